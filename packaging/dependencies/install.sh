@@ -38,18 +38,24 @@ install_packages() {
     apt-get install -qq -o DPkg::Lock::Timeout=300 --no-install-recommends --no-remove "${missing[@]}"
 }
 
+# in_peers NAME: the path of an unpacked file, from the top of what was unpacked.
+in_peers() { find "$peers/root" -name "$1" -type f ! -path '*/share/*' ! -path '*/etc/*' -printf '%P' -quit; }
+
 # wrap_peer NAME [ARGUMENT...]: a command in $peers/bin that finds its libraries and modules in $root.
 wrap_peer() {
+  local systemd
+  systemd=$(dirname "$(in_peers 'libsystemd-shared-*.so')")
   cat >"$peers/bin/$1" <<END
 #!/bin/sh
 root=\$(dirname "\$(readlink -f "\$0")")/../root
-LD_LIBRARY_PATH="\$root/usr/lib/syslog-ng" exec "\$root"/usr/sbin/$* "\$@"
+export LD_LIBRARY_PATH="\$root/usr/lib/syslog-ng:\$root/$syslog_ng_modules:\$root/$systemd"
+exec "\$root/$(in_peers "$1")" ${*:2} "\$@"
 END
   chmod +x "$peers/bin/$1"
 }
 
 unpack_peers() {
-  local archive names libraries modules
+  local archive names libraries program syslog_ng_modules
   mapfile -t names < <(listed peers)
   if ! cmp -s "$lists/peers.txt" "$peers/unpacked.txt"; then
     echo "Unpacking ${names[*]} into $peers"
@@ -63,10 +69,12 @@ unpack_peers() {
       dpkg-deb --extract "$archive" "$peers/root"
       dpkg-deb --field "$archive" Depends | tr , '\n' | awk '$1 ~ /^lib/ { print $1 }' >>"$peers/libraries.txt"
     done
-    modules=$(find "$peers/root" -name imtcp.so -printf '%P')
-    wrap_peer rsyslogd "-M \"\$root/${modules%/*}\""
-    modules=$(find "$peers/root" -name libafsocket.so -printf '%P')
-    wrap_peer syslog-ng "--module-path \"\$root/${modules%/*}\""
+    syslog_ng_modules=$(dirname "$(in_peers libafsocket.so)")
+    wrap_peer rsyslogd "-M \"\$root/$(dirname "$(in_peers imtcp.so)")\""
+    wrap_peer syslog-ng "--module-path \"\$root/$syslog_ng_modules\""
+    for program in slogkey slogverify journalctl systemd-journald systemd-journal-remote; do
+      wrap_peer "$program"
+    done
     cp "$lists/peers.txt" "$peers/unpacked.txt"
   fi
   mapfile -t libraries < <(sort -u "$peers/libraries.txt")
