@@ -66,7 +66,8 @@ libsign_library = shared_library(
   link_whole: libsign_inner_loops,
   include_directories: [project_root, libsign_headers],
   dependencies: [libcrypto, sodium, threads, dependency('dl')],
-  version: meson.project_version(),
+  # The soname's number never changes, whatever the release's: see docs/compatibility.md.
+  version: '1.0.0',
   install: true,
   install_tag: 'libsign',
 )
