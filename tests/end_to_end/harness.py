@@ -27,6 +27,8 @@ PROGRAMS = {
 }
 VERDICT_EXITS = {"intact": 0, "tampered": 1, "exposed": 3}
 PATIENCE = 120.0  # Seconds. Only a failing test waits this long.
+# The words to put before a command so that it may mount, unseen by any other process.
+PRIVATE_MOUNTS = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() != 0 else [])]
 
 Argument = str | int | Path
 Json = dict[str, Any]
@@ -63,7 +65,7 @@ def raw(entry: Json) -> bytes:
     return base64.b64decode(entry["raw_b64"])
 
 
-def send_stream(address: tuple[str, int], chunks: Iterable[bytes]) -> None:
+def send_stream(address: tuple[str, int], chunks: Iterable[bytes | memoryview]) -> None:
     """Sends over one TCP connection, and returns when the receiver has read it all and closed."""
     with socket.create_connection(address, timeout=PATIENCE) as connection:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

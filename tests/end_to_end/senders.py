@@ -85,9 +85,13 @@ def rsyslog(program: str, folder: Path, forwarding: str) -> contextlib.AbstractC
     return running([program, "-n", "-i", folder / "pid", "-f", folder / "rsyslog.conf"], folder)
 
 
+def syslog_ng_command(program: str, folder: Path, configuration: str) -> list[str | Path]:
+    """Writes the configuration, and gives a command that keeps all its files in the folder."""
+    (folder / "syslog-ng.conf").write_text(f"@version: 3.38\n{configuration}")
+    files = [f"--{name}={folder}/{name}" for name in ("persist-file", "pidfile", "control")]
+    return [program, "--foreground", "--stderr", "--no-caps", f"--cfgfile={folder}/syslog-ng.conf", *files]
+
+
 def syslog_ng(program: str, folder: Path, forwarding: str) -> contextlib.AbstractContextManager[Relay]:
     source = f'source s_src {{ unix-dgram("{folder}/in" host-override("web1") keep-hostname(yes)); }};'
-    (folder / "syslog-ng.conf").write_text(f"@version: 3.38\n{source}\n{forwarding}")
-    files = [f"--{name}={folder}/{name}" for name in ("persist-file", "pidfile", "control")]
-    options = ["--foreground", "--stderr", "--no-caps", f"--cfgfile={folder}/syslog-ng.conf"]
-    return running([program, *options, *files], folder)
+    return running(syslog_ng_command(program, folder, f"{source}\n{forwarding}"), folder)

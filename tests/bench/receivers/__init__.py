@@ -1,0 +1,1 @@
+"""ratchetlogd and its peers, behind one interface."""

@@ -1,0 +1,1 @@
+"""What `./dev bench` can run. Each module has a `run(plan)`, and its docstring is printed as its method."""

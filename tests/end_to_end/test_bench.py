@@ -1,0 +1,78 @@
+"""The benchmarks, at sizes too small to mean anything. Only the tables' shapes are checked, and no time."""
+
+import sys
+
+import pytest
+
+from harness import ROOT, run
+
+pytestmark = pytest.mark.repetitive
+
+TINY = "--lines 300 --runs 1 --seconds 0.05 --idle 0.05 --periods 10 --pause 0"
+OURS = ["ratchetlog, rows", "ratchetlog, packed"]
+
+
+@pytest.fixture
+def bench(peer, tmp_path_factory, monkeypatch):
+    """bench("tcp") is the tables, by their first heading. Each maps the names of its rows to their cells."""
+    for program in ("rsyslogd", "syslog-ng", "slogkey", "journalctl", "time"):
+        peer(program)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests/end_to_end"))
+    folder = tmp_path_factory.mktemp("b")  # A socket's path must be short.
+
+    def tables(*arguments):
+        script = ROOT / "tests/bench/bench.py"
+        printed = run(sys.executable, script, *arguments, *TINY.split(), "--folder", folder).stdout
+        assert not list(folder.iterdir())
+        found = {}
+        for block in (block for block in printed.split("\n\n") if block.startswith("|")):
+            assert len({len(line) for line in block.splitlines()}) == 1
+            heading, _, *rows = (
+                [cell.strip() for cell in line.split("|")[1:-1]] for line in block.splitlines()
+            )
+            found[heading[0]] = {row[0]: dict(zip(heading, row, strict=True)) for row in rows}
+        assert all(row["met"] in ("yes", "NO") for row in found.get("target", {}).values())
+        return found
+
+    return tables
+
+
+def test_tcp(bench):
+    tables = bench("tcp")
+    peers = ["syslog-ng, SQLite", "syslog-ng, secure logging"]
+    assert list(tables["intake"]) == ["rsyslog, plain file", *OURS, *peers]
+    assert tables["intake"]["rsyslog, plain file"]["ratio"] == "1.00"
+    assert "syslog-ng, secure logging: `slogverify`" in tables["checking"]
+    assert len(tables["target"]) == 14
+    # So few lines are dwarfed by an empty store.
+    assert tables["target"]["ratchetlog, packed: bytes a record"]["met"] == "NO"
+
+
+def test_unix(bench, private_mounts):
+    tables = bench("unix")
+    assert list(tables["intake"]) == ["journald, sealed", *OURS]
+    assert "journald, sealed: `journalctl --verify`" in tables["checking"]
+
+
+def test_relp(bench):
+    assert list(bench("relp", "--skip", "packed")["intake"]) == ["rsyslog, plain file", OURS[0]]
+
+
+def test_latency(bench):
+    tables = bench("latency", "--skip", "rows")
+    assert list(tables["until durable"]) == [OURS[1]]
+    assert len(tables["target"]) == 1
+
+
+def test_quiet(bench):
+    tables = bench("quiet", "--skip", "packed")
+    assert list(tables["quiet"]) == [OURS[0]]
+    assert list(tables["idle for 0.05 s"]) == [f"{OURS[0]}, new", f"{OURS[0]}, after a burst"]
+    assert len(tables["target"]) == 6
+
+
+def test_scale(bench):
+    tables = bench("scale", "--skip", "rows")
+    assert list(tables) == ["records, packed", "periods of 10 records, packed", "target"]
+    assert {"300", "3,000", "ratio"} < set(tables["records, packed"]["one-minute `show`, ms"])
+    assert len(tables["target"]) == 14
