@@ -2,6 +2,8 @@
 
 import argparse
 import math
+import signal
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -73,6 +75,8 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def main() -> None:
+    # Unwinding ends the daemons, and removes their folders.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("bench: terminated"))
     options = vars(parse_arguments())
     chosen = [name for group in options.pop("suites") for name in GROUPS.get(group, [group])]
     lines, settings = workload.generate(options.pop("lines")), dict(options.pop("set"))

@@ -1,6 +1,7 @@
 """What the command line chose, for all suites."""
 
 import contextlib
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workload import Workload
+
+MEMORY = Path("/dev/shm")
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,10 @@ class Plan:
         return ["--layout", layout, *(["--scheme", self.scheme] if self.scheme else [])]
 
     @contextlib.contextmanager
-    def scratch(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(dir=self.folder.resolve()) as name:
+    def scratch(self, *, in_memory: bool = False) -> Iterator[Path]:
+        """Memory, where there is room, spares the syncs of work whose result does not depend on them."""
+        in_memory = in_memory and MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 2**30
+        with tempfile.TemporaryDirectory(dir=MEMORY if in_memory else self.folder.resolve()) as name:
             yield Path(name)
 
 

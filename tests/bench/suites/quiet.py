@@ -23,7 +23,7 @@ SETTLING = 0.05  # The share of --idle that passes before wake-ups are counted.
 def bytes_a_record(plan: Plan, layout: str) -> float:
     lines = plan.workload.part(plan.workload.count // 150).lines()
     with (
-        plan.scratch() as folder,
+        plan.scratch(in_memory=True) as folder,
         Ratchetlogd(folder, plan, layout) as ours,
         socket.create_connection((LOOPBACK, ours.port)) as connection,
     ):
@@ -39,7 +39,7 @@ def bytes_a_record(plan: Plan, layout: str) -> float:
 
 def bytes_an_idle_day(plan: Plan, layout: str) -> float:
     periods = min(round(PERIODS_A_DAY), plan.periods)
-    with plan.scratch() as folder, Ratchetlogd(folder, plan, layout) as ours:
+    with plan.scratch(in_memory=True) as folder, Ratchetlogd(folder, plan, layout) as ours:
         before = ours.stored_bytes()
         for _ in range(periods):
             ours.ask("evolve")

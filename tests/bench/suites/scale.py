@@ -1,8 +1,9 @@
-"""Pairs of logs, one ten times the other, are written at full speed and then read in turns. Intake is timed
-over the last lines of each, and the daemon's memory is its peak over the whole log. In the middle of each log
-the same few records stand for a minute, and a real pause follows them, since a search by time also reads the
-seals of the next ten seconds. The one-minute `show` selects just those records, by time. Other times are of
-whole commands, and a proof's size is the largest of four for each run. Level means within a quarter.
+"""Pairs of logs, one ten times the other, are written at full speed and then read in turns. Those of many
+periods are in /dev/shm if it has room, as each key update takes several syncs. Intake is timed over the last
+lines of each log, and the daemon's memory is its peak over the whole. In the middle of each log the same
+number of records stands for a minute, and a real pause follows, since a search by time also reads the seals
+of the next ten seconds. The one-minute `show` selects just those records, by time. Other times are of whole
+commands, and a proof's size is the largest of a sample. Level means within a quarter.
 """
 
 import contextlib
@@ -137,19 +138,21 @@ class Pair:
 
 
 def new_pairs(plan: Plan, stack: contextlib.ExitStack) -> Iterator[Pair]:
-    def logs(layout: str, size: int, settings: dict[str, int]) -> Iterator[GrowingLog]:
+    def logs(layout: str, size: int, settings: dict[str, int], *, in_memory: bool) -> Iterator[GrowingLog]:
         for factor in (1, GROWTH):
-            ours = Ratchetlogd(stack.enter_context(plan.scratch()), plan, layout, settings=settings)
+            folder = stack.enter_context(plan.scratch(in_memory=in_memory))
+            ours = Ratchetlogd(folder, plan, layout, settings=settings)
             yield GrowingLog(stack.enter_context(ours), plan, factor * size)
 
     records = plan.workload.count
     for layout in plan.layouts():
         if plan.wants(name := f"records, {layout}"):
-            small, large = logs(layout, records, {})
+            small, large = logs(layout, records, {}, in_memory=False)
             yield Pair(name, small, large, in_minute=max(records // 1000, 1), records_a_unit=1)
     for layout in plan.layouts()[:1]:
         if plan.wants(name := f"periods of {RECORDS_A_PERIOD} records, {layout}"):
-            small, large = logs(layout, plan.periods * RECORDS_A_PERIOD, {"key.threshold": RECORDS_A_PERIOD})
+            settings = {"key.threshold": RECORDS_A_PERIOD}
+            small, large = logs(layout, plan.periods * RECORDS_A_PERIOD, settings, in_memory=True)
             yield Pair(name, small, large, in_minute=RECORDS_A_PERIOD, records_a_unit=RECORDS_A_PERIOD)
 
 
