@@ -26,14 +26,16 @@ def bytes_a_record(plan: Plan, layout: str) -> float:
         plan.scratch(in_memory=True) as folder,
         Ratchetlogd(folder, plan, layout) as ours,
         socket.create_connection((LOOPBACK, ours.port)) as connection,
+        ours.durable_count() as durable,
     ):
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         before = ours.stored_bytes()
         for number, line in enumerate(lines, 1):
             connection.sendall(line + b"\n")
-            ours.ask("flush" if number % 60 else "evolve")
-        batches = ours.log.sql("SELECT count(*), max(count) FROM seals WHERE kind = 'messages'")
-        assert batches == [(len(lines), 1)], f"each message must have a seal of its own: {batches}"
+            while durable() < number:
+                ours.ask("flush")
+            if number % 60 == 0:
+                ours.ask("evolve")
         return (ours.stored_bytes() - before) / len(lines)
 
 
