@@ -27,7 +27,8 @@ class DeviceDesk final : public Duty {
     const std::int64_t revoked =
         std::ranges::count_if(all, [](const auto& each) { return each.second.device.revoked; });
     const std::int64_t active = std::ssize(all) - revoked;
-    readings.push_back({"devices", "Devices", active, fmt::format("{} active, {} revoked", active, revoked)});
+    readings.push_back(
+        {"devices_active", "Devices", active, fmt::format("{} active, {} revoked", active, revoked)});
     readings.push_back({"devices_revoked", "Revoked devices", revoked});
   }
 

@@ -53,7 +53,7 @@ class Housekeeper : public Duty {
     const std::optional<std::string> hold = legal_hold_of(context_.folder);
     const std::optional<Micros> age = context_.config.retention.age;
     const bool waits = age && !hold && !waiting_.empty();
-    readings.push_back({"pruned_before", "Retention", pruned_before_.load(),
+    readings.push_back({"pruned_before_period", "Retention", pruned_before_.load(),
                         !age ? ""
                              : fmt::format("{}; {}", format_duration(*age),
                                            pruned_before_ == 0 ? "nothing is pruned yet"

@@ -30,7 +30,7 @@ def test_a_request_is_sealed_readably_and_its_receipt_checks_offline(log, addres
     assert fields == ["saots", "meter", "valve", 16, 3, "opened to 40%"]
     assert entry["peer"].endswith(" device=meter request=0")
     assert "opened to 40%" in run("ratchetlog", "check", device.receipt(0), "--key", log.public_key).stdout
-    assert log.status()["devices"] == 1
+    assert log.status()["devices_active"] == 1
 
 
 def test_a_device_cannot_pose_as_another_host(log, address):

@@ -93,7 +93,7 @@ def until(probe, what):
 
 
 def until_read(log, count):
-    until(lambda: log.status()["kafka_input_messages"] >= count, f"{count} messages")
+    until(lambda: log.status()["kafka_input_messages_total"] >= count, f"{count} messages")
 
 
 def until_shipped(log):
@@ -223,7 +223,9 @@ def test_a_daemon_that_joins_takes_over_without_a_duplicate(broker, new_log):
         for log in logs:
             log.start(settings=settings)
             until_read(log, 20)
-    until(lambda: sum(log.status()["kafka_input_messages"] for log in logs) >= len(sent), "every message")
+    until(
+        lambda: sum(log.status()["kafka_input_messages_total"] for log in logs) >= len(sent), "every message"
+    )
     for log in logs:
         assert log.status()["kafka_input_partitions"] == 2
         log.flush()
@@ -405,7 +407,7 @@ def test_a_fleet_survives_losing_a_daemon_a_mirror_the_broker_and_a_host(own_bro
             return shares == [6 // len(readers)] * len(readers)
 
         until(have_all_partitions, "the group to settle")
-        for log, before in [(log, log.status()["kafka_input_messages"]) for log in readers]:
+        for log, before in [(log, log.status()["kafka_input_messages_total"]) for log in readers]:
             until_read(log, before + 100)
 
     with contextlib.ExitStack() as running:

@@ -37,7 +37,7 @@ def test_a_hold_outlasts_a_restart_and_stops_pruning_until_released(short_lived,
     log.ctl("prune")
     report = log.verify()
     assert (report["verdict"], report["complete"], texts(log)) == ("intact", True, [])
-    assert log.status()["pruned_before"] >= report["prunes"][0]["before_period"] > 0
+    assert log.status()["pruned_before_period"] >= report["prunes"][0]["before_period"] > 0
 
     # An export of a pruned log verifies, wherever it is cut.
     for name, cut in {"all.db": [], "early.db": ["--until", log.show()[0]["received_at"]]}.items():

@@ -180,7 +180,7 @@ void TopicInput::describe(std::vector<Reading>& readings) const {
   readings.push_back(
       {"kafka_input_partitions", "Kafka input", std::ssize(shares_),
        fmt::format("{} partitions in group {}, {} messages since start", shares_.size(), group_, messages_)});
-  readings.push_back({"kafka_input_messages", "Messages read from Kafka", messages_});
+  readings.push_back({"kafka_input_messages_total", "Messages read from Kafka", messages_});
   trouble_.describe(readings);
 }
 

@@ -58,7 +58,7 @@ class Fleet:
         with self.new_log(topic, "sealer", layout) as log:
             start = time.perf_counter()
             daemon = log.start(settings={**settings, **self.plan.settings})
-            wait_for(lambda: log.status()["kafka_input_messages"] >= count, "the input", pause=0.1)
+            wait_for(lambda: log.status()["kafka_input_messages_total"] >= count, "the input", pause=0.1)
             log.flush()
             wait_for(lambda: log.status()["kafka_output_waiting"] == 0, "the output", pause=0.05)
             times = time.perf_counter() - start, cpu_seconds(daemon.process.pid)
