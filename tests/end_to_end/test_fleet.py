@@ -2,12 +2,14 @@
 
 import shutil
 import socket
+import socketserver
+import threading
 from pathlib import Path
 
 import pytest
 
-from harness import run
-from kafka_rig import fleet
+from harness import run, wait_for
+from kafka_rig import Mirror, fleet
 
 
 @pytest.fixture
@@ -29,6 +31,15 @@ def nobody():
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         yield f"127.0.0.1:{unheard.getsockname()[1]}"
+
+
+@pytest.fixture
+def curt():
+    """An address on loopback that hangs up at the first request, as a broker that expects TLS does."""
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), lambda peer, *_: peer.recv(4096)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        yield f"127.0.0.1:{server.server_address[1]}"
+        server.shutdown()
 
 
 def verdicts(folder, *arguments, exits):
@@ -113,6 +124,14 @@ def test_a_dead_broker_delays_neither_sealing_nor_the_stop(log, nobody):
     assert "have not reached Kafka" in daemon.output()
     assert "Connection refused" in log.events("kafka-error")[0]["message"]
     assert log.verify()["verdict"] == "intact"
+
+
+def test_a_broker_that_hangs_up_is_reported_by_daemon_and_mirror(log, curt, tmp_path):
+    log.start(settings={"kafka.brokers": curt, "kafka.input.topics": "in", "kafka.output.topic": "out"})
+    for key in ("kafka_input_error", "kafka_output_error"):
+        assert "security.protocol" in wait_for(lambda key=key: log.status()[key], key)
+    with Mirror(curt, "out", tmp_path, tmp_path / "mirror") as mirror:
+        wait_for(lambda: "security.protocol" in mirror.output(), "the mirror's complaint")
 
 
 def test_a_daemon_without_kafka_does_not_load_its_library(log, daemon):

@@ -47,13 +47,22 @@ void Client::ring_at_events(const Doorbell& bell) {
 }
 
 Client::Event Client::poll(Micros patience) {
-  return Event(rd().kafka_queue_poll(queue_, static_cast<int>(patience / kMillisecond)));
+  Event event(rd().kafka_queue_poll(queue_, static_cast<int>(patience / kMillisecond)));
+  if (event && rd().kafka_event_type(event.get()) != RD_KAFKA_EVENT_LOG &&
+      rd().kafka_event_error(event.get()) != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
+    has_heard_ = true;
+  }
+  return event;
 }
 
 std::optional<Complaint> Client::complaint_in(const Event& event) const {
   if (rd().kafka_event_type(event.get()) == RD_KAFKA_EVENT_ERROR) {
-    // This one only follows others, which name the cause.
-    if (rd().kafka_event_error(event.get()) == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) return std::nullopt;
+    if (rd().kafka_event_error(event.get()) == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
+      // It follows an error that names the cause, or the closing of an idle connection. Only a broker that
+      // hangs up at once gives no other sign.
+      if (has_heard_) return std::nullopt;
+      return Complaint{"the brokers hang up unanswered; for TLS or SASL, set the property security.protocol"};
+    }
     return Complaint{settings_.without_secrets(rd().kafka_event_error_string(event.get())),
                      rd().kafka_event_error_is_fatal(event.get()) != 0};
   }

@@ -44,6 +44,7 @@ class Client {
   const ClientSettings& settings_;
   rd_kafka_t* handle_ = nullptr;
   rd_kafka_queue_t* queue_ = nullptr;
+  bool has_heard_ = false;  // Of a broker, or why one cannot be reached.
 };
 
 }  // namespace ratchetlog::kafka
