@@ -53,6 +53,7 @@ NewFile::NewFile(std::filesystem::path path, mode_t mode, IfPresent if_present)
     : path_(std::move(path)),
       draft_(fmt::format("{}.{:08x}.partial", path_.string(), std::random_device()())),
       if_present_(if_present) {
+  if (path_ == "-") throw Error("this cannot go to standard output; name a file in place of '-'");
   // SQLite would read a stale side file together with a new store.
   for (const char* suffix : {"", "-wal", "-journal"}) {
     std::error_code absent;

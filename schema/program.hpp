@@ -52,8 +52,10 @@ int run_program(const char* name, int argc, char** argv, int exit_on_error, Desc
     } catch (const CLI::Success& request) {
       return app.exit(request);
     } catch (const CLI::RequiredError&) {
-      if (!app.get_subcommands().empty()) throw;
-      throw CLI::ParseError(describe_missing_command(app), kExitBadUsage);
+      CLI::App* innermost = &app;
+      while (!innermost->get_subcommands().empty()) innermost = innermost->get_subcommands().front();
+      if (innermost->get_require_subcommand_min() == 0) throw;
+      throw CLI::ParseError(describe_missing_command(*innermost), kExitBadUsage);
     }
     return 0;
   } catch (const CLI::ParseError& error) {

@@ -104,11 +104,14 @@ void start_afresh(const Target& target, const KeyOptions& options) {
   Host host;
   const auto file = install_fresh_key(*lock, host, first_key, policy,
                                       generate_key(choose_scheme(target, options, first_key.scheme), host));
+  // What was not chosen is the first key's, which may not be what the last key had.
+  const PublicKeyFile fresh = PublicKeyFile::load(file);
   fmt::print(
-      "Made a fresh key for log {}, whose first key has the fingerprint {}.\nPublic key:  {}\nFingerprint: "
-      "{}\n"
+      "Made a fresh key for log {}, whose first key has the fingerprint {}.\n"
+      "Scheme:      {}\nRetention:   at least {}\nOfficer:     {}\nPublic key:  {}\nFingerprint: {}\n"
       "Copy it off this host. No seal vouches for it, so verifiers need it as a second --key.\n",
-      first_key.name, first_key.fingerprint(), file.string(), PublicKeyFile::load(file).fingerprint());
+      first_key.name, first_key.fingerprint(), fresh.scheme, format_duration(policy.min_retention),
+      policy.officer ? to_hex(*policy.officer) : "none", file.string(), fresh.fingerprint());
   with_own_daemon(std::move(*lock), target, [] {});
 }
 

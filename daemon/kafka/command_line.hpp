@@ -21,10 +21,12 @@ inline void add_mirror_command(CLI::App& app) {
   option("--property", given->properties, "NAME=VALUE", "A setting of librdkafka's, as for TLS or SASL");
   option("--secret-file", given->secret_files, "NAME=FILE", "Such a setting, with its value in a file");
   option("--metrics-file", given->metrics_file, "FILE", "Keep Prometheus metrics in this file");
-  option("--grace", given->grace, "TIME", "How late a seal may be before an alarm")->capture_default_str();
-  option("--max-silence", given->max_silence, "TIME", "How long any host may be silent, even a stopped one")
+  option("--grace", given->grace, "DURATION", "How late a seal may be before an alarm")
       ->capture_default_str();
-  option("--flush", given->flush, "TIME", "How long to gather before writing")->capture_default_str();
+  option("--max-silence", given->max_silence, "DURATION",
+         "How long any host may be silent, even a stopped one")
+      ->capture_default_str();
+  option("--flush", given->flush, "DURATION", "How long to gather before writing")->capture_default_str();
   option("--buffer", given->buffer, "SIZE", "How much to gather at most")->capture_default_str();
   option("--plugin", given->plugins, "FILE", "A shared object with a signature scheme");
   command.add_flag("--once", given->once, "Stop at the topic's end, and fail if there is an alarm");

@@ -116,7 +116,8 @@ inline void add_retention_commands(CLI::App& app, Target& target) {
           ->type_name("FILE");
   store->needs(
       redact.add_option("--log-key", arguments->key, "With --store: the public key that pins the officer")
-          ->type_name("FILE"));
+          ->type_name("FILE")
+          ->needs(store));
   redact.callback([=, &target] { run_redact(target, *arguments); });
 
   add_officer_commands(app, target, arguments);

@@ -31,10 +31,12 @@ std::optional<std::string> legal_hold_of(const Folder& folder) {
 }
 
 std::string place_legal_hold(Pacer& pacer, const DutyContext& context, const std::string& reason) {
+  const std::optional<std::string> earlier = legal_hold_of(context.folder);
   context.host.write_durably(legal_hold_file(context.folder), bytes_of(reason + "\n"), kGroupMayRead);
   pacer.sealer().note({"hold-placed", "legal hold placed: " + reason});
   pacer.do_what_is_due();
-  return "nothing will be pruned or redacted until 'ratchetlogctl release'";
+  return "nothing will be pruned or redacted until 'ratchetlogctl release'" +
+         (earlier ? ", which also ends the hold that this one replaces: " + *earlier : "");
 }
 
 std::string release_legal_hold(Pacer& pacer, const DutyContext& context, const std::string& /*reason*/) {
