@@ -1,0 +1,165 @@
+"""The manual stays true: its links lead somewhere, its names exist, and its examples run."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+import manual
+import senders
+from devices import CLIENT
+from harness import BUILD, PATIENCE, PROGRAMS, ROOT, Log, run
+from kafka_rig import lasting_port
+
+sys.path.append(str(ROOT / "packaging/manual"))
+from interface import read_command
+
+pytestmark = pytest.mark.repetitive
+
+PATHS = [*PROGRAMS.values(), BUILD / CLIENT]
+
+
+@pytest.fixture(scope="module")
+def programs():
+    return {path.name: read_command(path) for path in PATHS}
+
+
+@pytest.fixture(scope="module")
+def whole_text():
+    return "\n".join(page.read_text() for page in manual.PAGES)
+
+
+def test_every_link_leads_somewhere():
+    dead = []
+    for page in manual.PAGES:
+        for link in manual.links(page):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in manual.anchors(target)):
+                dead.append(f"{page.name}: {link}")
+    assert dead == []
+
+
+def test_the_readme_lists_every_page():
+    readme, *pages = manual.PAGES
+    assert {f"docs/{page.name}" for page in pages} - set(manual.links(readme)) == set()
+
+
+def test_every_source_file_that_is_named_exists():
+    folders = [
+        ROOT / name
+        for name in ("daemon", "docs", "libsign", "packaging", "schema", "tests", "verifier", ".ci")
+    ]
+    files = [path.as_posix() for folder in folders for path in folder.rglob("*.*")]
+    spans = {span for page in manual.PAGES for span in manual.spans(page)}
+    named = {span for span in spans if re.fullmatch(r"(?!\.\./)[\w/.]+\.(cpp|hpp|h|py)", span)}
+    assert named
+    assert {name for name in named if not any(file.endswith(f"/{name}") for file in files)} == set()
+
+
+def unknown_names(line, programs):
+    name, *words = line.split()
+    path = [programs[name]]
+    while path[-1].commands and words and re.fullmatch(r"[a-z][a-z-]*", words[0]):
+        word = words.pop(0)
+        named = [command for command in path[-1].commands if command.words[-1] == word]
+        if not named:
+            return [word]
+        path += named
+    known = {name for command in path for option in command.options for name in option.names}
+    return [flag for flag in re.findall(r"(?<=[ \[])--?[A-Za-z][\w-]*", line) if flag not in known]
+
+
+def test_every_command_line_uses_commands_and_options_that_exist(programs):
+    lines = [(page.name, line) for page in manual.PAGES for line in manual.command_lines(page)]
+    assert {line.split()[0] for _, line in lines} == set(programs)
+    assert [(page, line, names) for page, line in lines if (names := unknown_names(line, programs))] == []
+
+
+def test_every_command_is_in_the_manual(programs):
+    spans = {span for page in manual.PAGES for span in manual.spans(page)}
+    lines = {line for page in manual.PAGES for line in manual.command_lines(page)}
+    first_words = {word for text in spans | lines for word in text.split()[:3]}
+    commands = {command.words[-1] for program in programs.values() for command in program.walk()}
+    assert commands - first_words == set()
+
+
+def test_every_key_of_the_json_is_in_the_manual(log, daemon, whole_text):
+    keys = {*log.status(), *log.verify(), *log.show()[0]}
+    assert {key for key in keys if f"`{key}`" not in whole_text} == set()
+
+
+def test_every_configuration_is_valid(tmp_path):
+    senders.issue_usual(tmp_path)
+    (tmp_path / "kafka-password").write_text("secret\n")
+    (tmp_path / "tsa.pem").write_text((tmp_path / "ca.crt").read_text())
+    config = tmp_path / "ratchetlog.toml"
+    blocks = [block for page in manual.PAGES for block in manual.blocks(page, "toml")]
+    assert blocks
+    for block in blocks:
+        text = block.replace("/etc/ratchetlog", str(tmp_path))
+        config.write_text(re.sub(r"sha-256:[\w:]+\.\.\.", senders.fingerprint(tmp_path / "sender.crt"), text))
+        run("ratchetlogd", "--check-config", "--config", config)
+
+
+def shell(script, folder, exits=0):
+    """Runs an example in a folder, with the log in its subfolder "log" for the system's own."""
+    tools = folder / "tools"
+    tools.mkdir(exist_ok=True)
+    # A --dir after the command's name prevails.
+    control = shlex.join([str(PROGRAMS["ratchetlogctl"]), "--dir", str(folder / "log")])
+    for name, body in {"ratchetlogctl": f'exec {control} "$@"', "ssh": 'exec sh -c "$2"'}.items():
+        (tools / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tools / name).chmod(0o755)
+    path = os.pathsep.join([str(tools), *(str(path.parent) for path in PATHS), os.environ["PATH"]])
+    done = subprocess.run(
+        ["sh", "-ec", script],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        check=False,
+    )
+    assert done.returncode == exits, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_readmes_quick_start_runs(tmp_path):
+    script = manual.example("README.md", "ratchetlogctl init").replace("5514", str(lasting_port()))
+    # A busy machine may need more than the second that the README waits.
+    script = script.replace("sleep 1", "until ratchetlogctl status --dir mylog; do kill -0 $!; done")
+    script = re.sub(r"^.*--compromised-at.*", r"{ \g<0>\n} || [ $? = 3 ]", script, flags=re.M)
+    output = shell(f"trap 'kill $! || true; wait' EXIT\n{script}", tmp_path)
+    assert re.search(r"^\[post-compromise\] .*: hello$", output, re.M)
+    assert re.search(r"\|hello$", output, re.M)
+    assert Log(tmp_path / "mylog").verify()["verdict"] == "intact"
+
+
+def test_the_check_from_another_host_notices_a_log_that_was_put_back(log, tmp_path):
+    script = manual.example("docs/operating.md", "ssh root@web1").replace("/var/tmp", str(tmp_path))
+    (tmp_path / "web1.key").write_bytes(log.public_key.read_bytes())
+    shell(script, tmp_path)
+    old = log.store.read_bytes()
+    log.evolve()
+    shell(script, tmp_path)
+    log.store.write_bytes(old)
+    assert "rollback" in shell(script, tmp_path, exits=1)
+
+
+def test_the_steps_of_a_redaction_run(tmp_path):
+    fill = "seq 100 | ratchetlogctl import -; ln -s log/log.db log/public.key .\n"
+    script = manual.example("docs/retention.md", "officer keygen")
+    shell(script.replace("ratchetlog prove", f"{fill}ratchetlog prove"), tmp_path)
+    assert [each["seq"] for each in Log(tmp_path / "log").verify()["redactions"]] == [42]
+
+
+def test_the_steps_of_a_dispute_run(log, tmp_path):
+    host, port = log.start("saots://127.0.0.1:0").address("saots")
+    steps = manual.example("docs/devices.md", "ratchetlog-device init")
+    lines = [line.partition("$ ")[2] for line in steps.splitlines() if "ratchetlogd" not in line]
+    script = "\n".join(["ln -s log/log.db log/public.key meter/enrolment .", *lines])
+    assert "device-bound" in shell(script.replace("logs.example.org", f"{host}:{port}"), tmp_path)
