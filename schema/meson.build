@@ -17,6 +17,7 @@ schema = declare_dependency(
     'format/seal.cpp',
     'format/secret_key.cpp',
     'format/tail.cpp',
+    'format/version.cpp',
     'merkle/proof.cpp',
     'merkle/tree.cpp',
     'new_file.cpp',

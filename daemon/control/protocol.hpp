@@ -1,4 +1,5 @@
-// The control socket's protocol, which is private to one version of the two programs.
+// The control socket's protocol. Only our two programs speak it, but after an upgrade a new ratchetlogctl
+// meets the old daemon: so a verb never changes its meaning, and a daemon refuses one that it does not know.
 //
 // A client sends one line. The daemon answers "ok " or "error " and a text, and closes. After the line
 // "upload" come records, each with a 32-bit length, and a length of 0, which is then answered like "flush".

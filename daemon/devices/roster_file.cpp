@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "schema/error.hpp"
+#include "schema/format/version.hpp"
 #include "schema/text/codecs.hpp"
 
 namespace ratchetlog {
@@ -42,7 +43,8 @@ std::optional<SavedRoster> load_roster(const Folder& folder, const Digest& log) 
     if (!line.empty()) hash.update(bytes_of(line + "\n"));
     return static_cast<bool>(std::getline(file, line));
   };
-  if (!next_line() || line != roster_heading(log) || !next_line()) return std::nullopt;
+  if (next_line()) refuse_newer_format(line, "devices", roster_file(folder));
+  if (line != roster_heading(log) || !next_line()) return std::nullopt;
 
   SavedRoster saved;
   std::istringstream(line) >> saved.position.next_seal >> saved.position.mark;

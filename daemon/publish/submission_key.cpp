@@ -7,6 +7,7 @@
 #include "daemon/sealing/host.hpp"
 #include "schema/error.hpp"
 #include "schema/format/public_key.hpp"
+#include "schema/format/version.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/text/saved_text.hpp"
 
@@ -40,6 +41,7 @@ SubmissionKey::SubmissionKey(const Folder& log, const std::string& log_name)
   const std::filesystem::path file = log.path / "submission.key";
   if (access(file.c_str(), F_OK) != 0 && errno == ENOENT) make_submission_key(file);
   const std::vector<std::string> lines = tidy_lines(read_small_file(file, 1024));
+  if (!lines.empty()) refuse_newer_format(lines.front(), "submission key", file);
   const auto seed =
       lines.size() == 2 && lines[0] == kSubmissionKeyHeader ? digest_from_hex(lines[1]) : std::nullopt;
   if (!seed) throw Error("{}: damaged; delete it to get a new key, and register that", file.string());

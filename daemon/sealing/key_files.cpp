@@ -2,11 +2,15 @@
 
 #include <cstring>
 
+#include "schema/format/version.hpp"
+
 namespace ratchetlog {
 
 std::optional<SecretKeyFile> KeyFiles::read_staged() const {
   try {
     return SecretKeyFile::load(folder_.next_key());
+  } catch (const NewerFormat&) {
+    throw;
   } catch (const Error&) {
     return std::nullopt;  // Between updates it is all zeros.
   }
@@ -27,6 +31,8 @@ Signer KeyFiles::load(const sign::Registry& registry) {
   std::optional<SecretKeyFile> file;
   try {
     file = SecretKeyFile::load(folder_.secret_key());
+  } catch (const NewerFormat&) {
+    throw;
   } catch (const Error& error) {
     file = read_staged();
     if (!file) throw UnusableKey(error.what());

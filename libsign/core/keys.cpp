@@ -67,7 +67,8 @@ SigningKey SigningKey::load(SchemePtr scheme, Bytes state) {
       throw Error("the secret key is damaged, or is not a key of " + owner.spec());
     }
     StateReader reader(fields);
-    if (reader.number() != kStateVersion) throw Error("the secret key has a newer format");
+    if (reader.number() != kStateVersion)
+      throw Error("the secret key's state is of a newer format; upgrade ratchetlog");
     parts->period = reader.number();
     expect_sound_state(parts->period <= owner.periods());
     if (parts->period < owner.periods()) {

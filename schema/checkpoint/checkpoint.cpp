@@ -4,6 +4,7 @@
 
 #include "schema/error.hpp"
 #include "schema/format/public_key.hpp"
+#include "schema/format/version.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/text/saved_text.hpp"
 
@@ -28,7 +29,9 @@ std::optional<Checkpoint> from_signature_line(const std::string& name, std::stri
 
   ByteReader in(*decoded);
   const Bytes key_id = in.bytes(kKeyIdSize);
-  std::optional<Seal> seal = Seal::decode(in.counted());
+  const Bytes body = in.counted();
+  refuse_newer_format(text_of(body), "seal");
+  std::optional<Seal> seal = Seal::decode(body);
   if (!seal || !std::ranges::equal(key_id, note_key_id(name, seal->key))) return std::nullopt;
   return Checkpoint{name, std::move(*seal), Buffer(in.rest().begin(), in.rest().end())};
 }

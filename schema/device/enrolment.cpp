@@ -3,6 +3,7 @@
 #include <ratchetlog/sign/assisted/request.hpp>
 
 #include "schema/error.hpp"
+#include "schema/format/version.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/text/saved_text.hpp"
 
@@ -39,6 +40,7 @@ bool is_device_name(std::string_view name) {
 
 Enrolment Enrolment::parse(std::string_view text) {
   const std::vector<std::string> lines = tidy_lines(text);
+  if (!lines.empty()) refuse_newer_format(lines.front(), "device");
   if (lines.empty() || lines.front() != kEnrolmentHeading)
     throw Error("not a device's enrolment, which starts with '{}'", kEnrolmentHeading);
   Enrolment enrolment{std::string(enrolment_value(lines, 1, "name:")), enrolment_digest(lines, 2, "log:"),

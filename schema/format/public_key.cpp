@@ -4,6 +4,7 @@
 
 #include "schema/error.hpp"
 #include "schema/format/seal.hpp"
+#include "schema/format/version.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/text/saved_text.hpp"
 #include "schema/time/duration.hpp"
@@ -11,7 +12,7 @@
 namespace ratchetlog {
 namespace {
 
-constexpr std::string_view kPublicKeyTitle = "ratchetlog public key ";
+constexpr std::string_view kPublicKeyTitle = "ratchetlog public key 1";
 
 // The "name: value" lines after the title, which come in a fixed order.
 class KeyLines {
@@ -56,12 +57,8 @@ std::optional<std::int64_t> parse_first_period(std::string_view text) {
 
 void check_title(std::string_view title) {
   if (title.starts_with("ratchetlog secret key")) throw Error("this is a secret key; give the public one");
-  const auto format =
-      title.starts_with(kPublicKeyTitle) ? parse_count(title.substr(kPublicKeyTitle.size())) : std::nullopt;
-  if (format > PublicKeyFile::kFormat) {
-    throw Error("format {} is newer than this version reads; upgrade ratchetlog", *format);
-  }
-  if (format != PublicKeyFile::kFormat) throw Error("not a ratchetlog public key");
+  refuse_newer_format(title, "public key");
+  if (title != kPublicKeyTitle) throw Error("not a ratchetlog public key");
 }
 
 }  // namespace
@@ -101,8 +98,8 @@ PublicKeyFile PublicKeyFile::load(const std::filesystem::path& path) {
 }
 
 std::string PublicKeyFile::text() const {
-  std::string out = fmt::format("{}{}\nname: {}\nscheme: {}\nmin-retention: {}\n", kPublicKeyTitle, kFormat,
-                                name, scheme, format_duration(policy.min_retention));
+  std::string out = fmt::format("{}\nname: {}\nscheme: {}\nmin-retention: {}\n", kPublicKeyTitle, name,
+                                scheme, format_duration(policy.min_retention));
   if (policy.officer) out += fmt::format("officer: {}\n", to_hex(*policy.officer));
   if (succession) {
     out += fmt::format("log: {}\nfirst-period: {}\n", to_hex(succession->log), succession->first_period);

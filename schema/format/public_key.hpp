@@ -29,7 +29,6 @@ struct Succession {
 };
 
 struct PublicKeyFile {
-  static constexpr int kFormat = 1;
   static constexpr std::size_t kMaxSize = 24 << 20;
 
   std::string name;

@@ -10,7 +10,7 @@
 namespace ratchetlog {
 namespace {
 
-constexpr std::string_view kOrderTitle = "ratchetlog redaction order 1";
+constexpr std::string_view kOrderKind = "redaction order";
 
 ByteWriter& write_order(ByteWriter& out, const Redaction& order) {
   return out.integer(order.seq).bytes(order.leaf).integer(order.ordered_at).counted(bytes_of(order.reason));
@@ -46,15 +46,19 @@ std::optional<Redaction> Redaction::decode(Bytes encoded) {
   return is_sound ? std::optional(order) : std::nullopt;
 }
 
-std::string Redaction::text() const { return armoured(kOrderTitle, encode()); }
+std::string Redaction::text() const { return armoured(kOrderKind, encode()); }
 
 Redaction Redaction::load(const std::filesystem::path& path) {
-  const Armoured file = read_armoured(kOrderTitle, read_small_file(path, 1 << 16));
-  if (!file.has_title)
-    throw Error("{}: not a redaction order, as 'ratchetlogctl officer sign' writes it", path.string());
-  const auto order = file.content ? decode(*file.content) : std::nullopt;
-  if (!order) throw Error("{}: the redaction order is damaged", path.string());
-  return *order;
+  const std::string text = read_small_file(path, 1 << 16);
+  try {
+    const Armoured file = read_armoured(kOrderKind, text);
+    if (!file.has_title) throw Error("not a redaction order, as 'ratchetlogctl officer sign' writes it");
+    const auto order = file.content ? decode(*file.content) : std::nullopt;
+    if (!order) throw Error("the redaction order is damaged");
+    return *order;
+  } catch (const Error& error) {
+    throw Error("{}: {}", path.string(), error.what());
+  }
 }
 
 }  // namespace ratchetlog

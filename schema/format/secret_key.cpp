@@ -10,6 +10,7 @@
 #include "schema/descriptor.hpp"
 #include "schema/error.hpp"
 #include "schema/format/seal.hpp"
+#include "schema/format/version.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -33,9 +34,8 @@ sign::Secret SecretKeyFile::encode() const {
 
 SecretKeyFile SecretKeyFile::decode(Bytes encoded) {
   ByteReader in(encoded);
-  if (text_of(in.bytes(kSecretKeyTitle.size())) != kSecretKeyTitle) {
-    throw Error("not a ratchetlog secret key, or one of a newer format");
-  }
+  if (text_of(in.bytes(kSecretKeyTitle.size())) != kSecretKeyTitle)
+    throw Error("not a ratchetlog secret key");
   const auto period = in.integer<std::int64_t>();
   const Bytes public_key = in.counted();
   const Bytes state = in.counted();
@@ -52,6 +52,7 @@ SecretKeyFile SecretKeyFile::decode(Bytes encoded) {
 
 SecretKeyFile SecretKeyFile::load(const std::filesystem::path& path) {
   const sign::Secret encoded = read_secret_file(path, kMaxSize);
+  refuse_newer_format(text_of(encoded.expose()), "secret key", path);
   try {
     return decode(encoded.expose());
   } catch (const Error& error) {

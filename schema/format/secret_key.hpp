@@ -17,7 +17,7 @@ struct SecretKeyFile {
 
   sign::Secret encode() const;
 
-  // Both throw Error. `load` names the file.
+  // Both throw Error. `load` names the file, and throws NewerFormat for one.
   static SecretKeyFile decode(Bytes encoded);
   static SecretKeyFile load(const std::filesystem::path& path);
 };

@@ -8,7 +8,7 @@
 namespace ratchetlog {
 namespace {
 
-constexpr std::string_view kProofTitle = "ratchetlog proof 1";
+constexpr std::string_view kProofKind = "proof";
 constexpr std::size_t kMaxProofFile = 64 << 20;
 
 std::optional<Digest> leaf_if_in_batch(const Proof& proof, const Record& record) {
@@ -91,10 +91,10 @@ std::optional<Proof> Proof::decode(Bytes encoded) {
                                                                  : std::nullopt;
 }
 
-std::string Proof::text() const { return armoured(kProofTitle, encode()); }
+std::string Proof::text() const { return armoured(kProofKind, encode()); }
 
 std::optional<Proof> Proof::parse(std::string_view text) {
-  const Armoured file = read_armoured(kProofTitle, text);
+  const Armoured file = read_armoured(kProofKind, text);
   if (!file.has_title) throw Error("not a proof, as 'ratchetlog prove' writes it");
   return file.content ? decode(*file.content) : std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "schema/format/version.hpp"
 #include "schema/sql/tables.hpp"
 #include "schema/text/escape.hpp"
 
@@ -32,6 +33,18 @@ Layout layout_of(Database& database) {
 }
 
 SchemaCheck check_schema(Database& database) {
+  // The header comes first, as a newer schema may not even parse. Anyone can raise the number, so the
+  // refusal must not sound innocent.
+  const bool marked_as_store = database.integer("PRAGMA application_id") == sql::kApplicationId;
+  const std::int64_t format = database.integer("PRAGMA user_version");
+  if (marked_as_store && format > sql::kStoreFormat) {
+    throw NewerFormat(
+        "{}: store format {} is newer than this version reads; upgrade ratchetlog. But if all of the log's "
+        "keys "
+        "are of format 1, suspect tampering: such a log never has this store",
+        database.file(), format);
+  }
+
   const Layout layout = layout_of(database);
   std::vector<sql::Object> objects(sql::kObjects.begin(), sql::kObjects.end());
   std::erase_if(objects, [&](const sql::Object& object) { return !object.is_in(layout); });
@@ -51,15 +64,7 @@ SchemaCheck check_schema(Database& database) {
     }
   }
 
-  const bool marked_as_store = database.integer("PRAGMA application_id") == sql::kApplicationId;
-  const std::int64_t format = database.integer("PRAGMA user_version");
   if (!marked_as_store && exact.empty()) throw Error("{}: not a ratchetlog store", database.file());
-  // The number alone is not believed, or one pragma would turn "tampered" into "could not check".
-  if (format > sql::kStoreFormat && (exact.size() < objects.size() || !check.faults.empty())) {
-    throw Error(
-        "{}: claims store format {}, newer than this version reads; upgrade ratchetlog, or suspect the file",
-        database.file(), format);
-  }
   if (!marked_as_store || format != sql::kStoreFormat) check.faults.emplace_back("has an altered header");
 
   for (const sql::Object& expected : objects) {

@@ -1,4 +1,5 @@
-// Bytes as a file that survives mail and editors: a title line, and then base64 in short lines.
+// Bytes as a file that survives mail and editors: the line "ratchetlog KIND 1", and then base64 in short
+// lines.
 #pragma once
 
 #include <string>
@@ -7,14 +8,14 @@
 
 namespace ratchetlog {
 
-std::string armoured(std::string_view title, Bytes content);
+std::string armoured(std::string_view kind, Bytes content);
 
 struct Armoured {
   bool has_title = false;
   std::optional<Buffer> content;  // Nothing if it is damaged.
 };
 
-// Takes the text as people save it. The title ends in a version; a later one is an Error.
-Armoured read_armoured(std::string_view title, std::string_view saved);
+// Takes the text as people save it. Throws NewerFormat.
+Armoured read_armoured(std::string_view kind, std::string_view saved);
 
 }  // namespace ratchetlog

@@ -77,7 +77,7 @@ def test_a_crash_while_saving_never_signs_twice_with_a_key_that_was_sent(log, ad
 
     device.send(address, "two")
     assert texts(log) == (["two"] if first == "torn" else ["one", "two"])
-    used_seed = states["old"][32:64]
+    used_seed = states["old"].removeprefix(b"ratchetlog device state 1\n")[32:64]
     assert not any(used_seed in file.read_bytes() for file in device.folder.glob("state*"))
 
 

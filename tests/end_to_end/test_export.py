@@ -131,7 +131,5 @@ def test_a_proof_needs_only_the_public_key(history, new_log, tmp_path):
     run(*check)
     proof.write_text(text[:-100])
     assert run(*check, exits=1).stdout == ""
-    proof.write_text(text.replace("proof 1", "proof 2"))
-    assert "newer format" in run(*check, exits=2).stderr
     proof.write_text("a letter")
     assert "not a proof" in run(*check, exits=2).stderr

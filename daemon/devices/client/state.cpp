@@ -8,6 +8,7 @@
 
 #include "daemon/devices/client/files.hpp"
 #include "schema/error.hpp"
+#include "schema/format/version.hpp"
 #include "schema/time/clock.hpp"
 
 namespace ratchetlog::device {
@@ -16,10 +17,21 @@ namespace {
 using sign::assisted::SaotsClient;
 
 constexpr std::array kStateFiles{"state.next", "state"};  // In the order of writing.
-constexpr std::size_t kStateMemory = SaotsClient::memory_for(kDeviceKeys, sign::assisted::kMaxMessageSize);
+constexpr std::string_view kStateTitle = "ratchetlog device state 1\n";
+constexpr std::size_t kStateMemory =
+    kStateTitle.size() + SaotsClient::memory_for(kDeviceKeys, sign::assisted::kMaxMessageSize);
 
-void write_state(const std::filesystem::path& folder, SaotsClient& client) {
-  for (const char* name : kStateFiles) overwrite_durably(folder / name, client.state(), 0600);
+// The memory is laid out as the file is: the title, and then what the client works in.
+std::span<std::uint8_t> after_title(sign::Secret& memory) {
+  return memory.expose_for_writing().subspan(kStateTitle.size());
+}
+
+Bytes state_file_of(const sign::Secret& memory, SaotsClient& client) {
+  return memory.expose().first(kStateTitle.size() + client.state().size());
+}
+
+void write_state(const std::filesystem::path& folder, Bytes content) {
+  for (const char* name : kStateFiles) overwrite_durably(folder / name, content, 0600);
   sign::wipe_traces();
 }
 
@@ -59,10 +71,11 @@ Enrolment State::create(const std::filesystem::path& folder, const Digest& log, 
   if (!Descriptor(open(first.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)))
     throw Error("{}: {}", first.string(), std::strerror(errno));
   sign::Secret memory(kStateMemory);
-  SaotsClient client = SaotsClient::create(kDeviceKeys, memory.expose_for_writing(), log, name,
+  std::ranges::copy(bytes_of(kStateTitle), memory.expose_for_writing().begin());
+  SaotsClient client = SaotsClient::create(kDeviceKeys, after_title(memory), log, name,
                                            sign::Secret::random(sizeof(Digest)).expose())
                            .value();
-  write_state(folder, client);
+  write_state(folder, state_file_of(memory, client));
   return enrolment_of(client);
 }
 
@@ -75,7 +88,9 @@ State::State(std::filesystem::path folder, std::optional<Micros> patience) : fol
   std::size_t newest = 0;
   for (std::size_t i = 0; i < kStateFiles.size(); ++i) {
     sign::Secret memory = read_state(folder_ / kStateFiles[i]);
-    const auto client = SaotsClient::resume(kDeviceKeys, memory.expose_for_writing());
+    refuse_newer_format(text_of(memory.expose()), "device state", folder_ / kStateFiles[i]);
+    if (!text_of(memory.expose()).starts_with(kStateTitle)) continue;
+    const auto client = SaotsClient::resume(kDeviceKeys, after_title(memory));
     if (!client || (client_ && progress_of(*client) <= progress_of(*client_))) continue;
     client_ = client;
     memory_ = std::move(memory);
@@ -88,7 +103,7 @@ State::State(std::filesystem::path folder, std::optional<Micros> patience) : fol
   // After a crash, the newest may not have reached the disk, and the other may be torn or hold a used key.
   // Writing the same bytes over the newest cannot tear it.
   for (const std::size_t i : {newest, 1 - newest})
-    overwrite_durably(folder_ / kStateFiles[i], client_->state(), 0600);
+    overwrite_durably(folder_ / kStateFiles[i], state_file_of(memory_, *client_), 0600);
 }
 
 void State::lock(Micros patience) {
@@ -104,6 +119,6 @@ void State::lock(Micros patience) {
 
 Enrolment State::enrolment() const { return enrolment_of(*client_); }
 
-void State::save() { write_state(folder_, *client_); }
+void State::save() { write_state(folder_, state_file_of(memory_, *client_)); }
 
 }  // namespace ratchetlog::device

@@ -18,10 +18,12 @@ enum class Refusal : std::uint8_t {
   kStray,
   kMisplaced,
   kDuplicate,
-  kTooManyForks
+  kTooManyForks,
+  kNewerFormat
 };
-inline constexpr std::array<std::string_view, 8> kRefusalNames{
-    "malformed", "unknown-key", "forged", "altered", "stray", "misplaced", "duplicate", "too-many-forks"};
+inline constexpr std::array<std::string_view, 9> kRefusalNames{"malformed", "unknown-key",    "forged",
+                                                               "altered",   "stray",          "misplaced",
+                                                               "duplicate", "too-many-forks", "newer-format"};
 
 class Mirror {
  public:
@@ -93,6 +95,7 @@ class Mirror {
   };
 
   // mirror_intake.cpp
+  void refuse_unreadable(Bytes message);
   void take_seal(Arrival arrival, const Piece& piece);
   LogKeyPtr key_of(WatchedLog& log, const Seal& seal);
   void take_parcel(Arrival arrival, Bytes contents);
@@ -121,6 +124,7 @@ class Mirror {
   std::size_t pending_bytes_ = 0;
   Counts counts_;
   Micros strangers_quiet_until_ = 0;
+  Micros newer_quiet_until_ = 0;
 };
 
 }  // namespace ratchetlog::kafka

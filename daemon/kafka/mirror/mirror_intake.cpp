@@ -1,5 +1,6 @@
 // From a message to a parcel that waits to be written.
 #include "daemon/kafka/mirror/mirror.hpp"
+#include "schema/format/version.hpp"
 
 namespace ratchetlog::kafka {
 namespace {
@@ -28,12 +29,22 @@ void Mirror::take(std::int32_t partition, std::int64_t offset, Bytes message) {
   share->second.place.offset = offset + 1;
 
   const std::optional<Piece> piece = Piece::decode(message);
-  if (!piece) return refuse(Refusal::kMalformed);
+  if (!piece) return refuse_unreadable(message);
   if (piece->seal) return take_seal({.partition = partition, .offset = offset}, *piece);
 
   auto completed = assembler_.add(partition, message, *piece);
   if (!completed) return refuse(Refusal::kStray);
   for (Assembler::Assembly& each : *completed) take_parcel(std::move(each.arrival), each.contents);
+}
+
+// Anyone may have written the title, so a newer one must not stop the mirror.
+void Mirror::refuse_unreadable(Bytes message) {
+  const std::optional<std::string> newer = newer_format_in(text_of(message), "piece");
+  if (newer && clock_.since_boot() >= newer_quiet_until_) {
+    newer_quiet_until_ = clock_.since_boot() + 10 * kMinute;
+    options_.say(fmt::format("passing over messages: {}, and then run 'reship' on their host", *newer));
+  }
+  refuse(newer ? Refusal::kNewerFormat : Refusal::kMalformed);
 }
 
 void Mirror::take_seal(Arrival arrival, const Piece& piece) {

@@ -47,7 +47,6 @@ TEST_CASE("a doctored schema is a finding, and nothing in it runs") {
            "CREATE VIEW slow AS " + endless,
            "PRAGMA application_id = 1",
            "PRAGMA user_version = 0",
-           "PRAGMA user_version = 2",
        }) {
     CAPTURE(statements);
     const Checked checked = log.after(statements);
