@@ -9,6 +9,7 @@ test(
     'junk_test.cpp',
     'mirror_test.cpp',
     'overlap_test.cpp',
+    'released_pieces_test.cpp',
     dependencies: [test_support, rig, kafka],
     override_options: test_options,
   ),

@@ -14,6 +14,7 @@ test(
     'sha256_many_test.cpp',
     'spec_test.cpp',
     'theft_test.cpp',
+    'released_test.cpp',
     cpp_args: [
       '-DRATCHETLOG_EXAMPLE_PLUGIN="@0@"'.format(example_plugin.full_path()),
       '-DRATCHETLOG_SIGN_LIBRARY="@0@"'.format(libsign_library.full_path()),
