@@ -11,7 +11,7 @@ namespace ratchetlog::sign {
 namespace {
 
 // Out of line: g++ turns a copy that it knows to be short into `rep movs`, which costs as much as the hash.
-[[gnu::noinline]] void copy_few(Bytes bytes, std::uint8_t* to) { std::ranges::copy(bytes, to); }
+[[gnu::noinline]] void copy_few(Bytes bytes, std::uint8_t* to) { std::copy(bytes.begin(), bytes.end(), to); }
 
 // A message is two runs of blocks: its whole ones where they lie, and then a padded copy of the rest.
 class MessageInLane {

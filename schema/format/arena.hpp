@@ -41,7 +41,7 @@ class Arena {
       allocated_ += room_;
     }
     const std::string_view kept(next_, text.size());
-    next_ = std::ranges::copy(text, next_).out;
+    next_ = std::copy(text.begin(), text.end(), next_);
     room_ -= text.size();
     return kept;
   }

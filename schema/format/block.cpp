@@ -25,30 +25,46 @@ Micros take_step(Micros from, std::uint64_t step) {
   return static_cast<Micros>(static_cast<std::uint64_t>(from) + (step >> 1 ^ (0 - (step & 1))));
 }
 
+// The numbers of a block being written. Each column has room for the longest, so writing one checks nothing.
+class NumberColumns {
+ public:
+  explicit NumberColumns(std::size_t records)
+      : room_(records * kLongestVarint),
+        memory_(std::make_unique_for_overwrite<std::uint8_t[]>(kNumberColumns * room_)) {
+    for (std::size_t column = 0; column < kNumberColumns; ++column) ends_[column] = &memory_[column * room_];
+  }
+
+  void add_row(const std::array<std::uint64_t, kNumberColumns>& numbers) {
+#pragma GCC unroll 13
+    for (std::size_t column = 0; column < kNumberColumns; ++column)
+      ends_[column] = put_varint(ends_[column], numbers[column]);
+  }
+
+  Bytes operator[](std::size_t column) const { return {&memory_[column * room_], ends_[column]}; }
+
+ private:
+  std::size_t room_;
+  std::unique_ptr<std::uint8_t[]> memory_;
+  std::array<std::uint8_t*, kNumberColumns> ends_;
+};
+
 Buffer plain_form(std::span<const Record> records) {
-  std::array<ByteWriter, kNumberColumns> columns;
+  NumberColumns columns(records.size());
   std::string labels;
   std::size_t raw_size = 0;
   Record last{.event_time = 0};
   for (const Record& record : records) {
     const bool same_peer = record.peer == last.peer;
-    const std::array<std::uint64_t, kNumberColumns> numbers{
-        step_between(last.received_at, record.received_at),
-        2 * static_cast<std::uint64_t>(record.transport) + (record.event_time ? 1 : 0),
-        record.priority ? *record.priority + 1U : 0,
-        record.event_time ? step_between(*last.event_time, *record.event_time) : 0,
-        packed(record.host),
-        packed(record.app),
-        packed(record.procid),
-        packed(record.msgid),
-        record.message.start,
-        record.raw.size() - record.message.start - record.message.length,
-        record.full_length,
-        (same_peer ? 0 : record.peer.size() + 1) + (record.sd.size() << 11),
-        record.raw.size()};
-    for (std::size_t column = 0; column < kNumberColumns; ++column) columns[column].varint(numbers[column]);
+    columns.add_row({step_between(last.received_at, record.received_at),
+                     2 * static_cast<std::uint64_t>(record.transport) + (record.event_time ? 1 : 0),
+                     record.priority ? *record.priority + 1U : 0,
+                     record.event_time ? step_between(*last.event_time, *record.event_time) : 0,
+                     packed(record.host), packed(record.app), packed(record.procid), packed(record.msgid),
+                     record.message.start, record.raw.size() - record.message.start - record.message.length,
+                     record.full_length, (same_peer ? 0 : record.peer.size() + 1) + (record.sd.size() << 11),
+                     record.raw.size()});
     if (!same_peer) labels += record.peer;
-    labels += record.sd;
+    if (!record.sd.empty()) labels += record.sd;
     raw_size += record.raw.size();
     last.received_at = record.received_at;
     last.peer = record.peer;
@@ -57,7 +73,8 @@ Buffer plain_form(std::span<const Record> records) {
 
   ByteWriter out;
   out.integer(kPlainBlock);
-  for (const ByteWriter& column : columns) out.varint(column.view().size()).bytes(column.view());
+  for (std::size_t column = 0; column < kNumberColumns; ++column)
+    out.varint(columns[column].size()).bytes(columns[column]);
   Buffer plain = out.varint(labels.size()).bytes(bytes_of(labels)).take();
   plain.reserve(plain.size() + raw_size);
   for (const Record& record : records)
@@ -67,6 +84,7 @@ Buffer plain_form(std::span<const Record> records) {
 
 bool read_plain_form(ByteReader texts, std::size_t count, std::vector<Record>& records) {
   std::vector<ByteReader> columns;
+  columns.reserve(kNumberColumns);
   while (columns.size() < kNumberColumns) columns.emplace_back(texts.bytes(texts.varint()));
   ByteReader labels(texts.bytes(texts.varint()));
   if (columns.back().rest().size() < count) return false;
@@ -105,14 +123,12 @@ bool read_plain_form(ByteReader texts, std::size_t count, std::vector<Record>& r
 }
 
 Buffer compressed(Bytes plain) {
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                                  ZSTD_freeCCtx);
-  Buffer out(1 + ZSTD_compressBound(plain.size()), kZstdBlock);
-  const std::size_t size =
-      ZSTD_compressCCtx(context.get(), &out[1], out.size() - 1, plain.data(), plain.size(), kZstdLevel);
+  const std::size_t room = ZSTD_compressBound(plain.size());
+  const auto out = std::make_unique_for_overwrite<std::uint8_t[]>(1 + room);
+  out[0] = kZstdBlock;
+  const std::size_t size = ZSTD_compress(&out[1], room, plain.data(), plain.size(), kZstdLevel);
   if (ZSTD_isError(size) != 0) throw Error("zstd: {}", ZSTD_getErrorName(size));
-  out.resize(1 + size);
-  return out;
+  return to_buffer({out.get(), 1 + size});
 }
 
 bool decompress(Bytes frame, UnpackedBlock& block) {
@@ -163,7 +179,7 @@ std::optional<UnpackedBlock> unpack_block(Bytes bytes, std::size_t count) {
   if (bytes.front() == kPlainBlock) {
     block.plain_size = content.size();
     block.plain = std::make_unique_for_overwrite<std::uint8_t[]>(content.size());
-    std::ranges::copy(content, block.plain.get());
+    put_bytes(block.plain.get(), content);
   } else if (bytes.front() != kZstdBlock || !decompress(content, block)) {
     return std::nullopt;
   }

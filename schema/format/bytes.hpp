@@ -20,8 +20,21 @@ inline Buffer to_buffer(Bytes bytes) { return {bytes.begin(), bytes.end()}; }
 inline std::optional<Digest> to_digest(Bytes bytes) {
   Digest digest;
   if (bytes.size() != digest.size()) return std::nullopt;
-  std::ranges::copy(bytes, digest.begin());
+  std::copy(bytes.begin(), bytes.end(), digest.begin());
   return digest;
+}
+
+// Each returns the end of what it wrote. The std::ranges::copy of g++ 12 would move a byte at a time.
+inline std::uint8_t* put_bytes(std::uint8_t* to, Bytes value) {
+  return std::copy(value.begin(), value.end(), to);
+}
+
+// Unsigned LEB128, of at most kLongestVarint bytes.
+inline constexpr std::size_t kLongestVarint = 10;
+inline std::uint8_t* put_varint(std::uint8_t* to, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7) *to++ = static_cast<std::uint8_t>(value | 0x80);
+  *to = static_cast<std::uint8_t>(value);
+  return to + 1;
 }
 
 class ByteWriter {
@@ -37,15 +50,13 @@ class ByteWriter {
   ByteWriter& bytes(Bytes value) {
     const std::size_t start = buffer_.size();
     buffer_.resize(start + value.size());
-    std::ranges::copy(value, buffer_.data() + start);
+    put_bytes(buffer_.data() + start, value);
     return *this;
   }
 
-  // Unsigned LEB128.
   ByteWriter& varint(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) buffer_.push_back(static_cast<std::uint8_t>(value | 0x80));
-    buffer_.push_back(static_cast<std::uint8_t>(value));
-    return *this;
+    std::array<std::uint8_t, kLongestVarint> spelt;
+    return bytes({spelt.data(), put_varint(spelt.data(), value)});
   }
 
   // A 32-bit length, then the bytes.
@@ -85,11 +96,12 @@ class ByteReader {
   // Only the shortest spelling.
   std::uint64_t varint() {
     std::uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
-      const auto byte = integer<std::uint8_t>();
-      value |= std::uint64_t{byte & 0x7fU} << shift;
+    for (std::size_t at = 0; at < rest_.size() && at < kLongestVarint; ++at) {
+      const std::uint8_t byte = rest_[at];
+      value |= std::uint64_t{byte & 0x7fU} << 7 * at;
       if (byte >= 0x80) continue;
-      if ((byte == 0 && shift > 0) || (byte > 1 && shift == 63)) break;
+      if ((byte == 0 && at > 0) || (byte > 1 && at == kLongestVarint - 1)) break;
+      rest_ = rest_.subspan(at + 1);
       return value;
     }
     failed_ = true;

@@ -1,8 +1,11 @@
 #include "schema/format/leaf.hpp"
 
+#include <endian.h>
 #include <sodium.h>
 
 #include <ratchetlog/sign/sha256_many.hpp>
+
+#include <cstring>
 
 #include "schema/error.hpp"
 #include "schema/merkle/tree.hpp"
@@ -10,32 +13,33 @@
 namespace ratchetlog {
 namespace {
 
+constexpr std::size_t kLongestLeafHeader = 160;
+
+std::uint8_t* put_time(std::uint8_t* to, Micros time) {
+  const std::uint64_t big_endian = htobe64(static_cast<std::uint64_t>(time));
+  std::memcpy(to, &big_endian, sizeof big_endian);
+  return to + sizeof big_endian;
+}
+
 // Everything in a leaf before its three strings. Small numbers are varints, which saves most records
 // one SHA-256 block in five.
-class LeafHeader {
- public:
-  void byte(std::uint8_t value) { bytes_[size_++] = value; }
-
-  void bytes(Bytes value) {
-    std::ranges::copy(value, &bytes_[size_]);
-    size_ += value.size();
-  }
-
-  void fixed(std::int64_t value) {
-    for (int shift = 56; shift >= 0; shift -= 8) byte(static_cast<std::uint8_t>(value >> shift));
-  }
-
-  void varint(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) byte(static_cast<std::uint8_t>(value | 0x80));
-    byte(static_cast<std::uint8_t>(value));
-  }
-
-  Bytes view() const { return {bytes_.data(), size_}; }
-
- private:
-  std::array<std::uint8_t, 160> bytes_;
-  std::size_t size_ = 0;
-};
+std::uint8_t* put_leaf_header(std::uint8_t* to, Bytes salt, std::int64_t seq, const Record& record) {
+  *to++ = merkle::kLeafPrefix;
+  to = put_bytes(to, salt);
+  to = put_varint(to, static_cast<std::uint64_t>(seq));
+  to = put_time(to, record.received_at);
+  *to++ = static_cast<std::uint8_t>(record.transport);
+  *to++ = record.priority.value_or(0xff);
+  *to++ = record.event_time ? 1 : 0;
+  if (record.event_time) to = put_time(to, *record.event_time);
+  for (const Slice* name : {&record.host, &record.app, &record.procid, &record.msgid})
+    to = put_varint(to, packed(*name));
+  to = put_varint(to, record.message.start);
+  to = put_varint(to, record.message.length);
+  to = put_varint(to, record.full_length);
+  to = put_varint(to, record.peer.size());
+  return put_varint(to, record.sd.size());
+}
 
 }  // namespace
 
@@ -56,29 +60,16 @@ Digest LeafHasher::hash(std::int64_t seq, const Record& record) {
 }
 
 void LeafHasher::add(std::int64_t seq, const Record& record, Digest& leaf) {
-  LeafHeader header;
-  header.byte(merkle::kLeafPrefix);
-  header.bytes(Bytes(salts_).subspan(static_cast<std::size_t>(seq - first_seq_) * kSaltSize, kSaltSize));
-  header.varint(static_cast<std::uint64_t>(seq));
-  header.fixed(record.received_at);
-  header.byte(static_cast<std::uint8_t>(record.transport));
-  header.byte(record.priority.value_or(0xff));
-  header.byte(record.event_time ? 1 : 0);
-  if (record.event_time) header.fixed(*record.event_time);
-  for (const Slice name : {record.host, record.app, record.procid, record.msgid}) header.varint(packed(name));
-  header.varint(record.message.start);
-  header.varint(record.message.length);
-  header.varint(record.full_length);
-  header.varint(record.peer.size());
-  header.varint(record.sd.size());
+  const std::size_t most =
+      offsets_[waiting_] + kLongestLeafHeader + record.peer.size() + record.sd.size() + record.raw.size();
+  if (inputs_.size() < most) inputs_.resize(2 * most);
+  const Bytes salt = Bytes(salts_).subspan(static_cast<std::size_t>(seq - first_seq_) * kSaltSize, kSaltSize);
+  std::uint8_t* next = put_leaf_header(&inputs_[offsets_[waiting_]], salt, seq, record);
+  next = put_bytes(next, bytes_of(record.peer));
+  next = put_bytes(next, bytes_of(record.sd));
+  next = put_bytes(next, bytes_of(record.raw));
 
-  const std::size_t end =
-      offsets_[waiting_] + header.view().size() + record.peer.size() + record.sd.size() + record.raw.size();
-  if (inputs_.size() < end) inputs_.resize(2 * end);
-  std::uint8_t* next = &inputs_[offsets_[waiting_]];
-  for (const Bytes part : {header.view(), bytes_of(record.peer), bytes_of(record.sd), bytes_of(record.raw)}) {
-    next = std::ranges::copy(part, next).out;
-  }
+  const auto end = static_cast<std::size_t>(next - inputs_.data());
   leaves_[waiting_] = &leaf;
   offsets_[++waiting_] = end;
   if (waiting_ == kAtOnce || end > Record::kMaxRaw) finish();

@@ -38,7 +38,7 @@ std::span<Digest> climb_one_level(std::span<Digest> level) {
 Digest node_hash(const Digest& left, const Digest& right) {
   thread_local sign::Sha256 hasher;
   std::array<std::uint8_t, 1 + 2 * sizeof(Digest)> input{kNodePrefix};
-  std::ranges::copy(right, std::ranges::copy(left, input.begin() + 1).out);
+  put_bytes(put_bytes(&input[1], left), right);
   return hasher.update(input).finish();
 }
 

@@ -65,7 +65,7 @@ std::optional<Buffer> KeyPathReader::assemble(std::int64_t period) {
     row.expect(rows == 0 || (keep < unfilled && unfilled <= keep + own.size()));
     if (row.sound()) {
       if (rows == 0) path.resize(unfilled = keep + own.size());
-      std::ranges::copy(own.first(unfilled - keep), path.data() + keep);
+      put_bytes(path.data() + keep, own.first(unfilled - keep));
       unfilled = keep;
     }
     select_.reset();
