@@ -30,13 +30,6 @@ std::optional<Climb> climb(const Digest& node, std::uint64_t index, std::uint64_
 
 }  // namespace
 
-bool proves_inclusion(std::uint64_t index, const Digest& leaf, const TreeHead& tree,
-                      std::span<const Digest> proof) {
-  if (index >= tree.size) return false;
-  const auto result = climb(leaf, index, tree.size - 1, proof);
-  return result && result->root == tree.root;
-}
-
 bool proves_consistency(const TreeHead& older, const TreeHead& newer, std::span<const Digest> proof) {
   if (older.size == 0 || older.size > newer.size) return false;
   if (older.size == newer.size) return proof.empty() && older.root == newer.root;

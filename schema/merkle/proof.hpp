@@ -1,4 +1,4 @@
-// Checks of RFC 6962 proofs. Both list their hashes from the leaves upwards.
+// The check of an RFC 6962 consistency proof, which lists its hashes from the leaves upwards.
 #pragma once
 
 #include <span>
@@ -11,9 +11,6 @@ struct TreeHead {
   std::uint64_t size;
   Digest root;
 };
-
-[[nodiscard]] bool proves_inclusion(std::uint64_t index, const Digest& leaf, const TreeHead& tree,
-                                    std::span<const Digest> proof);
 
 // That `newer` only adds leaves to `older`. An empty `older` proves nothing, and is refused.
 [[nodiscard]] bool proves_consistency(const TreeHead& older, const TreeHead& newer,
