@@ -16,6 +16,7 @@ pipeline = declare_dependency(
     'control/server.cpp',
     'service/batcher.cpp',
     'service/doorbell.cpp',
+    'service/heap_keeper.cpp',
     'service/loss_ledger.cpp',
     'service/sealing_thread.cpp',
     dependencies: [input, sealing],

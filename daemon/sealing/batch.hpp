@@ -1,8 +1,10 @@
 #pragma once
 
+#include <future>
 #include <string>
 #include <vector>
 
+#include "daemon/sealing/prepared_records.hpp"
 #include "schema/format/arena.hpp"
 
 namespace ratchetlog {
@@ -20,6 +22,9 @@ struct Batch {
   Arena arena;
   bool urgent = false;     // Its period should end as soon as it is sealed.
   std::size_t sealed = 0;  // A threshold or a nearly full disk can split a batch.
+
+  // Last, so that its thread has ended before the records go.
+  std::future<PreparedRecords> prepared;
 
   std::size_t memory() const { return arena.allocated() + records.capacity() * sizeof(Record); }
   std::size_t unsealed() const { return records.size() - sealed; }

@@ -1,6 +1,5 @@
 #include "daemon/sealing/chain_head.hpp"
 
-#include "schema/format/leaf.hpp"
 #include "schema/format/tail.hpp"
 
 namespace ratchetlog {
@@ -29,28 +28,19 @@ Commit ChainHead::begin(SealKind kind, std::int64_t count) {
   return commit;
 }
 
-Commit ChainHead::begin_batch(SealKind kind, std::span<const Record> records, const Digest& seed,
-                              const Bookmarks& moved) {
-  LeafHasher hasher(seed, next.seq, records.size());
-  std::vector<Digest> leaves(records.size());
-  for (std::size_t index = 0; index < records.size(); ++index) {
-    hasher.add(next.seq + static_cast<std::int64_t>(index), records[index], leaves[index]);
-  }
-  hasher.finish();
-  const auto range = merkle::Range::of_leaves(tree.end(), leaves);
-  tree.append(range);
+Commit ChainHead::begin_batch(SealKind kind, PreparedRecords prepared, const Bookmarks& moved) {
+  tree.append(prepared.range);
   for (const auto& [name, place] : moved) bookmarks[name] = place;
 
-  Commit commit = begin(kind, std::ssize(records));
-  const auto [earliest, latest] = std::ranges::minmax_element(records, {}, &Record::received_at);
-  commit.seal.earliest = earliest->received_at;
-  commit.seal.latest = latest->received_at;
-  commit.seal.batch = batch_digest(range);
+  Commit commit = begin(kind, std::ssize(prepared.records));
+  commit.seal.earliest = prepared.earliest;
+  commit.seal.latest = prepared.latest;
+  commit.seal.batch = batch_digest(prepared.range);
   commit.seal.extensions.bookmarks.insert(moved.begin(), moved.end());
-  commit.records = records;
-  commit.attachments.seed = seed;
-  const Bytes leaf_bytes = merkle::concatenated(leaves);
-  commit.attachments.leaves.assign(leaf_bytes.begin(), leaf_bytes.end());
+  commit.records = prepared.records;
+  commit.blocks = std::move(prepared.blocks);
+  commit.attachments.seed = prepared.seed;
+  commit.attachments.leaves = std::move(prepared.leaves);
   return commit;
 }
 
@@ -60,11 +50,15 @@ Commit ChainHead::begin_closing(std::optional<Micros> deadline) {
   return commit;
 }
 
+void ChainHead::complete(Seal& seal, Micros now, const Digest& token, Bytes period_secret) const {
+  seal.sealed_at = now;
+  seal.run = next.continues_run(seal) ? next.run : seal.number;
+  seal.tail = tail_commitment(token, period_secret);
+}
+
 void ChainHead::finish(Commit& commit, Micros now, const Digest& token, Bytes period_secret, Signer& signer) {
   commit.token = token;
-  commit.seal.sealed_at = now;
-  commit.seal.run = next.continues_run(commit.seal) ? next.run : commit.seal.number;
-  commit.seal.tail = tail_commitment(token, period_secret);
+  complete(commit.seal, now, token, period_secret);
   commit.signature = signer.sign(commit.seal);
   next = ChainPosition::after(commit.seal, commit.seal.hash());
 }

@@ -2,6 +2,7 @@
 // and keeps the copy once its commit is durable.
 #pragma once
 
+#include "daemon/sealing/prepared_records.hpp"
 #include "daemon/sealing/signer.hpp"
 #include "schema/chain/continuity.hpp"
 #include "schema/store/writer.hpp"
@@ -19,12 +20,14 @@ struct ChainHead {
   Bookmarks bookmarks;
   std::optional<std::int64_t> pruned_before;
 
-  // Each starts the next seal. `moved` are the bookmarks that these records move.
-  Commit begin_batch(SealKind kind, std::span<const Record> records, const Digest& seed,
-                     const Bookmarks& moved);
+  // Each starts the next seal. The records were prepared for `next.seq`, and move the bookmarks `moved`.
+  Commit begin_batch(SealKind kind, PreparedRecords prepared, const Bookmarks& moved);
   Commit begin_closing(std::optional<Micros> deadline);
 
-  // Signs it and moves past it. `period_secret` is that of the period which is open after the seal.
+  // Fills in the rest of its body. `period_secret` is that of the period which is open after the seal.
+  void complete(Seal& seal, Micros now, const Digest& token, Bytes period_secret) const;
+
+  // Completes it, signs it and moves past it.
   void finish(Commit& commit, Micros now, const Digest& token, Bytes period_secret, Signer& signer);
 
  private:

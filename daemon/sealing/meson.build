@@ -13,6 +13,7 @@ sealing = declare_dependency(
     'one_time_keys.cpp',
     'pacer.cpp',
     'pledge.cpp',
+    'prepared_records.cpp',
     'resume.cpp',
     'sealer.cpp',
     'secrecy.cpp',

@@ -2,7 +2,6 @@
 // spends a key, whether or not it is committed, and a crash spends all that were reserved. However many are
 // lost, the period can still be closed, as its last key is spent on a pledge that outlasts any failure.
 #include "daemon/sealing/sealer.hpp"
-#include "schema/format/tail.hpp"
 
 namespace ratchetlog {
 
@@ -34,8 +33,7 @@ void Sealer::pledge_closing(std::optional<Micros> interval) {
   Pledge pledge{.seal = begin_closing(extended, host_.wall(), interval).seal,
                 .token = host_.random_digest(),
                 .next_secret = sign::Secret::copy_of(tail_.prepare_next())};
-  pledge.seal.run = extended.next.continues_run(pledge.seal) ? extended.next.run : pledge.seal.number;
-  pledge.seal.tail = tail_commitment(pledge.token, pledge.next_secret.expose());
+  extended.complete(pledge.seal, pledge.seal.sealed_at, pledge.token, pledge.next_secret.expose());
   if (hands_over()) pledge.successor = state_.next_signer->to_file().encode();
   state_.signer.make_pledge(std::move(pledge));
   old_secrets_remain_ = true;  // The file without the pledge.

@@ -14,6 +14,9 @@ constexpr Micros kCheckpointRetry = kSecond;
 // An upper estimate of a row's other columns, its leaf hash and its share of a page's slack.
 constexpr std::uint64_t kRowOverhead = 128;
 
+// Fewer are hashed in less time than it takes to start a thread.
+constexpr std::size_t kRecordsWorthAThread = 512;
+
 // Below this the store counts as full, or it would creep to its limit a commit a message.
 constexpr std::uint64_t kLeastRoom = 16 << 10;
 
@@ -129,13 +132,27 @@ std::uint64_t Pacer::room() {
   return room >= kLeastRoom ? room : 0;
 }
 
-std::size_t Pacer::records_that_fit(std::span<const Record> records) {
+std::size_t Pacer::records_that_fit(std::span<const Record> records, const Arena& texts) {
   std::uint64_t left = room();
+  // The usual case needs no pass over the records.
+  if (left >= texts.allocated() + records.size() * (Record::kMaxPeer + kRowOverhead)) return records.size();
   const auto fits = [&](const Record& record) {
     const std::uint64_t size = record.raw.size() + record.sd.size() + record.peer.size() + kRowOverhead;
     return std::exchange(left, left - std::min(left, size)) >= size;
   };
   return static_cast<std::size_t>(std::ranges::find_if_not(records, fits) - records.begin());
+}
+
+void Pacer::look_ahead(std::span<Batch* const> queue) {
+  std::int64_t seq = sealer_.head().next.seq;
+  auto in_period = static_cast<std::uint64_t>(sealer_.records_in_period());
+  for (Batch* batch : queue) {
+    in_period += batch->unsealed();
+    if (in_period > pace_.threshold) return;  // It will be split, which voids the work.
+    if (batch != queue.front() && !batch->prepared.valid() && batch->records.size() >= kRecordsWorthAThread)
+      batch->prepared = sealer_.prepare_ahead(seq, batch->records);
+    seq += static_cast<std::int64_t>(batch->unsealed());
+  }
 }
 
 void Pacer::seal_some(Batch& batch) {
@@ -144,10 +161,10 @@ void Pacer::seal_some(Batch& batch) {
   const auto wanted =
       std::span(batch.records).subspan(batch.sealed, std::min<std::uint64_t>(batch.unsealed(), period_room));
 
-  std::size_t count = records_that_fit(wanted);
+  std::size_t count = records_that_fit(wanted, batch.arena);
   if (count < wanted.size()) {
     sealer_.shrink_wal();
-    count = records_that_fit(wanted);
+    count = records_that_fit(wanted, batch.arena);
   }
   if (count == 0) {
     const bool at_limit = pace_.max_size && reserve_.room_below(*pace_.max_size) < reserve_.room_on_disk();
@@ -159,7 +176,8 @@ void Pacer::seal_some(Batch& batch) {
     if (bookmark.record >= batch.sealed && bookmark.record < batch.sealed + count)
       moved[bookmark.name] = bookmark.place;
   }
-  sealer_.seal_messages(wanted.first(count), moved);
+  sealer_.seal_messages(wanted.first(count), moved,
+                        batch.prepared.valid() ? std::optional(batch.prepared.get()) : std::nullopt);
   batch.sealed += count;
   if (batch.urgent && batch.unsealed() == 0) urgent_ = true;
 }

@@ -28,6 +28,9 @@ class Pacer {
   // Seals as much of the batch as fits the period and the disk. Requires do_what_is_due() to have succeeded.
   void seal_some(Batch& batch);
 
+  // Has other threads hash and compress the batches that wait behind the first of `queue`.
+  void look_ahead(std::span<Batch* const> queue);
+
   // For a change of state that the log must hold before it counts. Works on a full disk too.
   void seal_now(std::span<const Event> events, const Bookmarks& moved);
 
@@ -47,7 +50,7 @@ class Pacer {
   bool clock_has_stepped();
   Micros closing_due() const;
   std::uint64_t room();
-  std::size_t records_that_fit(std::span<const Record> records);
+  std::size_t records_that_fit(std::span<const Record> records, const Arena& texts);
 
   Sealer& sealer_;
   Host& host_;

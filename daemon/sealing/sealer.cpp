@@ -150,15 +150,26 @@ void Sealer::seal_now(std::span<const Event> events, const Bookmarks& moved) {
   seal(SealKind::kEvents, records, moved);
 }
 
-void Sealer::seal_messages(std::span<const Record> records, const Bookmarks& moved) {
-  seal(SealKind::kMessages, records, moved);
+void Sealer::seal_messages(std::span<const Record> records, const Bookmarks& moved,
+                           std::optional<PreparedRecords> ahead) {
+  seal(SealKind::kMessages, records, moved, std::move(ahead));
 }
 
-void Sealer::seal(SealKind kind, std::span<const Record> records, const Bookmarks& moved) {
+// If no thread is to be had, std::async leaves the work for whoever asks for the result.
+std::future<PreparedRecords> Sealer::prepare_ahead(std::int64_t first_seq, std::span<const Record> records) {
+  return std::async(PreparedRecords::of, first_seq, records, host_.random_digest(),
+                    store_.queries().layout());
+}
+
+void Sealer::seal(SealKind kind, std::span<const Record> records, const Bookmarks& moved,
+                  std::optional<PreparedRecords> prepared) {
   make_room();
   reserve_key();
+  if (!prepared || !prepared->are(head().next.seq, records))
+    prepared =
+        PreparedRecords::of(head().next.seq, records, host_.random_digest(), store_.queries().layout());
   ChainHead extended = head();
-  Commit batch = extended.begin_batch(kind, records, host_.random_digest(), moved);
+  Commit batch = extended.begin_batch(kind, *std::move(prepared), moved);
   commit(std::move(extended), batch, host_.wall(), host_.random_digest(), tail_.current());
   records_in_period_ += std::ssize(records);
 }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 
 #include "daemon/sealing/event.hpp"
 #include "daemon/sealing/key_forge.hpp"
@@ -35,8 +36,12 @@ class Sealer {
   // Heals what a crash left, and closes the open period, so that messages get a period with a deadline.
   void start(Micros interval);
 
-  // Requires 1 to Seal::kMaxCount well-formed records.
-  void seal_messages(std::span<const Record> records, const Bookmarks& moved);
+  // Requires 1 to Seal::kMaxCount well-formed records. Work done `ahead` is used if it is for just these.
+  void seal_messages(std::span<const Record> records, const Bookmarks& moved,
+                     std::optional<PreparedRecords> ahead);
+
+  // Starts that work on another thread, for records that are expected to begin at `first_seq`.
+  std::future<PreparedRecords> prepare_ahead(std::int64_t first_seq, std::span<const Record> records);
 
   // Events wait for the next seal_events() or closing.
   void note(const Event& event);
@@ -82,7 +87,8 @@ class Sealer {
 
   void heal();
   void describe_start();
-  void seal(SealKind kind, std::span<const Record> records, const Bookmarks& moved);
+  void seal(SealKind kind, std::span<const Record> records, const Bookmarks& moved,
+            std::optional<PreparedRecords> prepared = std::nullopt);
   void close(std::optional<Micros> interval, bool to_successor = false);
   Commit begin_closing(ChainHead& head, Micros now, std::optional<Micros> interval) const;
   void end_period(ChainHead head, Commit& closing, const Digest& token, Bytes next_secret, ClosingTime now);

@@ -7,6 +7,9 @@ namespace {
 
 constexpr Micros kRetryAfterProblem = 500 * kMillisecond;
 
+// One being written, and the rest being hashed. More would only outrun the event loop.
+constexpr std::size_t kBatchesInHand = 4;
+
 }  // namespace
 
 SealingThread::~SealingThread() { join(); }
@@ -57,7 +60,7 @@ void SealingThread::run() {
     std::unique_lock lock(mutex_);
     if (finishing_ && chores_.empty() && (batches_.empty() || !problem_.empty())) return;
     lock.unlock();
-    sleeper_.sleep(wait, work_);
+    sleeper_.sleep(std::min(wait, heap_.tend(pacer_.sealer()).value_or(wait)), work_);
   }
 }
 
@@ -82,19 +85,27 @@ void SealingThread::do_chores() {
   }
 }
 
+std::vector<Batch*> SealingThread::next_batches() {
+  const std::lock_guard lock(mutex_);
+  std::vector<Batch*> queue(std::min(batches_.size(), kBatchesInHand));
+  for (std::size_t index = 0; index < queue.size(); ++index) queue[index] = &batches_[index];
+  return queue;
+}
+
 // Returns how long the thread may sleep.
 Micros SealingThread::do_work() {
   Micros wait = kRetryAfterProblem;
   try {
     wait = pacer_.do_what_is_due();
-    std::unique_lock lock(mutex_);
-    Batch* batch = batches_.empty() ? nullptr : &batches_.front();
-    lock.unlock();
+    const std::vector<Batch*> queue = next_batches();
+    pacer_.look_ahead(queue);
+    Batch* batch = queue.empty() ? nullptr : queue.front();
     if (batch != nullptr) pacer_.seal_some(*batch);
 
     if (batch != nullptr && batch->unsealed() == 0) {
       const Batch sealed = std::move(*batch);  // Freed outside the lock.
-      const std::lock_guard relock(mutex_);
+      heap_.note_batch(sealed.memory());
+      const std::lock_guard lock(mutex_);
       batches_.pop_front();
       progress_.bytes_queued -= sealed.memory();
       progress_.records = pacer_.sealer().head().next.seq;

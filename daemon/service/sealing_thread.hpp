@@ -1,5 +1,5 @@
 // Runs the Pacer on a thread of its own, so that hashing and SQLite never hold up the event loop.
-// Every call here is for the loop's thread.
+// Every call here is for the loop's thread, but any thread may submit a chore.
 #pragma once
 
 #include <deque>
@@ -9,6 +9,7 @@
 #include "daemon/control/protocol.hpp"
 #include "daemon/sealing/pacer.hpp"
 #include "daemon/service/doorbell.hpp"
+#include "daemon/service/heap_keeper.hpp"
 
 namespace ratchetlog {
 
@@ -54,6 +55,7 @@ class SealingThread {
  private:
   void run();
   void do_chores();
+  std::vector<Batch*> next_batches();
   Micros do_work();
   void set_problem(const std::string& problem);
   void publish();
@@ -63,10 +65,11 @@ class SealingThread {
   const Doorbell& news_;
   Doorbell work_;
   Sleeper sleeper_;
+  HeapKeeper heap_;
   std::string problem_;
 
   mutable std::mutex mutex_;
-  std::deque<Batch> batches_;  // Only the thread removes one, so it can work on the first unlocked.
+  std::deque<Batch> batches_;  // Only the thread removes one, so it can work on them unlocked.
   std::deque<Chore> chores_;
   std::vector<std::function<void()>> reports_;
   SealingProgress progress_;

@@ -256,6 +256,7 @@ Service::Service(FolderLock lock, Config config, std::optional<ConfigSources> so
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   lock_stack();
+  HeapKeeper::set_policy();
   // Even opening the store takes some room.
   Host host;
   DiskReserve(lock.folder(), host).release_some();

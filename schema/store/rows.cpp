@@ -74,8 +74,8 @@ RecordRow read_record(const Statement& select) {
 }
 
 void bind_seal(Statement& insert, const Seal& seal, Bytes extensions,
-               std::optional<std::size_t> key_path_used, Bytes signature,
-               const SealAttachments& attachments) {
+               std::optional<std::size_t> key_path_used, Bytes signature, const SealAttachments& attachments,
+               Layout layout) {
   const bool has_records = !seal.closes();
   insert.bind(seal.number).bind(seal.period).bind(name_of(seal.kind)).bind(seal.sealed_at).bind(seal.run);
   insert.bind(seal.first_seq).bind(seal.count);
@@ -89,7 +89,7 @@ void bind_seal(Statement& insert, const Seal& seal, Bytes extensions,
   insert.bind_if(!attachments.frontier.empty(), Bytes(attachments.frontier));
   insert.bind_if(attachments.seed.has_value(), attachments.seed ? Bytes(*attachments.seed) : Bytes());
   insert.bind_if(!attachments.salts.empty(), Bytes(attachments.salts));
-  insert.bind_if(!attachments.leaves.empty(), Bytes(attachments.leaves));
+  insert.bind_if(layout == Layout::kRows && !attachments.leaves.empty(), Bytes(attachments.leaves));
 }
 
 SealRow read_seal(const Statement& select) {

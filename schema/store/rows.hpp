@@ -5,6 +5,7 @@
 #include "schema/format/record.hpp"
 #include "schema/format/redaction.hpp"
 #include "schema/format/seal.hpp"
+#include "schema/sql/tables.hpp"
 #include "schema/store/sqlite.hpp"
 
 namespace ratchetlog {
@@ -40,7 +41,8 @@ void bind_record(Statement& insert, std::int64_t seq, const Record& record);
 RecordRow read_record(const Statement& select);
 
 void bind_seal(Statement& insert, const Seal& seal, Bytes extensions,
-               std::optional<std::size_t> key_path_used, Bytes signature, const SealAttachments& attachments);
+               std::optional<std::size_t> key_path_used, Bytes signature, const SealAttachments& attachments,
+               Layout layout);
 SealRow read_seal(const Statement& select);
 
 // An unsound row gives an order without a signature.

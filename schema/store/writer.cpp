@@ -77,7 +77,11 @@ void StoreWriter::commit(const Commit& commit) {
       const bool is_named_here = commit.seal.extensions.successor == key->identity();
       add_key(*key, is_named_here ? encode_handover(commit.seal, commit.signature.bytes) : Buffer());
     }
-    add_records(commit.seal.first_seq, commit.records);
+    if (commit.blocks.empty()) {
+      add_records(commit.seal.first_seq, commit.records);
+    } else {
+      add_blocks(commit.seal.first_seq, commit.blocks);
+    }
     add_seal(commit.seal, commit.signature.bytes, commit.signature.shared, commit.attachments);
     delete_tail_.run();
     insert_tail_.bind(commit.token).bind_if(!commit.copied_secret.empty(), commit.copied_secret).run();
@@ -96,20 +100,20 @@ void StoreWriter::add_seal(const Seal& seal, Bytes signature, std::size_t shared
       key_paths_.write(database_, seal.period, signature.first(std::min(shared, signature.size())));
   const auto used = static_cast<std::size_t>(std::ranges::mismatch(path, signature).in1 - path.begin());
   const Buffer extensions = seal.extensions.encode();
-  const SealAttachments without_leaves{attachments.frontier, attachments.seed, attachments.salts};
   bind_seal(insert_seal_, seal, extensions, used < path.size() ? std::optional(used) : std::nullopt,
-            signature.subspan(used), queries_.layout() == Layout::kRows ? attachments : without_leaves);
+            signature.subspan(used), attachments, queries_.layout());
   insert_seal_.run();
 }
 
-void StoreWriter::add_records(std::int64_t seq, std::span<const Record> records) {
-  if (queries_.layout() == Layout::kPacked) {
-    for (const Block& block : pack_blocks(records)) {
-      const auto count = static_cast<std::int64_t>(block.count);
-      insert_record_.bind(std::exchange(seq, seq + count)).bind(count).bind(Bytes(block.bytes)).run();
-    }
-    return;
+void StoreWriter::add_blocks(std::int64_t seq, std::span<const Block> blocks) {
+  for (const Block& block : blocks) {
+    const auto count = static_cast<std::int64_t>(block.count);
+    insert_record_.bind(std::exchange(seq, seq + count)).bind(count).bind(Bytes(block.bytes)).run();
   }
+}
+
+void StoreWriter::add_records(std::int64_t seq, std::span<const Record> records) {
+  if (queries_.layout() == Layout::kPacked) return add_blocks(seq, pack_blocks(records));
   while (!records.empty()) {
     const std::size_t rows = records.size() >= kRowsPerInsert ? kRowsPerInsert : 1;
     if (rows > 1 && !insert_many_records_) {

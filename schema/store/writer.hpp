@@ -6,6 +6,7 @@
 #include <functional>
 #include <span>
 
+#include "schema/format/block.hpp"
 #include "schema/store/queries.hpp"
 
 namespace ratchetlog {
@@ -15,6 +16,7 @@ struct Commit {
   sign::Signature signature;
   SealAttachments attachments;
   std::span<const Record> records;
+  std::vector<Block> blocks;  // The records packed, if that was done ahead.
   Digest token{};
   Bytes copied_secret;                     // At a clean stop, so that the one file verifies.
   std::vector<const PublicKeyFile*> keys;  // Added if the store lacks them.
@@ -59,7 +61,6 @@ class StoreWriter {
 
   void add_key(const PublicKeyFile& key, Bytes handover);
   void add_seal(const Seal& seal, Bytes signature, std::size_t shared, const SealAttachments& attachments);
-  void add_records(std::int64_t seq, std::span<const Record> records);
   void add_records(std::span<const RecordRow> rows);
   void add_redaction(const Redaction& order);
 
@@ -67,6 +68,9 @@ class StoreWriter {
   void remove_records(RowSpan seqs);
 
  private:
+  void add_records(std::int64_t seq, std::span<const Record> records);
+  void add_blocks(std::int64_t seq, std::span<const Block> blocks);
+
   Database database_;
   StoreQueries queries_;
   std::optional<Statement> insert_many_records_;

@@ -5,6 +5,7 @@ import resource
 import socket
 import ssl
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,10 @@ from harness import PATIENCE, PROGRAMS, wait_for
 from senders import issue_usual, tls_url
 
 CONNECTIONS = 5000
+
+
+def holds_freed_memory_back():
+    return b"__asan_init" in PROGRAMS["ratchetlogd"].read_bytes()
 
 
 def test_5000_connections_fit_in_256_mb(log, tmp_path):
@@ -52,9 +57,26 @@ def test_5000_connections_fit_in_256_mb(log, tmp_path):
 
         assert sorted(e["message"] for e in log.messages()) == sorted(f"slow {n}" for n in range(len(slow)))
         assert log.events("sender-refused") == []
-        # AddressSanitizer holds freed memory back.
-        if b"__asan_init" not in PROGRAMS["ratchetlogd"].read_bytes():
+        if not holds_freed_memory_back():
             assert daemon.peak_memory() < 256e6
+
+
+@pytest.mark.parametrize("layout", ["rows", "packed"])
+def test_the_memory_of_a_burst_is_given_back(new_log, layout):
+    if holds_freed_memory_back():
+        pytest.skip("AddressSanitizer has its own heap")
+    log = new_log("log", "--layout", layout)
+    daemon = log.start("tcp")
+
+    def heap():
+        status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+        return 1024 * int(status.split("RssAnon:")[1].split()[0])
+
+    before = heap()
+    daemon.send_lines(f"<13>Mar  4 10:15:02 web1 app: {number:0100}" for number in range(100_000))
+    log.flush()
+    wait_for(lambda: heap() < before + 1.5e6, "the heap to shrink")
+    assert log.verify()["records"] > 100_000
 
 
 def test_a_flood_holds_up_neither_another_sender_nor_the_key(log):

@@ -50,7 +50,8 @@ void Thief::commit(Commit& commit, Micros time, const Change& change) {
 void Thief::write(const std::string& text, Micros time, const Change& change, SealKind kind) {
   Arena arena;
   const std::array records{full_record(text, time, arena)};
-  Commit batch = head_.begin_batch(kind, records, log_.host.random_digest(), {});
+  Commit batch = head_.begin_batch(
+      kind, PreparedRecords::of(head_.next.seq, records, log_.host.random_digest(), Layout::kRows), {});
   commit(batch, time, change);
 }
 

@@ -34,6 +34,33 @@ TEST_CASE_METHOD(RunningLog, "a period holds no more records than the threshold,
   CHECK(check().messages() == sent);
 }
 
+TEST_CASE("batches that were hashed ahead are sealed aright, even if their place has changed since") {
+  TestLog log({.layout = GENERATE(Layout::kRows, Layout::kPacked)});
+  log.start();
+  std::array<Batch, 3> batches;
+  for (Batch& batch : batches) {
+    while (batch.records.size() < 600) {
+      log.sent.push_back(fmt::format("message {}", log.sent.size()));
+      batch.records.push_back(full_record(log.sent.back(), log.host.wall(), batch.arena));
+    }
+  }
+  log.pacer->look_ahead(std::array{&batches[0], &batches[1], &batches[2]});
+  REQUIRE((batches[1].prepared.valid() && batches[2].prepared.valid()));
+
+  SECTION("as expected") {}
+  SECTION("after an event") { log.sealer->note({"test", "in between"}); }
+  SECTION("split") { log.pacer->set_pace({.threshold = 1000}); }
+  for (Batch& batch : batches) {
+    while (batch.unsealed() > 0) {
+      log.pacer->do_what_is_due();
+      log.pacer->seal_some(batch);
+    }
+  }
+  const Checked checked = log.check();
+  CHECK(checked.outcome() == "intact");
+  CHECK(checked.messages() == log.sent);
+}
+
 TEST_CASE_METHOD(RunningLog, "an urgent message ends its period at once, but at most once a second") {
   send({"Accepted publickey"}, true);
   CHECK(period() == 3);
