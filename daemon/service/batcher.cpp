@@ -7,6 +7,9 @@ namespace {
 
 constexpr std::size_t kMaxBatchBytes = 2 << 20;
 
+// From this many records on, a commit may need half of the delay.
+constexpr std::size_t kLargeBatch = 1024;
+
 // A few batches keep the sealer busy. More would only add to the wait, and to what a crash loses.
 constexpr std::size_t kMaxQueuedBytes = 8 << 20;
 
@@ -29,9 +32,12 @@ void Batcher::deliver(const Record& record) {
 
   if (open_.records.empty()) {
     open_.records.reserve(expected_size_);
+    opened_at_ = clock_.since_boot();
     // The rest of the delay is for the commit.
     delay_.start(config_.batch.max_delay - config_.batch.max_delay / 10);
   }
+  if (open_.records.size() == kLargeBatch)
+    delay_.start(std::max<Micros>(opened_at_ + config_.batch.max_delay / 2 - clock_.since_boot(), 0));
   for (Batch::Bookmark& bookmark : moved_) {
     bookmark.record = open_.records.size();
     open_.bookmarks.push_back(std::move(bookmark));

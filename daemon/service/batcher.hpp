@@ -52,6 +52,7 @@ class Batcher : public Inbox {
   Bookmarks bookmarks_;
   std::vector<Batch::Bookmark> moved_;
   Batch open_;
+  Micros opened_at_ = 0;
   std::size_t expected_size_ = 0;
   bool hurried_ = false;
   std::uint64_t submitted_ = 0;
