@@ -88,7 +88,7 @@ constexpr std::array<ListenerOption, 10> kListenerOptions{{
        for (const Network& network : l.allow) networks.push_back(network.text());
        return networks;
      }},
-    {"zone", [](const ListenerConfig& l) { return l.protocol != Protocol::kJournal; },
+    {"timezone", [](const ListenerConfig& l) { return l.protocol != Protocol::kJournal; },
      [](ListenerConfig& l, const Assignment& a) {
        read_located(a, TimeZone::named);
        l.zone = a.value;

@@ -18,7 +18,7 @@ struct Reading {
     Micros time;
   };
 
-  std::string name;   // Its key in JSON, such as "pruned_before".
+  std::string name;   // Its key in JSON, such as "pruned_before_period".
   std::string label;  // For people, such as "Pruned".
   std::variant<std::monostate, bool, std::int64_t, Instant, std::string> value;
   std::string text;  // The line for people; none if empty.

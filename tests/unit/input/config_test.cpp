@@ -48,7 +48,7 @@ TEST_CASE("the command line overrides the file") {
     [[listener]]
     url = "tcp://[::1]:601"
     allow = ["10.1.2.3/8", "::1"]
-    zone = "Asia/Tokyo"
+    timezone = "Asia/Tokyo"
   )";
   const Config config =
       config_from(file, {"key.interval=1h", "key.urgent=Accepted key, for root"}, {"relp://localhost"});
@@ -59,7 +59,7 @@ TEST_CASE("the command line overrides the file") {
   CHECK_THAT(
       describe(config),
       mentions(R"(listen=["udp://127.0.0.1:514","unix:///run/x?mode=0660",)"
-               R"("tcp://[::1]:601?allow=10.0.0.0/8,::1/128&zone=Asia/Tokyo","relp://localhost:2514"])"));
+               R"("tcp://[::1]:601?allow=10.0.0.0/8,::1/128&timezone=Asia/Tokyo","relp://localhost:2514"])"));
   CHECK(config_from(file, {"listen=[]"}).input.listeners.empty());
   CHECK(config_from(file, {R"(key.urgent=["x", 'y'])"}).key.urgent == Strings{"x", "y"});
 }
@@ -164,7 +164,7 @@ TEST_CASE("a listener's URL carries its options") {
       {"udp://a?allow=10.0.0.0/33", "from 0 to 32"},
       {"udp://a?allow=example.org", "is not an address"},
       {"udp://a?allow=", "the value is empty"},
-      {"udp://a?zone=Mars/Olympus", "Mars/Olympus"},
+      {"udp://a?timezone=Mars/Olympus", "Mars/Olympus"},
       {"tcp://a?cert=" + file, "does not apply to tcp://"},
       {"tls://a", "needs a certificate"},
       {"tls://a?cert=/nonexistent", "/nonexistent: No such file"},
