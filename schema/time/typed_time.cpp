@@ -126,7 +126,8 @@ std::optional<Micros> parse_relative(std::string_view text, Micros now) {
   if (text.starts_with('-')) return from(now, -1, parse_duration(text.substr(1)));
   if (text.starts_with('+')) return from(now, 1, parse_duration(text.substr(1)));
   if (text.ends_with(" ago")) return from(now, -1, parse_duration(text.substr(0, text.size() - 4)));
-  if (text.starts_with('@')) return from(0, 1, parse_duration(std::string(text.substr(1)) + "s"));
+  const bool is_in_seconds = text.starts_with('@') && text.find_first_not_of("0123456789.", 1) == text.npos;
+  if (is_in_seconds) return from(0, 1, parse_duration(std::string(text.substr(1)) + "s"));
   return std::nullopt;
 }
 

@@ -40,7 +40,7 @@ TEST_CASE("a doubtful time is refused, not guessed") {
   CHECK_THROWS_WITH(typed("2026-10-25 02:30"), mentions("repeated by a clock change"));
   CHECK_THROWS_WITH(typed("2026-03-29 02:30"), mentions("skipped by a clock change"));
   for (const char* text : {"", "14", "2026-02-30", "04/03/2026", "2026-03-04 25:00", "2026-03-04 14:00 IST",
-                           "-2", "2026-03-04 2:00 pm"}) {
+                           "-2", "@5m", "2026-03-04 2:00 pm"}) {
     CAPTURE(text);
     CHECK_THROWS_WITH(typed(text), mentions("is not a time"));
   }
