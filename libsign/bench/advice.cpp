@@ -59,8 +59,7 @@ std::uint64_t Workload::periods() const {
   return std::max(static_cast<std::uint64_t>(periods), std::uint64_t{1});
 }
 
-// A batch opens with a message and takes in all that arrive within the delay. Every period adds a closing
-// seal.
+// A batch opens with a message and takes in all that arrive within the delay. Each period adds a closing.
 Usage Workload::usage() const {
   const double messages_per_second = messages_per_day / kDay;
   const double batches_per_second = messages_per_second / (1 + messages_per_second * batch_delay);

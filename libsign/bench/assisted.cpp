@@ -1,5 +1,6 @@
 #include "libsign/bench/assisted.hpp"
 
+#include "libsign/bench/measure.hpp"
 #include "libsign/bench/table.hpp"
 #include "ratchetlog/sign/assisted/chained.hpp"
 #include "ratchetlog/sign/assisted/client.hpp"
@@ -42,7 +43,7 @@ class AssistedBench {
  public:
   AssistedBench(const assisted::SubsetParameters& parameters, const std::string& spec)
       : parameters_(parameters),
-        key_(SigningKey::generate(Registry().parse(spec), Secret::random(kSeedSize))),
+        key_(random_key(Registry().parse(spec))),
         public_key_(key_.scheme(), key_.public_key()) {}
 
   AssistedCosts saots() {

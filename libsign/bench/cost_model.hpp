@@ -25,11 +25,12 @@ struct UnitCosts {
   double cv(const Usage& usage) const {
     return usage.in_order ? verify - credential + credential / usage.r2 : verify;
   }
-  double m1(const Usage& usage) const {
-    return cv(usage) + sign / usage.r1;
-  }                                                                         // Per verification, without keys.
-  double m2(const Usage& usage) const { return sign + update / usage.r2; }  // The signer's, per signature.
-  double m3(const Usage& usage) const { return cv(usage) + m2(usage) / usage.r1; }  // All, per verification.
+  // Per verification, without keys.
+  double m1(const Usage& usage) const { return cv(usage) + sign / usage.r1; }
+  // The signer's, per signature.
+  double m2(const Usage& usage) const { return sign + update / usage.r2; }
+  // All, per verification.
+  double m3(const Usage& usage) const { return cv(usage) + m2(usage) / usage.r1; }
 };
 
 // Counts of base operations, or the seconds that one of each takes.

@@ -156,18 +156,14 @@ void print_hash_based(unsigned height, double seconds_each) {
 
   show_activity("signing with every leaf");
   Table ratios{{"ratio", "measured", "target", ""}};
-  const auto add_target = [&](const char* what, double ratio, double limit, bool at_least) {
-    ratios.push_back({what, fmt::format("{:.2f}", ratio),
-                      fmt::format("{} {:g}", at_least ? "at least" : "under", limit),
-                      (ratio >= limit) == at_least ? "met" : "MISSED"});
-  };
   const auto add_paper = [&](const char* what, double ratio, double paper) {
     ratios.push_back({what, fmt::format("{:.2f}", ratio), fmt::format("paper: {:g}", paper)});
   };
-  add_target("fmtseq signing speed / RSA-3072's", sign(kRsa3072) / sign(kOurs), 10, true);
-  add_target("fmtseq verifying speed / RSA-3072's", verify(kRsa3072) / verify(kOurs), 2, true);
-  add_target("fmtseq signing time, slowest leaf / median", slowest_over_median_leaf(subjects[kOurs]), 1.5,
-             false);
+  add_target(ratios, "fmtseq signing speed / RSA-3072's", sign(kRsa3072) / sign(kOurs), Bound::kAtLeast, 10);
+  add_target(ratios, "fmtseq verifying speed / RSA-3072's", verify(kRsa3072) / verify(kOurs), Bound::kAtLeast,
+             2);
+  add_target(ratios, "fmtseq signing time, slowest leaf / median", slowest_over_median_leaf(subjects[kOurs]),
+             Bound::kUnder, 1.5);
   add_paper("4 levels: signing speed / RSA-2048's", sign(kRsa2048) / sign(kPapers), 35);
   add_paper("4 levels: verifying speed / RSA-2048's", verify(kRsa2048) / verify(kPapers), 5);
   add_paper("fmtseq-tcr signing speed / fmtseq's", sign(kOurs) / sign(kTcr), 2);

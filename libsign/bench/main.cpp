@@ -59,13 +59,6 @@ void add_duration(CLI::App& command, const std::string& name, double& seconds, c
   command.add_option_function<std::string>(name, read, help)->type_name("DURATION");
 }
 
-std::vector<SchemePtr> parse_all(const Registry& registry, const std::vector<std::string>& specs) {
-  std::vector<SchemePtr> schemes;
-  schemes.reserve(specs.size());
-  for (const std::string& spec : specs) schemes.push_back(registry.parse(spec));
-  return schemes;
-}
-
 // Those that init accepts as they are.
 std::vector<std::string> strong_examples(const Registry& registry) {
   std::vector<std::string> specs;

@@ -144,8 +144,8 @@ std::string draw_map(const std::vector<Candidate>& candidates, const Workload& w
   const int height = kTopMargin + bottom;
   return fmt::format(
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\" "
-      "font-family=\"sans-serif\" font-size=\"13\">\n{2}<g transform=\"translate({3} "
-      "{4})\">\n{5}</g>\n</svg>\n",
+      "font-family=\"sans-serif\" font-size=\"13\">\n"
+      "{2}<g transform=\"translate({3} {4})\">\n{5}</g>\n</svg>\n",
       width, height, rectangle(0, 0, width, height, "#fff"), kLeftMargin, kTopMargin, body);
 }
 

@@ -124,6 +124,13 @@ class Subject {
 
 }  // namespace
 
+std::vector<SchemePtr> parse_all(const Registry& registry, const std::vector<std::string>& specs) {
+  std::vector<SchemePtr> schemes;
+  schemes.reserve(specs.size());
+  for (const std::string& spec : specs) schemes.push_back(registry.parse(spec));
+  return schemes;
+}
+
 SigningKey random_key(const SchemePtr& scheme) {
   return SigningKey::generate(scheme, Secret::random(kSeedSize));
 }

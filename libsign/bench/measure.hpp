@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ratchetlog/sign/keys.hpp"
+#include "ratchetlog/sign/registry.hpp"
 
 namespace ratchetlog::sign::bench {
 
@@ -41,6 +42,7 @@ std::vector<Measurement> measure(const std::vector<SchemePtr>& schemes, const Ef
 void print_measurements(const std::vector<Measurement>& measurements);
 void print_measurements_as_json(const std::vector<Measurement>& measurements);
 
+std::vector<SchemePtr> parse_all(const Registry& registry, const std::vector<std::string>& specs);
 SigningKey random_key(const SchemePtr& scheme);
 
 }  // namespace ratchetlog::sign::bench

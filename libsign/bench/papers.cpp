@@ -19,10 +19,8 @@ constexpr PaperCosts kPaperEcdsa{
 
 std::vector<Measurement> measure_specs(const std::vector<std::string>& specs, std::uint64_t periods,
                                        double seconds_each) {
-  std::vector<SchemePtr> schemes;
-  schemes.reserve(specs.size());
-  for (const std::string& spec : specs) schemes.push_back(Registry().parse(spec));
-  return measure(schemes, {.periods = periods, .seconds = seconds_each, .whole_walk = true});
+  return measure(parse_all(Registry(), specs),
+                 {.periods = periods, .seconds = seconds_each, .whole_walk = true});
 }
 
 void add_comparison(Table& table, const std::string& what, double paper, double ours) {

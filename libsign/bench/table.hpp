@@ -12,6 +12,16 @@ namespace ratchetlog::sign::bench {
 
 using Table = std::vector<std::vector<std::string>>;
 
+enum class Bound { kUnder, kAtLeast };
+
+// A row under "ratio", "measured" and "target".
+inline void add_target(Table& table, const std::string& what, double ratio, Bound bound, double limit) {
+  const bool at_least = bound == Bound::kAtLeast;
+  table.push_back({what, fmt::format("{:.2f}", ratio),
+                   fmt::format("{} {:g}", at_least ? "at least" : "under", limit),
+                   (at_least ? ratio >= limit : ratio < limit) ? "met" : "MISSED"});
+}
+
 // The first `text_columns` are aligned left, and the rest right.
 inline void print_table(const Table& rows, std::size_t text_columns = 1) {
   show_activity("");

@@ -81,11 +81,6 @@ double slowest_update_until(SigningKey& key, std::uint64_t last_period, PlainEd2
   return record;
 }
 
-void add_ratio(Table& table, const std::string& what, double ratio, double limit) {
-  table.push_back({what, fmt::format("{:.2f}", ratio), fmt::format("under {:g}", limit),
-                   ratio < limit ? "met" : "MISSED"});
-}
-
 void add_default_scheme(Table& table, unsigned depth, double seconds_each) {
   SigningKey key = random_key(Registry().parse(kDefaultSpec));
   PlainEd25519 plain;
@@ -105,10 +100,11 @@ void add_default_scheme(Table& table, unsigned depth, double seconds_each) {
       time_in_turns({[&] { sign(kMessage); }, [&] { sign_plainly(kMessage); },
                      [&] { verify_all(seals, accepts); }, [&] { verify_all(plain_seals, accepts_plainly); }},
                     seconds_each);
-  add_ratio(table, "mmm(ed25519) signing / Ed25519's", seconds[0] / seconds[1], 1.1);
-  add_ratio(table, "mmm(ed25519) verifying within a period / Ed25519's", seconds[2] / seconds[3], 1.1);
-  add_ratio(table, fmt::format("slowest update in 2^{} periods / Ed25519 key generation", depth), slowest,
-            50);
+  add_target(table, "mmm(ed25519) signing / Ed25519's", seconds[0] / seconds[1], Bound::kUnder, 1.1);
+  add_target(table, "mmm(ed25519) verifying within a period / Ed25519's", seconds[2] / seconds[3],
+             Bound::kUnder, 1.1);
+  add_target(table, fmt::format("slowest update in 2^{} periods / Ed25519 key generation", depth), slowest,
+             Bound::kUnder, 50);
 }
 
 // At period 0, where ar is slowest.
@@ -130,8 +126,8 @@ std::vector<double> time_sign_and_update(const std::vector<std::string>& specs, 
 void add_squaring_schemes(Table& table, double seconds_each) {
   const auto fast =
       time_sign_and_update({"fast-ar(4)", "fast-ar(8)", "fast-ar(12)", "fast-ar(16)"}, seconds_each);
-  add_ratio(table, "fast-ar sign + update, T = 2^4 to 2^16: most / least",
-            std::ranges::max(fast) / std::ranges::min(fast), 1.2);
+  add_target(table, "fast-ar sign + update, T = 2^4 to 2^16: most / least",
+             std::ranges::max(fast) / std::ranges::min(fast), Bound::kUnder, 1.2);
   const auto plain = time_sign_and_update({"ar(4)", "ar(10)"}, seconds_each);
   const double growth = plain[1] / plain[0];
   table.push_back({"ar sign + update: T = 2^10 / T = 2^4", fmt::format("{:.2f}", growth), "grows",

@@ -19,6 +19,13 @@ inline std::array<std::uint8_t, 8> big_endian(std::uint64_t value) {
   return bytes;
 }
 
+// Of at most eight bytes.
+inline std::uint64_t from_big_endian(Bytes bytes) {
+  std::uint64_t value = 0;
+  for (const std::uint8_t byte : bytes) value = value << 8 | byte;
+  return value;
+}
+
 inline bool same_bytes(Bytes a, Bytes b) { return text_of(a) == text_of(b); }
 
 inline Buffer to_buffer(Bytes bytes) { return {bytes.begin(), bytes.end()}; }

@@ -23,11 +23,7 @@ Bytes StateReader::take(std::size_t size) {
   return taken;
 }
 
-std::uint64_t StateReader::number() {
-  std::uint64_t value = 0;
-  for (const std::uint8_t byte : take(8)) value = value << 8 | byte;
-  return value;
-}
+std::uint64_t StateReader::number() { return from_big_endian(take(8)); }
 
 void StateReader::expect_end() const { expect_sound_state(rest_.empty()); }
 

@@ -11,8 +11,8 @@
 namespace ratchetlog::sign {
 namespace {
 
-constexpr std::size_t kOffsetSize =
-    2;  // Of e_j from the start of its bucket. Gaps between primes are far smaller.
+// Of e_j from the start of its bucket. Gaps between primes are far smaller.
+constexpr std::size_t kOffsetSize = 2;
 constexpr double kExponentWork = 100;
 
 struct IrForm : FactoringParameters {

@@ -1,6 +1,6 @@
 // The secrets of the Itkis-Reyzin scheme. V[a,b] is a random unit raised to the exponent of every period
-// outside a...b. Raising it to e_a or e_b narrows the interval; nobody can widen it. Period j signs with
-// V[j,j].
+// outside a...b. Raising it to e_a or e_b narrows the interval; nobody can widen it.
+// Period j signs with V[j,j].
 #pragma once
 
 #include <functional>

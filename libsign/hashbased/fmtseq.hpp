@@ -33,10 +33,7 @@ struct FmtseqShape {
 
   // As the signature claims: it may be past the run's end.
   std::uint64_t slot_in(Bytes signature) const {
-    std::uint64_t slot = 0;
-    for (const std::uint8_t byte : signature.last(kSlotSize + one_time.signature_size()).first(kSlotSize))
-      slot = slot << 8 | byte;
-    return slot;
+    return from_big_endian(signature.last(kSlotSize + one_time.signature_size()).first(kSlotSize));
   }
 };
 

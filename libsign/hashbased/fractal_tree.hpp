@@ -82,8 +82,7 @@ class FractalSapling {
   std::vector<Digest> first_subtrees_;
 };
 
-// Its owner keeps the number of the current leaf. Every seed that it holds belongs to that leaf or a later
-// one.
+// Its owner keeps the number of the current leaf. Every seed that it holds is of that leaf or a later one.
 class FractalTree {
  public:
   explicit FractalTree(FractalSapling full_grown);

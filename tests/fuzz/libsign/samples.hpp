@@ -1,5 +1,4 @@
-// Valid keys and signatures for the fuzzers to spoil, since random bytes would stop at the first length
-// check.
+// Valid keys and signatures for the fuzzers to spoil, as random bytes would stop at a length check.
 #pragma once
 
 #include <cstdlib>

@@ -27,8 +27,7 @@ std::string mapping_flags(const void* address) {
   return {};
 }
 
-// Sixteen bytes from the middle of each secret, in both byte orders, inverted so that they do not find
-// themselves.
+// Sixteen bytes from the middle of each secret, in both byte orders, inverted so as not to find themselves.
 class Needles {
  public:
   void add(Bytes secret) {

@@ -2,6 +2,7 @@ test(
   'libsign',
   executable(
     'libsign_tests',
+    'assisted_test.cpp',
     'bases_test.cpp',
     'conformance_test.cpp',
     'constructions_test.cpp',

@@ -1,5 +1,4 @@
-// Only the true public key, period and signature are accepted together, and no signature makes a verifier
-// throw.
+// Only the true public key, period and signature are accepted together, and no verifier ever throws.
 #include <optional>
 
 #include "tests/fuzz/libsign/samples.hpp"

@@ -7,6 +7,7 @@
 
 #include <bit>
 
+#include "libsign/core/encoding.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog::sign::assisted {
@@ -26,8 +27,6 @@ struct OrdinaryKey {
   Verify verify = [this](Bytes text, Bytes signature) { return public_key.accepts(0, text, signature); };
 };
 
-Buffer copy_of(Bytes bytes) { return {bytes.begin(), bytes.end()}; }
-
 struct Signing {
   Buffer memory = Buffer(SaotsClient::memory_for(kSubset256, 100));
   SaotsClient client;
@@ -37,7 +36,7 @@ struct Signing {
 
   Buffer next(std::string_view message) {
     REQUIRE(client.sign(bytes_of(message)));
-    Buffer request = copy_of(client.pending());
+    Buffer request = to_buffer(client.pending());
     REQUIRE(client.acknowledge(Request::parse(kSubset256, request).value().digest()));
     return request;
   }
@@ -79,7 +78,7 @@ TEST_CASE("no byte of a request can change") {
   const ChainState chain{.key = client.registration().first_key};
   REQUIRE(chain.judge(Request::parse(kSubset80, client.pending()).value()) == Standing::kNext);
   for (std::size_t i = 0; i < client.pending().size(); ++i) {
-    Buffer altered = copy_of(client.pending());
+    Buffer altered = to_buffer(client.pending());
     altered[i] ^= 1;
     const auto request = Request::parse(kSubset80, altered);
     CAPTURE(i);
@@ -90,14 +89,14 @@ TEST_CASE("no byte of a request can change") {
 TEST_CASE("a client resends the same bytes, signs nothing else meanwhile, and forgets its key") {
   Signing device;
   REQUIRE(device.client.sign(bytes_of("one")));
-  const Buffer request = copy_of(device.client.pending());
-  Buffer saved = copy_of(device.client.state());
+  const Buffer request = to_buffer(device.client.pending());
+  Buffer saved = to_buffer(device.client.state());
   CHECK(text_of(saved).find(text_of(kClientSeed)) == std::string_view::npos);
 
   SaotsClient resumed = SaotsClient::resume(kSubset256, saved).value();
   CHECK_FALSE(resumed.sign({}));
   CHECK_FALSE(resumed.acknowledge(Digest{}));
-  CHECK(copy_of(resumed.pending()) == request);
+  CHECK(to_buffer(resumed.pending()) == request);
   for (const std::size_t torn : {std::size_t{0}, std::size_t{40}, std::size_t{137}, saved.size() - 1}) {
     Buffer damaged = saved;
     damaged[torn] ^= 1;
@@ -115,7 +114,7 @@ TEST_CASE("work done ahead gives the same request, and is never used for another
   for (Precomputed* each : {ahead.get(), &stale}) {
     const Buffer expected = plain.next("hello");
     REQUIRE(prepared.client.sign(bytes_of("hello"), each));
-    CHECK(copy_of(prepared.client.pending()) == expected);
+    CHECK(to_buffer(prepared.client.pending()) == expected);
     CHECK(each->key.secrets == decltype(each->key.secrets){});
     REQUIRE(prepared.client.acknowledge(Request::parse(kSubset256, expected).value().digest()));
   }
@@ -130,7 +129,7 @@ TEST_CASE("a SAOTS server signs each good request once, and its disputes can be 
   bool disk_works = true;
   const Keep keep = [&](Bytes request) {
     if (!disk_works) throw Error("disk full");
-    archive.push_back(copy_of(request));
+    archive.push_back(to_buffer(request));
   };
   const auto permits = [](const Request& request) { return text_of(request.message) != "forbidden"; };
   SaotsServer server(kSubset256, client, variant, key.sign, keep, permits);
@@ -180,11 +179,11 @@ TEST_CASE("with hash chains, a missing receipt blocks progress and a second one 
   const ChainRegistration registration = client.registration();
   std::vector<Buffer> archive;
   ChainedServer server(kSubset256, registration, key.sign,
-                       [&](Bytes request) { archive.push_back(copy_of(request)); });
+                       [&](Bytes request) { archive.push_back(to_buffer(request)); });
   std::vector<ChainedReceipt> kept;
 
   for (std::uint32_t i = 0; i < kLength; ++i) {
-    const Buffer request = copy_of(client.sign(bytes_of(std::to_string(i))));
+    const Buffer request = to_buffer(client.sign(bytes_of(std::to_string(i))));
     Buffer altered = request;
     altered.back() ^= 1;
     CHECK_FALSE(server.handle(altered));
