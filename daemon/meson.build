@@ -6,7 +6,7 @@ subdir('input')
 subdir('import')
 subdir('sealing')
 
-# From the inbox to the store, and the control socket: what every duty builds on.
+# From the inbox to the store, the control socket and small files: what every duty builds on.
 pipeline = declare_dependency(
   dependencies: [input, sealing],
   link_with: static_library(
@@ -14,6 +14,8 @@ pipeline = declare_dependency(
     'control/client.cpp',
     'control/protocol.cpp',
     'control/server.cpp',
+    'files/note_file.cpp',
+    'files/whole_file.cpp',
     'service/batcher.cpp',
     'service/doorbell.cpp',
     'service/heap_keeper.cpp',

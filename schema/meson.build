@@ -9,6 +9,8 @@ schema = declare_dependency(
     'chain/key_succession.cpp',
     'chain/log_key.cpp',
     'checkpoint/checkpoint.cpp',
+    'file_io.cpp',
+    'folder_listing.cpp',
     'format/block.cpp',
     'format/leaf.cpp',
     'format/public_key.cpp',

@@ -5,11 +5,10 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <random>
 
-#include "schema/descriptor.hpp"
 #include "schema/error.hpp"
+#include "schema/file_io.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -30,15 +29,6 @@ void remove_draft_on_signals() {
   }
   // A limit on the size of files must give an error, after which the draft is removed.
   std::signal(SIGXFSZ, SIG_IGN);
-}
-
-[[noreturn]] void fail_on(const std::filesystem::path& path) {
-  throw Error("{}: {}", path.string(), std::strerror(errno));
-}
-
-bool sync_path(const std::filesystem::path& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  return file && fsync(file.get()) == 0;
 }
 
 // Not every file system has both ways of naming a file without replacing another.
@@ -76,19 +66,17 @@ NewFile::~NewFile() {
 
 void NewFile::append(std::string_view text) {
   const Descriptor file(open(draft_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-  while (!text.empty()) {
-    const ssize_t written = file ? write(file.get(), text.data(), text.size()) : -1;
-    if (written < 0) fail_on(path_);
-    text.remove_prefix(static_cast<std::size_t>(written));
-  }
+  if (!file) fail_on(path_);
+  write_all(file, bytes_of(text), path_);
 }
 
 void NewFile::publish() {
-  if (!sync_path(draft_)) fail_on(path_);
+  sync_path(draft_);
   const bool is_named = if_present_ == IfPresent::kReplace
                             ? std::rename(draft_.c_str(), path_.c_str()) == 0
                             : rename_without_replacing(draft_.c_str(), path_.c_str());
-  if (!is_named || !sync_path(std::filesystem::absolute(path_).parent_path())) fail_on(path_);
+  require_io(is_named, path_);
+  sync_path(folder_of(path_));
 }
 
 }  // namespace ratchetlog

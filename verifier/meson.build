@@ -19,6 +19,7 @@ verifier = declare_dependency(
     'check/verify.cpp',
     'check/walk.cpp',
     'trust/trust.cpp',
+    'trust/vouching.cpp',
     'commands.cpp',
     'options.cpp',
     'output/entries.cpp',

@@ -55,12 +55,6 @@ struct NodeReader {
   }
 };
 
-std::string utf16_to_utf8(std::string wide, const std::filesystem::path& file) {
-  std::optional<std::string> narrow = from_utf16(std::move(wide));
-  if (!narrow) throw Error("{}: cannot be read as UTF-16; save it as UTF-8", file.string());
-  return std::move(*narrow);
-}
-
 // The commonest slips get advice that the TOML parser cannot give.
 std::string_view advice_for(const toml::parse_error& error, std::string_view content) {
   if (error.description().find("utf-8") != std::string_view::npos) return "; save the file as UTF-8";
@@ -91,15 +85,15 @@ std::vector<Assignment> read_toml_file(const std::filesystem::path& file) {
 }
 
 std::vector<Assignment> read_toml(std::string_view content, const std::filesystem::path& file) {
-  std::string text(content);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = utf16_to_utf8(text, file);
+  const std::optional<std::string> text = as_utf8(content);
+  if (!text) throw Error("{}: cannot be read as UTF-16; save it as UTF-8", file.string());
   try {
     std::vector<Assignment> assignments;
-    NodeReader{file}.flatten(toml::parse(text), "", assignments);
+    NodeReader{file}.flatten(toml::parse(*text), "", assignments);
     return assignments;
   } catch (const toml::parse_error& error) {
     throw Error("{}:{}: {}{}", file.string(), error.source().begin.line, error.description(),
-                advice_for(error, text));
+                advice_for(error, *text));
   }
 }
 

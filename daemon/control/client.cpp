@@ -1,8 +1,7 @@
 #include "daemon/control/client.hpp"
 
-#include <cstring>
-
 #include "schema/error.hpp"
+#include "schema/file_io.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -15,7 +14,7 @@ Descriptor try_connect(const Folder& folder) {
   Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   if (socket && connect(socket.get(), address.get(), ControlAddress::size()) == 0) return socket;
   if (errno == ENOENT || errno == ECONNREFUSED) return Descriptor();
-  throw Error("{}: {}", folder.control_socket().string(), std::strerror(errno));
+  fail_on(folder.control_socket());
 }
 
 Descriptor connect_to_daemon(const Folder& folder) {

@@ -2,9 +2,8 @@
 
 #include <fcntl.h>
 
-#include <cstring>
-
 #include "schema/error.hpp"
+#include "schema/file_io.hpp"
 
 namespace ratchetlog {
 
@@ -43,7 +42,7 @@ ControlAddress::ControlAddress(const Folder& folder) {
   std::string path = folder.control_socket();
   if (path.size() >= sizeof address_.sun_path) {
     folder_ = Descriptor(open(folder.path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-    if (!folder_) throw Error("{}: {}", folder.path.string(), std::strerror(errno));
+    if (!folder_) fail_on(folder.path);
     path = fmt::format("/proc/self/fd/{}/{}", folder_.get(), folder.control_socket().filename().string());
   }
   address_.sun_family = AF_UNIX;

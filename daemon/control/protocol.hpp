@@ -27,12 +27,10 @@ inline constexpr std::size_t kMaxUploadedRecord = Record::kMaxRaw + Record::kMax
 
 void encode_uploaded(ByteWriter& out, const Record& record);
 
-// Without its length. The transport is `file`, whatever the client might wish; `received_at` is left to the
-// daemon.
+// Without its length. The transport is `file`, whatever the client wishes; the daemon sets `received_at`.
 std::optional<Record> decode_uploaded(Bytes encoded);
 
-// A socket's address holds about 100 bytes of path, so this one goes through an open descriptor of the
-// folder.
+// A socket's address holds about 100 bytes of path, so a longer one goes through a descriptor of the folder.
 class ControlAddress {
  public:
   // Throws Error.

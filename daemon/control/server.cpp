@@ -2,9 +2,8 @@
 
 #include <sys/stat.h>
 
-#include <cstring>
-
 #include "schema/error.hpp"
+#include "schema/file_io.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -21,7 +20,7 @@ Descriptor listen_in(const Folder& folder) {
   if (!socket || fchmod(socket.get(), kOwnerOnly) != 0 ||
       bind(socket.get(), address.get(), ControlAddress::size()) != 0 ||
       listen(socket.get(), SOMAXCONN) != 0) {
-    throw Error("{}: {}", path.string(), std::strerror(errno));
+    fail_on(path);
   }
   return socket;
 }
@@ -127,24 +126,15 @@ ControlServer::ControlServer(uv_loop_t* loop, const Folder& folder, Inbox& inbox
       path_(folder.control_socket()),
       inbox_(inbox),
       handler_(std::move(handler)),
-      socket_(listen_in(folder)),
-      watch_(loop, socket_.get(), [this] { accept_client(); }),
-      retry_(loop, [this] { watch_.want_input(true); }) {}
+      socket_(loop, listen_in(folder), [this](Descriptor client) { admit(std::move(client)); }) {}
 
 ControlServer::~ControlServer() {
   unlink(path_.c_str());
   for (const auto& session : sessions_) session->tell({false, "the daemon is stopping"});
 }
 
-void ControlServer::accept_client() {
-  Descriptor client(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-  if (client && is_owner_or_root(client)) {
-    sessions_.push_back(std::make_shared<Session>(*this, std::move(client)));
-  } else if (!client && errno != EAGAIN) {
-    // Out of descriptors: the socket stays readable, and the loop must not spin on it.
-    watch_.want_input(false);
-    retry_.start(100 * kMillisecond);
-  }
+void ControlServer::admit(Descriptor client) {
+  if (is_owner_or_root(client)) sessions_.push_back(std::make_shared<Session>(*this, std::move(client)));
 }
 
 void ControlServer::end_uploads(const Outcome& outcome) {

@@ -6,7 +6,7 @@
 
 #include "daemon/control/protocol.hpp"
 #include "daemon/input/inbox.hpp"
-#include "daemon/input/loop/handles.hpp"
+#include "daemon/input/loop/listening_socket.hpp"
 
 namespace ratchetlog {
 
@@ -25,15 +25,13 @@ class ControlServer {
  private:
   class Session;
 
-  void accept_client();
+  void admit(Descriptor client);
 
   uv_loop_t* loop_;
   std::filesystem::path path_;
   Inbox& inbox_;
   Handler handler_;
-  Descriptor socket_;
-  input::Watch watch_;
-  input::Timer retry_;
+  input::ListeningSocket socket_;
   std::list<std::shared_ptr<Session>> sessions_;
 };
 

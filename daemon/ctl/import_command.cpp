@@ -2,15 +2,9 @@
 
 #include "daemon/control/client.hpp"
 #include "daemon/import/import.hpp"
+#include "schema/text/plural.hpp"
 
 namespace ratchetlog {
-namespace {
-
-std::string so_many_lines(std::uint64_t count) {
-  return fmt::format("{} line{}", count, count == 1 ? "" : "s");
-}
-
-}  // namespace
 
 void run_import(const Target& target, const ImportArguments& arguments) {
   target.folder.require_log();
@@ -25,16 +19,16 @@ void run_import(const Target& target, const ImportArguments& arguments) {
     } catch (const BadInput& error) {
       upload.finish();
       if (totals.lines == 0) throw;
-      throw Error("{}; imported the {} before", error.what(), so_many_lines(totals.lines));
+      throw Error("{}; imported the {} before", error.what(), counted(totals.lines, "line"));
     }
     upload.finish();
   });
 
   if (totals.cut != 0) {
     fmt::print(stderr, "ratchetlogctl: stored only the start of {} longer than {} MiB\n",
-               so_many_lines(totals.cut), Record::kMaxRaw >> 20);
+               counted(totals.cut, "line"), Record::kMaxRaw >> 20);
   }
-  fmt::print("Imported {}.\n", so_many_lines(totals.lines));
+  fmt::print("Imported {}.\n", counted(totals.lines, "line"));
 }
 
 }  // namespace ratchetlog

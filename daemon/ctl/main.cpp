@@ -6,6 +6,7 @@
 #include "daemon/kafka/command_line.hpp"
 #include "daemon/publish/command_line.hpp"
 #include "daemon/retention/command_line.hpp"
+#include "daemon/retention/officer_command_line.hpp"
 #include "daemon/sealing/secrecy.hpp"
 #include "daemon/sealing/snapshot.hpp"
 #include "daemon/service/command_line.hpp"
@@ -130,6 +131,7 @@ int main(int argc, char** argv) {
     add_service_commands(app, arguments.target);
     add_import_command(app, arguments.target, arguments.files);
     add_retention_commands(app, arguments.target);
+    add_officer_commands(app, arguments.target);
     add_devices_commands(app, arguments.target);
     add_publish_commands(app, arguments.target);
     add_kafka_commands(app, arguments.target);

@@ -6,6 +6,7 @@
 #include "daemon/devices/registrar.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/text/escape.hpp"
+#include "schema/text/json_values.hpp"
 #include "schema/time/calendar.hpp"
 
 namespace ratchetlog {
@@ -35,9 +36,8 @@ void print_devices_as_json(const std::vector<Device>& devices) {
   for (const Device& device : devices) {
     items += fmt::format(
         R"({}{{"name":"{}","id":"{}","status":"{}","requests":{},"last_seen":{},"reused_key":{}}})",
-        items.empty() ? "" : ",\n", device.name, to_hex(device.id), device.revoked ? "revoked" : "active",
-        device.chain.counter,
-        device.chain.counter > 0 ? '"' + format_instant(device.last_seen) + '"' : "null",
+        items.empty() ? "" : ",\n", device.name, to_hex(device.id), device.status(), device.chain.counter,
+        json_instant(device.chain.counter > 0 ? std::optional(device.last_seen) : std::nullopt),
         device.reused ? std::to_string(*device.reused) : "null");
   }
   fmt::print("[{}]\n", items);
@@ -49,9 +49,8 @@ void print_devices(const std::vector<Device>& devices) {
   for (const Device& device : devices) width = std::max(width, device.name.size());
   fmt::print("{:{}}  {:16}  {:7}  {:>8}  LAST SEEN\n", "NAME", width, "ID", "STATUS", "REQUESTS");
   for (const Device& device : devices) {
-    fmt::print("{:{}}  {:.16}  {:7}  {:8}  {}{}\n", device.name, width, to_hex(device.id),
-               device.revoked ? "revoked" : "active", device.chain.counter,
-               device.chain.counter > 0 ? format_for_people(device.last_seen) : "never",
+    fmt::print("{:{}}  {:.16}  {:7}  {:8}  {}{}\n", device.name, width, to_hex(device.id), device.status(),
+               device.chain.counter, device.chain.counter > 0 ? format_for_people(device.last_seen) : "never",
                device.reused ? fmt::format("  (signed twice with key {})", *device.reused) : "");
   }
 }

@@ -1,5 +1,6 @@
 #include "daemon/devices/log_scan.hpp"
 
+#include "schema/format/events.hpp"
 #include "schema/text/codecs.hpp"
 
 namespace ratchetlog {
@@ -29,10 +30,8 @@ Scan scan_log(Sealer& sealer, const ScanPosition& start) {
         RowSpan::between(seal.first_seq, seal.end_seq()), [&](RowSpan seqs) { return store.records(seqs); },
         [&](const RecordRow& row) {
           if (!row.sound) return;
-          const Record& record = row.record;
-          if (record.transport == Transport::kSelf && record.text(record.msgid) == "redacted")
-            saw_redaction = true;
-          if (auto device = Device::stated_by(row.seq, record))
+          if (event_kind_of(row.record) == kRedactedEvent) saw_redaction = true;
+          if (auto device = Device::stated_by(row.seq, row.record))
             scan.found.merge({std::move(*device), {seal.period, row.seq}});
         });
   };

@@ -1,5 +1,4 @@
-// The daemon's side of `ratchetlogctl device`. Changes are made one at a time, and count once they are
-// sealed.
+// The daemon's side of `ratchetlogctl device`. Changes are made one at a time, and count once sealed.
 #pragma once
 
 #include <deque>

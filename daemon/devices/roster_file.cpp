@@ -2,16 +2,18 @@
 
 #include <ratchetlog/sign/sha256.hpp>
 
-#include <cstring>
 #include <fstream>
 #include <sstream>
 
+#include "daemon/files/whole_file.hpp"
 #include "schema/error.hpp"
 #include "schema/format/version.hpp"
 #include "schema/text/codecs.hpp"
 
 namespace ratchetlog {
 namespace {
+
+std::filesystem::path roster_file(const Folder& folder) { return folder.path / "devices"; }
 
 std::string roster_heading(const Digest& log) { return "ratchetlog devices 1 " + to_hex(log); }
 
@@ -26,13 +28,7 @@ std::string roster_text(const Digest& log, const Roster& roster, const ScanPosit
 }
 
 void save_roster(const Folder& folder, Host& host, std::string_view text) {
-  const std::filesystem::path staged = folder.path / "devices.new";
-  unlink(staged.c_str());
-  host.overwrite(staged, bytes_of(text), kGroupMayRead);
-  host.sync(staged);
-  if (std::rename(staged.c_str(), roster_file(folder).c_str()) != 0)
-    throw Error("{}: {}", roster_file(folder).string(), std::strerror(errno));
-  host.sync(folder.path);
+  replace_whole(host, roster_file(folder), text, kGroupMayRead);
 }
 
 std::optional<SavedRoster> load_roster(const Folder& folder, const Digest& log) {

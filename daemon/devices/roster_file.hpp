@@ -7,8 +7,6 @@
 
 namespace ratchetlog {
 
-inline std::filesystem::path roster_file(const Folder& folder) { return folder.path / "devices"; }
-
 struct SavedRoster {
   Roster roster;
   ScanPosition position;

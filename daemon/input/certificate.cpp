@@ -1,50 +1,21 @@
 #include "daemon/input/certificate.hpp"
 
 #include <arpa/inet.h>
-#include <fcntl.h>
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
-#include <cstring>
 
+#include "daemon/files/pem_file.hpp"
 #include "daemon/input/tls/x509.hpp"
-#include "schema/descriptor.hpp"
 #include "schema/error.hpp"
 
 namespace ratchetlog {
 namespace {
 
 using input::Owned;
-
-// A file that did not exist before, and is removed again unless it is kept.
-class NewPemFile {
- public:
-  NewPemFile(const std::filesystem::path& path, mode_t mode)
-      : path_(path), file_(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)) {
-    if (file_) return;
-    throw Error("{}: {}", path.string(),
-                errno == EEXIST ? "exists already, and is left as it is" : std::strerror(errno));
-  }
-  ~NewPemFile() {
-    if (!kept_) unlink(path_.c_str());
-  }
-
-  template <typename Write>
-  void fill(Write write) {
-    const Owned<BIO> out(BIO_new_fd(file_.get(), BIO_NOCLOSE), BIO_free_all);
-    if (!out || write(out.get()) != 1 || fsync(file_.get()) != 0)
-      throw Error("{}: {}", path_.string(), std::strerror(errno));
-  }
-  void keep() { kept_ = true; }
-
- private:
-  std::filesystem::path path_;
-  Descriptor file_;
-  bool kept_ = false;
-};
 
 std::string alternative_name(const std::string& name) {
   in6_addr address{};
@@ -94,9 +65,10 @@ bool self_sign(X509* certificate, EVP_PKEY* key, const std::string& name, const 
 std::string make_certificate(const std::string& name, const std::filesystem::path& certificate,
                              const std::filesystem::path& key) {
   const std::string alternative = alternative_name(name);
-  if (certificate == key) throw Error("{}: the certificate and the key need a file each", key.string());
-  NewPemFile key_file(key, 0600);
-  NewPemFile certificate_file(certificate, 0644);
+  if (weakly_canonical(absolute(certificate)) == weakly_canonical(absolute(key)))
+    throw Error("{}: the certificate and the key need a file each", key.string());
+  NewFile key_file(key, 0600);
+  NewFile certificate_file(certificate, 0644);
 
   // RSA, because the one cipher suite that every sender must have (RFC 9662) needs it.
   const Owned<EVP_PKEY> pair(EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", std::size_t{3072}), EVP_PKEY_free);
@@ -104,12 +76,12 @@ std::string make_certificate(const std::string& name, const std::filesystem::pat
   if (!pair || !made || !self_sign(made.get(), pair.get(), name, alternative)) {
     throw Error("cannot make a certificate: {}", input::take_openssl_error());
   }
-  key_file.fill([&](BIO* out) {
+  append_pem(key_file, [&](BIO* out) {
     return PEM_write_bio_PrivateKey(out, pair.get(), nullptr, nullptr, 0, nullptr, nullptr);
   });
-  certificate_file.fill([&](BIO* out) { return PEM_write_bio_X509(out, made.get()); });
-  key_file.keep();
-  certificate_file.keep();
+  append_pem(certificate_file, [&](BIO* out) { return PEM_write_bio_X509(out, made.get()); });
+  key_file.publish();
+  certificate_file.publish();
   return input::sha256_fingerprint(made.get());
 }
 

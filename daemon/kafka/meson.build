@@ -1,7 +1,7 @@
 # Only the header is needed here: the library is loaded when a configuration asks for it.
 rdkafka = dependency('rdkafka', version: '>=1.9', required: get_option('kafka'))
 
-kafka_needs = [pipeline]
+kafka_needs = [pipeline, metrics]
 kafka_sources = files('absent.cpp')
 if rdkafka.found()
   kafka_needs += [rdkafka.partial_dependency(compile_args: true, includes: true), dependency('dl')]
@@ -12,7 +12,6 @@ if rdkafka.found()
     'client/settings.cpp',
     'duty.cpp',
     'input/topic_input.cpp',
-    'note_file.cpp',
     'output/parcel_reader.cpp',
     'output/producer.cpp',
     'output/shipper.cpp',

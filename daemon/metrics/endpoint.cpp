@@ -22,17 +22,6 @@ bool may_retry(ssize_t result) { return result < 0 && (errno == EAGAIN || errno 
 
 }  // namespace
 
-struct MetricsEndpoint::Port {
-  Descriptor socket;
-  input::Watch watch;
-  input::Timer retry;
-
-  Port(MetricsEndpoint& owner, Descriptor bound)
-      : socket(std::move(bound)),
-        watch(owner.loop_, socket.get(), [this, &owner] { owner.accept_on(*this); }),
-        retry(owner.loop_, [this] { watch.want_input(true); }) {}
-};
-
 struct MetricsEndpoint::Scrape {
   Descriptor socket;
   input::Watch watch;
@@ -58,7 +47,8 @@ MetricsEndpoint::MetricsEndpoint(uv_loop_t* loop, const MetricsAddress& address,
     for (const input::SocketAddress& place : places) {
       input::BoundSocket bound = input::bind_address(place, SOCK_STREAM, /*ipv6_only=*/places.size() > 1);
       if (url_.empty()) url_ = fmt::format("http://{}:{}/metrics", host, bound.port);
-      ports_.emplace_back(*this, std::move(bound.descriptor));
+      sockets_.emplace_back(loop, std::move(bound.descriptor),
+                            [this](Descriptor client) { admit(std::move(client)); });
     }
   } catch (const Error& error) {
     throw Error("metrics.listen: cannot listen on {}:{}: {}", host, address.port, error.what());
@@ -67,17 +57,10 @@ MetricsEndpoint::MetricsEndpoint(uv_loop_t* loop, const MetricsAddress& address,
 
 MetricsEndpoint::~MetricsEndpoint() = default;
 
-void MetricsEndpoint::accept_on(Port& port) {
-  Descriptor client(accept4(port.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-  if (client) {
-    // The oldest gives way, so that idle connections cannot shut the scraper out.
-    if (scrapes_.size() == kMostScrapes) scrapes_.pop_front();
-    scrapes_.emplace_back(*this, std::move(client));
-  } else if (errno != EAGAIN) {
-    // Out of descriptors: the socket stays readable, and the loop must not spin on it.
-    port.watch.want_input(false);
-    port.retry.start(100 * kMillisecond);
-  }
+void MetricsEndpoint::admit(Descriptor client) {
+  // The oldest gives way, so that idle connections cannot shut the scraper out.
+  if (scrapes_.size() == kMostScrapes) scrapes_.pop_front();
+  scrapes_.emplace_back(*this, std::move(client));
 }
 
 void MetricsEndpoint::serve(Scrape& scrape) {

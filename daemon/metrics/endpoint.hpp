@@ -5,7 +5,7 @@
 #include <list>
 
 #include "daemon/config/config.hpp"
-#include "daemon/input/loop/handles.hpp"
+#include "daemon/input/loop/listening_socket.hpp"
 #include "schema/descriptor.hpp"
 
 namespace ratchetlog {
@@ -22,10 +22,9 @@ class MetricsEndpoint {
   const std::string& url() const { return url_; }
 
  private:
-  struct Port;
   struct Scrape;
 
-  void accept_on(Port& port);
+  void admit(Descriptor client);
   void serve(Scrape& scrape);
   std::string reply_to(std::string_view request) const;
   void hang_up(const Scrape& scrape);
@@ -33,7 +32,7 @@ class MetricsEndpoint {
   uv_loop_t* loop_;
   std::function<std::string()> metrics_;
   std::string url_;
-  std::list<Port> ports_;
+  std::list<input::ListeningSocket> sockets_;
   std::list<Scrape> scrapes_;
 };
 

@@ -1,57 +1,32 @@
 #include "daemon/metrics/exposition.hpp"
 
-#include "schema/text/escape.hpp"
+#include "daemon/metrics/page.hpp"
 
 namespace ratchetlog {
 namespace {
 
-// printable() leaves valid UTF-8 on one line.
-std::string escaped_for_metrics(std::string_view text, std::string_view special) {
-  std::string out;
-  for (const char c : printable(text.substr(0, 300))) {
-    if (special.find(c) != std::string_view::npos) out += '\\';
-    out += c;
-  }
-  return out;
-}
-
-std::string metric_label(std::string_view name, std::string_view value) {
-  return fmt::format("{}=\"{}\"", name, escaped_for_metrics(value, "\\\""));
-}
-
 std::string in_seconds(Micros time) { return fmt::format("{:.3f}", static_cast<double>(time) / kSecond); }
 
-struct MetricsPage {
-  std::string text;
-
-  template <typename Value>
-  void add(std::string_view name, std::string_view help, const Value& value, const std::string& labels = "") {
-    text += fmt::format("# HELP ratchetlog_{0} {1}\n# TYPE ratchetlog_{0} {2}\nratchetlog_{0}{3} {4}\n", name,
-                        escaped_for_metrics(help, "\\"), name.ends_with("_total") ? "counter" : "gauge",
-                        labels.empty() ? "" : "{" + labels + "}", value);
+void add_reading(MetricsPage& page, const Reading& reading) {
+  const std::string help = fmt::format("'{}' of ratchetlogctl status --json.", reading.name);
+  if (const auto* flag = std::get_if<bool>(&reading.value)) {
+    page.add(reading.name, help, *flag ? 1 : 0);
+  } else if (const auto* number = std::get_if<std::int64_t>(&reading.value)) {
+    page.add(reading.name, help, *number);
+  } else if (const auto* instant = std::get_if<Reading::Instant>(&reading.value)) {
+    const std::size_t suffix = reading.name.ends_with("_at") ? 3 : 0;
+    page.add(reading.name.substr(0, reading.name.size() - suffix) + "_timestamp_seconds", help,
+             in_seconds(instant->time));
+  } else if (const auto* words = std::get_if<std::string>(&reading.value)) {
+    page.add(reading.name + "_info", help, 1, metric_label("value", *words));
   }
-
-  void add(const Reading& reading) {
-    const std::string help = fmt::format("'{}' of ratchetlogctl status --json.", reading.name);
-    if (const auto* flag = std::get_if<bool>(&reading.value)) {
-      add(reading.name, help, *flag ? 1 : 0);
-    } else if (const auto* number = std::get_if<std::int64_t>(&reading.value)) {
-      add(reading.name, help, *number);
-    } else if (const auto* instant = std::get_if<Reading::Instant>(&reading.value)) {
-      const std::size_t suffix = reading.name.ends_with("_at") ? 3 : 0;
-      add(reading.name.substr(0, reading.name.size() - suffix) + "_timestamp_seconds", help,
-          in_seconds(instant->time));
-    } else if (const auto* words = std::get_if<std::string>(&reading.value)) {
-      add(reading.name + "_info", help, 1, metric_label("value", *words));
-    }
-  }
-};
+}
 
 }  // namespace
 
 std::string as_metrics(const Status& status) {
   const SealingProgress& sealing = status.sealing;
-  MetricsPage page;
+  MetricsPage page("ratchetlog_");
   page.add("info", "The log, and the daemon's version.", 1,
            fmt::format("{},{},{}", metric_label("log", status.name),
                        metric_label("fingerprint", status.fingerprint),
@@ -75,8 +50,8 @@ std::string as_metrics(const Status& status) {
   page.add("store_bytes", "The size of the store and its WAL.", status.disk.store);
   if (status.disk.max_size) page.add("store_max_bytes", "The setting store.max_size.", *status.disk.max_size);
   if (status.disk.free) page.add("disk_free_bytes", "Room left on the store's disk.", *status.disk.free);
-  for (const Reading& reading : status.readings) page.add(reading);
-  return page.text;
+  for (const Reading& reading : status.readings) add_reading(page, reading);
+  return page.text();
 }
 
 }  // namespace ratchetlog

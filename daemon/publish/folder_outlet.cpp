@@ -1,9 +1,7 @@
 #include <fcntl.h>
 
-#include <cstring>
-
+#include "daemon/files/whole_file.hpp"
 #include "daemon/publish/destination.hpp"
-#include "daemon/sealing/host.hpp"
 #include "schema/text/codecs.hpp"
 
 namespace ratchetlog::publish {
@@ -19,16 +17,7 @@ class FolderOutlet final : public Destination {
     const Seal& seal = parcel.checkpoint.seal;
     const std::string name =
         fmt::format("{:.16}-{:010}-{:.8}.checkpoint", to_hex(seal.log), seal.period, to_hex(seal.hash()));
-    const std::filesystem::path partial = folder_ / ("." + name + ".partial");
-    try {
-      host_.write_durably(partial, bytes_of(parcel.checkpoint.text() + parcel.attestations), kAnyoneMayRead);
-      if (rename(partial.c_str(), (folder_ / name).c_str()) != 0)
-        throw Error("{}: {}", (folder_ / name).string(), std::strerror(errno));
-    } catch (const Error&) {
-      unlink(partial.c_str());
-      throw;
-    }
-    host_.sync(folder_);
+    replace_whole(host_, folder_ / name, parcel.checkpoint.text() + parcel.attestations, kAnyoneMayRead);
     return std::nullopt;
   }
 

@@ -2,9 +2,7 @@
 
 #include <sodium.h>
 
-#include <cstring>
-
-#include "daemon/sealing/host.hpp"
+#include "daemon/files/whole_file.hpp"
 #include "schema/error.hpp"
 #include "schema/format/public_key.hpp"
 #include "schema/format/version.hpp"
@@ -16,22 +14,11 @@ namespace {
 
 constexpr std::string_view kSubmissionKeyHeader = "ratchetlog submission key 1";
 
-// The daemon's threads and ratchetlogctl may all try at once; the first to link its file wins.
+// The daemon's threads and ratchetlogctl may all try at once.
 void make_submission_key(const std::filesystem::path& file) {
   Host host;
-  const std::string partial = fmt::format("{}.{:.8}.partial", file.string(), to_hex(host.random_digest()));
-  try {
-    host.write_durably(partial,
-                       bytes_of(fmt::format("{}\n{}\n", kSubmissionKeyHeader, to_hex(host.random_digest()))),
-                       kOwnerOnly);
-    if (link(partial.c_str(), file.c_str()) != 0 && errno != EEXIST)
-      throw Error("{}: {}", file.string(), std::strerror(errno));
-  } catch (const Error&) {
-    unlink(partial.c_str());
-    throw;
-  }
-  unlink(partial.c_str());
-  host.sync(std::filesystem::absolute(file).parent_path());
+  create_whole(host, file, fmt::format("{}\n{}\n", kSubmissionKeyHeader, to_hex(host.random_digest())),
+               kOwnerOnly);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "daemon/publish/submission_key.hpp"
 #include "schema/attest/cosignature.hpp"
 #include "schema/attest/stored_tree.hpp"
+#include "schema/store/read_only_store.hpp"
 #include "schema/text/codecs.hpp"
 
 namespace ratchetlog::publish {
@@ -13,21 +14,13 @@ constexpr int kMaxConflicts = 2;
 
 merkle::TreeHead head_of(const Seal& seal) { return {static_cast<std::uint64_t>(seal.end_seq()), seal.root}; }
 
-// A connection of its own, so that no proof holds up the sealing thread. Every read is its own transaction,
-// and what is read never changes.
-struct StoreReader {
-  explicit StoreReader(const Folder& log) : database(log.store(), SQLITE_OPEN_READONLY, nullptr) {}
-
-  Database database;
-  StoreQueries queries{database};
-};
-
-std::optional<SealRow> attested_seal_before(StoreReader& store, std::int64_t number) {
+std::optional<SealRow> attested_seal_before(ReadOnlyStore& store, std::int64_t number) {
   Statement select(store.database, "SELECT seal FROM attestations WHERE seal < ? ORDER BY seal DESC");
   if (!select.bind(number).step()) return std::nullopt;
   return store.queries.newest_seal(std::min(Row(select).integer(), number - 1));
 }
 
+// It reads the store without a transaction, as what it reads never changes.
 class WitnessClient final : public Destination {
  public:
   WitnessClient(AttesterConfig config, Folder log, Micros memory)
@@ -77,7 +70,7 @@ class WitnessClient final : public Destination {
   }
 
   void recall(const Checkpoint& newest, const Patience& patience) {
-    StoreReader store(log_);
+    ReadOnlyStore store(log_.store());
     for (auto row = attested_seal_before(store, newest.seal.number);
          row && row->seal.sealed_at >= newest.seal.sealed_at - memory_ && !patience.cancelled;
          row = attested_seal_before(store, row->seal.number)) {
@@ -93,7 +86,7 @@ class WitnessClient final : public Destination {
   // Checked here, so that damage to our own store is not taken for a fork.
   std::string proof_lines(std::int64_t old_size, const Seal& seal) const {
     if (old_size == 0 || old_size == seal.end_seq()) return "";
-    StoreReader store(log_);
+    ReadOnlyStore store(log_.store());
     const auto older = frontier_at(store.queries, old_size);
     const auto proof = consistency_proof(store.queries, old_size, seal.end_seq());
     if (!older || !proof ||

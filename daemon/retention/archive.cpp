@@ -1,16 +1,17 @@
 #include "daemon/retention/archive.hpp"
 
+#include "daemon/files/file_name.hpp"
 #include "schema/chain/continuity.hpp"
 #include "schema/chain/handover.hpp"
+#include "schema/folder_listing.hpp"
 #include "schema/new_file.hpp"
+#include "schema/store/read_only_store.hpp"
 
 namespace ratchetlog {
 namespace {
 
 std::filesystem::path unused_name(const ArchiveJob& job) {
-  std::string name = job.key.name.substr(0, 100);
-  std::ranges::replace_if(
-      name, [](unsigned char each) { return std::isalnum(each) == 0 && each != '.' && each != '-'; }, '_');
+  const std::string name = as_file_name(job.key.name.substr(0, 100));
   const std::string stem = fmt::format("{}-{:010}-{:010}", name, job.periods.first, job.periods.last);
   // A crash may have come between an archive and its prune.
   for (int copy = 1;; ++copy) {
@@ -23,8 +24,7 @@ std::filesystem::path unused_name(const ArchiveJob& job) {
 std::vector<LogKeyPtr> keys_in(const ArchiveJob& job, const sign::Registry& registry) {
   std::vector<LogKeyPtr> keys{std::make_shared<LogKey>(job.key, registry)};
   for (const auto& file : std::filesystem::directory_iterator(job.folder.path)) {
-    const std::string name = file.path().filename();
-    if (!name.starts_with("public") || !name.ends_with(".key")) continue;
+    if (!is_public_key_name(file.path().filename().string())) continue;
     PublicKeyFile key = PublicKeyFile::load(file);
     if (key.log() == job.key.log()) keys.push_back(std::make_shared<LogKey>(std::move(key), registry));
   }
@@ -34,12 +34,12 @@ std::vector<LogKeyPtr> keys_in(const ArchiveJob& job, const sign::Registry& regi
 class ArchiveCheck {
  public:
   ArchiveCheck(const std::filesystem::path& path, KeySuccession keys)
-      : database_(path, SQLITE_OPEN_READONLY, nullptr), store_(database_), keys_(std::move(keys)) {}
+      : archive_(path), keys_(std::move(keys)) {}
 
   void run(RowSpan seals, const std::function<void()>& keep_going) {
     for (std::int64_t number = seals.first; number <= seals.last; number = position_->number) {
       keep_going();
-      std::optional<SealRow> row = store_.oldest_seal(number);
+      std::optional<SealRow> row = archive_.queries.oldest_seal(number);
       if (!row || !row->sound || !holds(*row))
         throw DamagedSlice("seal {} or its records do not verify", number);
     }
@@ -49,7 +49,7 @@ class ArchiveCheck {
   bool holds(SealRow& row) {
     const Seal& seal = row.seal;
     if (!position_) {
-      for (const KeyRow& each : lineage_of(store_, seal.period))
+      for (const KeyRow& each : lineage_of(archive_.queries, seal.period))
         static_cast<void>(follow_handover(keys_, each));
     }
     const LogKeyPtr key = keys_.key_for(seal.period);
@@ -57,22 +57,14 @@ class ArchiveCheck {
     if (!hash) return false;
     const Link link = position_ ? link_between(*position_, seal, key->file()) : Link::kUnbroken;
     position_ = ChainPosition::after(seal, *hash);
-    if (seal.extensions.successor && keys_.follow(seal, *key, store_.key_for(seal.next_period())))
+    if (seal.extensions.successor && keys_.follow(seal, *key, archive_.queries.key_for(seal.next_period())))
       return false;
-    const std::optional<SealedBatch> batch = store_.batch(row);
+    const std::optional<SealedBatch> batch = archive_.queries.batch(row);
     return (link == Link::kUnbroken || link == Link::kDiscontinuity) && batch && batch->leaves_if_whole() &&
-           std::ranges::all_of(batch->redactions,
-                               [&](const Redaction& order) { return is_ordered(order, seal); });
+           keys_.allows(batch->redactions, seal);
   }
 
-  bool is_ordered(const Redaction& order, const Seal& seal) const {
-    return seal.kind == SealKind::kMessages &&
-           std::ranges::any_of(keys_.officers_for(seal.period),
-                               [&](const Digest& officer) { return order.is_signed_by(officer, seal.log); });
-  }
-
-  Database database_;
-  StoreQueries store_;
+  ReadOnlyStore archive_;
   KeySuccession keys_;
   std::optional<ChainPosition> position_;
 };

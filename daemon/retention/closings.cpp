@@ -2,15 +2,10 @@
 
 namespace ratchetlog {
 
-Closings::Closings(const Folder& folder)
-    : database_(folder.store(), SQLITE_OPEN_READONLY, nullptr), queries_(database_) {
-  database_.execute("PRAGMA cache_size = -256");
-}
-
 void Closings::scan_rows(std::int64_t from, std::string_view columns,
                          const std::function<bool(Row&)>& visit) {
   Statement select(
-      database_,
+      store_.database,
       fmt::format("SELECT number, {} FROM seals WHERE number >= ? ORDER BY number LIMIT 4096", columns));
   for (std::int64_t reached = from - 1; std::exchange(reached, from) < from;) {
     for (select.bind(from); select.step();) {
@@ -46,8 +41,8 @@ std::optional<ClosingRow> Closings::with_hash(const Digest& hash) {
 
 StoreReader Closings::reader() {
   return [this](const std::function<void(StoreQueries&)>& query) {
-    const Transaction transaction(database_, "BEGIN");
-    query(queries_);
+    const Transaction transaction(store_.database, "BEGIN");
+    query(store_.queries);
   };
 }
 

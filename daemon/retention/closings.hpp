@@ -3,6 +3,7 @@
 
 #include "daemon/sealing/folder.hpp"
 #include "schema/slice/copy.hpp"
+#include "schema/store/read_only_store.hpp"
 
 namespace ratchetlog {
 
@@ -16,7 +17,7 @@ struct ClosingRow {
 
 class Closings {
  public:
-  explicit Closings(const Folder& folder);
+  explicit Closings(const Folder& folder) : store_(folder.store()) {}
 
   // From this seal number on, until `visit` returns false.
   void scan(std::int64_t from, const std::function<bool(const ClosingRow&)>& visit);
@@ -29,8 +30,7 @@ class Closings {
  private:
   void scan_rows(std::int64_t from, std::string_view columns, const std::function<bool(Row&)>& visit);
 
-  Database database_;
-  StoreQueries queries_;
+  ReadOnlyStore store_;
 };
 
 }  // namespace ratchetlog

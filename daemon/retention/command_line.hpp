@@ -3,10 +3,9 @@
 
 #include "daemon/control/client.hpp"
 #include "daemon/ctl/command_line.hpp"
-#include "daemon/retention/officer.hpp"
 #include "daemon/retention/orders.hpp"
-#include "daemon/service/service.hpp"
 #include "schema/text/codecs.hpp"
+#include "schema/text/escape.hpp"
 
 namespace ratchetlog {
 
@@ -15,10 +14,7 @@ struct RetentionArguments {
   std::string reason;
   std::vector<std::string> orders;
   std::optional<std::string> store;
-  std::vector<std::string> log_keys;
-  std::string proof;
-  std::string key;
-  std::string public_half;
+  std::string log_key;
 };
 
 inline void print_answer(const Target& target, const std::string& request) {
@@ -29,56 +25,13 @@ inline void run_redact(const Target& target, const RetentionArguments& arguments
   std::vector<Redaction> orders(arguments.orders.size());
   std::ranges::transform(arguments.orders, orders.begin(), Redaction::load);
   if (arguments.store) {
-    const PublicKeyFile key = PublicKeyFile::load(arguments.key);
+    const PublicKeyFile key = PublicKeyFile::load(arguments.log_key);
     for (const Redaction& order : orders) fmt::print("{}\n", redact_in_copy(*arguments.store, order, key));
     return;
   }
   with_daemon(target, [&] {
     for (const Redaction& order : orders) print_answer(target, "redact " + to_base64(order.encode()));
   });
-}
-
-inline void run_officer_sign(const Target& target, const RetentionArguments& arguments) {
-  const sign::Registry registry = registry_with(target.plugins);
-  std::vector<LogKeyPtr> keys;
-  keys.reserve(arguments.log_keys.size());
-  for (const std::string& path : arguments.log_keys)
-    keys.push_back(std::make_shared<LogKey>(PublicKeyFile::load(path), registry));
-  const std::optional<Proof> proof = Proof::load(arguments.proof);
-  const CheckedProof checked = proof ? check_proof(*proof, keys, registry) : CheckedProof{"it is damaged"};
-  if (!checked.refusal.empty()) throw Error("{} proves nothing: {}", arguments.proof, checked.refusal);
-  fmt::print("{}", sign_order(arguments.key, *proof, checked, keys, arguments.reason).text());
-  fmt::print(stderr, "This order removes record {} of log {}: {}\n", proof->seq, checked.key->file().name,
-             printable(checked.record.raw));
-}
-
-inline void add_officer_commands(CLI::App& app, Target& target,
-                                 const std::shared_ptr<RetentionArguments>& arguments) {
-  CLI::App& officer = *app.add_subcommand("officer", "A redaction officer's work, off the log's host");
-  officer.require_subcommand(1);
-
-  CLI::App& keygen =
-      *officer.add_subcommand("keygen", "Make an officer's key, for 'init --officer-key' to pin");
-  keygen.add_option("--key", arguments->key, "Where to write the secret key")->type_name("FILE")->required();
-  keygen.add_option("--public", arguments->public_half, "Where to write its public half")
-      ->type_name("FILE")
-      ->required();
-  keygen.callback([=] { make_officer_key(arguments->key, arguments->public_half); });
-
-  CLI::App& sign = *officer.add_subcommand("sign", "Print an order to redact the record of a proof");
-  sign.add_option("PROOF", arguments->proof, "What 'ratchetlog prove' printed")->type_name("")->required();
-  sign.add_option("--key", arguments->key, "The officer's secret key")->type_name("FILE")->required();
-  sign.add_option("--log-key", arguments->log_keys, "The log's public key; repeat for fresh keys")
-      ->type_name("FILE")
-      ->allow_extra_args(false)
-      ->required();
-  sign.add_option("--reason", arguments->reason, "Every verification will show it")
-      ->type_name("TEXT")
-      ->required();
-  sign.add_option("--plugin", target.plugins, "A shared object with the log's signature scheme")
-      ->type_name("FILE")
-      ->allow_extra_args(false);
-  sign.callback([=, &target] { run_officer_sign(target, *arguments); });
 }
 
 inline void add_retention_commands(CLI::App& app, Target& target) {
@@ -115,12 +68,11 @@ inline void add_retention_commands(CLI::App& app, Target& target) {
       redact.add_option("--store", arguments->store, "Work on this archive, export or mirror instead")
           ->type_name("FILE");
   store->needs(
-      redact.add_option("--log-key", arguments->key, "With --store: the public key that pins the officer")
+      redact
+          .add_option("--log-key", arguments->log_key, "With --store: the public key that pins the officer")
           ->type_name("FILE")
           ->needs(store));
   redact.callback([=, &target] { run_redact(target, *arguments); });
-
-  add_officer_commands(app, target, arguments);
 }
 
 }  // namespace ratchetlog

@@ -2,7 +2,7 @@
 
 #include <openssl/pem.h>
 
-#include "schema/new_file.hpp"
+#include "daemon/files/pem_file.hpp"
 #include "schema/text/escape.hpp"
 #include "schema/text/saved_text.hpp"
 #include "schema/time/clock.hpp"
@@ -24,15 +24,6 @@ PemKey read_pem(const std::filesystem::path& path, Read read) {
   return key;
 }
 
-template <typename Write>
-void write_pem(NewFile& file, Write write) {
-  const MemoryFile output(BIO_new(BIO_s_secmem()), BIO_free);
-  if (!output || write(output.get()) != 1) throw Error("OpenSSL could not write the key");
-  char* text = nullptr;
-  const long size = BIO_get_mem_data(output.get(), &text);
-  file.append({text, static_cast<std::size_t>(size)});
-}
-
 Digest public_half_of(const PemKey& key) {
   Digest raw{};
   std::size_t size = raw.size();
@@ -50,10 +41,10 @@ void make_officer_key(const std::filesystem::path& secret, const std::filesystem
   NewFile secret_file(secret, 0600);
   const PemKey key(EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"), EVP_PKEY_free);
   if (!key) throw Error("OpenSSL could not make an Ed25519 key");
-  write_pem(secret_file, [&](BIO* out) {
+  append_pem(secret_file, [&](BIO* out) {
     return PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr);
   });
-  write_pem(public_file, [&](BIO* out) { return PEM_write_bio_PUBKEY(out, key.get()); });
+  append_pem(public_file, [&](BIO* out) { return PEM_write_bio_PUBKEY(out, key.get()); });
   secret_file.publish();
   public_file.publish();
 }

@@ -1,6 +1,8 @@
 #include "daemon/retention/orders.hpp"
 
+#include "daemon/files/whole_file.hpp"
 #include "daemon/retention/pruner.hpp"
+#include "schema/format/events.hpp"
 #include "schema/store/removal.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/text/saved_text.hpp"
@@ -32,7 +34,7 @@ std::optional<std::string> legal_hold_of(const Folder& folder) {
 
 std::string place_legal_hold(Pacer& pacer, const DutyContext& context, const std::string& reason) {
   const std::optional<std::string> earlier = legal_hold_of(context.folder);
-  context.host.write_durably(legal_hold_file(context.folder), bytes_of(reason + "\n"), kGroupMayRead);
+  replace_whole(context.host, legal_hold_file(context.folder), reason + "\n", kGroupMayRead);
   pacer.sealer().note({"hold-placed", "legal hold placed: " + reason});
   pacer.do_what_is_due();
   return "nothing will be pruned or redacted until 'ratchetlogctl release'" +
@@ -55,7 +57,9 @@ std::string carry_out_redaction(Pacer& pacer, const DutyContext& context, const 
   if (const auto reason = legal_hold_of(context.folder)) throw Error("a legal hold is in force: {}", *reason);
   Sealer& sealer = pacer.sealer();
   const bool is_new = redact(sealer.store(), *decoded, sealer.signer().public_key());
-  if (is_new) sealer.note({"redacted", fmt::format("redacted record {}: {}", decoded->seq, decoded->reason)});
+  if (is_new)
+    sealer.note(
+        {std::string(kRedactedEvent), fmt::format("redacted record {}: {}", decoded->seq, decoded->reason)});
   pacer.do_what_is_due();
   return finish_redaction(sealer.store(), *decoded, is_new);
 }

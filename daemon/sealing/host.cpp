@@ -5,31 +5,9 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
-#include <cstring>
-
-#include "schema/descriptor.hpp"
-#include "schema/error.hpp"
+#include "schema/file_io.hpp"
 
 namespace ratchetlog {
-namespace {
-
-void require_call(bool succeeded, const std::filesystem::path& path) {
-  if (!succeeded) throw Error("{}: {}", path.string(), std::strerror(errno));
-}
-
-void write_all(const Descriptor& file, Bytes bytes, const std::filesystem::path& path) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
-    require_call(written >= 0 || errno == EINTR, path);
-    bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-  }
-}
-
-std::filesystem::path folder_of(const std::filesystem::path& file) {
-  return std::filesystem::absolute(file).parent_path();
-}
-
-}  // namespace
 
 void Host::fill_random(std::span<std::uint8_t> bytes) { randombytes_buf(bytes.data(), bytes.size()); }
 
@@ -47,7 +25,7 @@ void Host::overwrite(const std::filesystem::path& file, Bytes content, mode_t mo
     if (descriptor) give_to_folder_owner(descriptor.get(), file);
   }
   struct stat status {};
-  require_call(descriptor && fstat(descriptor.get(), &status) == 0, file);
+  require_io(descriptor && fstat(descriptor.get(), &status) == 0, file);
   // A secret must not go into a file that a careless copy has opened to others.
   if (status.st_size == 0 || (status.st_mode & ~mode & 0777) != 0) fchmod(descriptor.get(), mode);
 
@@ -56,14 +34,11 @@ void Host::overwrite(const std::filesystem::path& file, Bytes content, mode_t mo
   if (old_size > content.size()) write_all(descriptor, Buffer(old_size - content.size()), file);
 }
 
-void Host::sync(const std::filesystem::path& path) {
-  const Descriptor descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  require_call(descriptor && fsync(descriptor.get()) == 0, path);
-}
+void Host::sync(const std::filesystem::path& path) { sync_path(path); }
 
 DiskSpace Host::space(const std::filesystem::path& folder) {
   struct statvfs status {};
-  require_call(statvfs(folder.c_str(), &status) == 0, folder);
+  require_io(statvfs(folder.c_str(), &status) == 0, folder);
   return {std::uint64_t{status.f_bavail} * status.f_frsize, std::uint64_t{status.f_blocks} * status.f_frsize};
 }
 

@@ -71,17 +71,13 @@ std::optional<Micros> stated_time(const ASN1_GENERALIZEDTIME* time) {
 }
 
 // Block by block, as a system's bundle has more lines than any other file that people save.
-std::string tidy_pem(std::string saved, const std::filesystem::path& file) {
-  if (saved.starts_with("\xff\xfe") || saved.starts_with("\xfe\xff")) saved = from_utf16(saved).value_or("");
+std::string tidy_pem(std::string_view saved) {
   constexpr std::string_view kBegin = "-----BEGIN";
+  const std::string text = as_utf8(saved).value_or("");
   std::string pem;
-  try {
-    for (std::size_t start = saved.find(kBegin), end = 0; start != std::string::npos; start = end) {
-      end = saved.find(kBegin, start + 1);
-      for (const std::string& line : tidy_lines(saved.substr(start, end - start))) pem += line + "\n";
-    }
-  } catch (const Error& error) {
-    throw Error("{}: {}", file.string(), error.what());
+  for (std::size_t start = text.find(kBegin), end = 0; start != std::string::npos; start = end) {
+    end = text.find(kBegin, start + 1);
+    for (const std::string& line : tidy_lines(text.substr(start, end - start))) pem += line + "\n";
   }
   return pem;
 }
@@ -98,7 +94,7 @@ TsaRoots::TsaRoots(const std::filesystem::path& file) {
     certificates_.emplace_back(std::move(der));
     return;
   }
-  const std::string pem = tidy_pem(saved, file);
+  const std::string pem = naming_in_errors(file.string(), [&] { return tidy_pem(saved); });
   const auto input = owned(BIO_new_mem_buf(pem.c_str(), static_cast<int>(pem.size())), BIO_free_all);
   const auto no_password = [](char*, int, int, void*) { return -1; };
   while (X509* certificate = PEM_read_bio_X509_AUX(input.get(), nullptr, no_password, nullptr))

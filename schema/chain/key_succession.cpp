@@ -34,6 +34,13 @@ std::vector<Digest> KeySuccession::officers_for(std::int64_t period) const {
   return officers;
 }
 
+bool KeySuccession::allows(std::span<const Redaction> orders, const Seal& seal) const {
+  return std::ranges::all_of(orders, [&](const Redaction& order) {
+    const auto has_signed = [&](const Digest& officer) { return order.is_signed_by(officer, seal.log); };
+    return seal.kind == SealKind::kMessages && std::ranges::any_of(officers_for(seal.period), has_signed);
+  });
+}
+
 std::optional<std::string> KeySuccession::follow(const Seal& seal, const LogKey& signer,
                                                  const std::optional<PublicKeyFile>& candidate) {
   if (!candidate || candidate->identity() != seal.extensions.successor) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "schema/chain/log_key.hpp"
+#include "schema/format/redaction.hpp"
 
 namespace ratchetlog {
 
@@ -21,6 +22,8 @@ class KeySuccession {
 
   // Who may redact records of this period: its key's officer, and those that later fresh keys pin.
   std::vector<Digest> officers_for(std::int64_t period) const;
+  // Whether one of them signed each of these orders for records of an authentic seal. Events take none.
+  [[nodiscard]] bool allows(std::span<const Redaction> orders, const Seal& seal) const;
 
   // Takes `candidate` if it is the successor that `seal`, authenticated by `signer`, names, and keeps the
   // log's name and policy. Otherwise says why not.

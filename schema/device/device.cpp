@@ -43,8 +43,8 @@ class DeviceWords {
 }  // namespace
 
 std::string Device::line() const {
-  std::string line = fmt::format("device={} id={} status={} requests={}", name, to_hex(id),
-                                 revoked ? "revoked" : "active", chain.counter);
+  std::string line =
+      fmt::format("device={} id={} status={} requests={}", name, to_hex(id), status(), chain.counter);
   if (chain.counter > 0) {
     line += fmt::format(" next-key={} last-key={} last-digest={} last-seq={} last-seen={}", to_hex(chain.key),
                         to_hex(chain.previous_key), to_hex(chain.previous_digest), last_seq,

@@ -28,6 +28,7 @@ struct Device {
 
   static Device enrolled(std::string name, const Digest& id) { return {std::move(name), id, {.key = id}}; }
 
+  std::string_view status() const { return revoked ? "revoked" : "active"; }
   // "device=NAME id=HEX status=active requests=N ..."
   std::string line() const;
 

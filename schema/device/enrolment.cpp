@@ -51,12 +51,7 @@ Enrolment Enrolment::parse(std::string_view text) {
 }
 
 Enrolment Enrolment::load(const std::filesystem::path& path) {
-  const std::string text = read_small_file(path, kLargestEnrolment);
-  try {
-    return parse(text);
-  } catch (const Error& error) {
-    throw Error("{}: {}", path.string(), error.what());
-  }
+  return parse_small_file(path, kLargestEnrolment, parse);
 }
 
 std::string Enrolment::text() const {

@@ -43,8 +43,7 @@ struct DeviceReply {
 // Cuts a stream into requests. It holds at most one, and only as much as has come.
 class RequestFramer {
  public:
-  // Takes bytes from the front of `input`, up to the end of a request. That request lasts until the next
-  // call.
+  // Takes bytes from the front of `input`, up to the end of a request, which lasts until the next call.
   std::optional<DeviceRequest> take(std::string_view& input);
 
   // Frees the request that take() gave.

@@ -2,6 +2,8 @@
 
 #include <ratchetlog/sign/sha256.hpp>
 
+#include <utility>
+
 namespace ratchetlog {
 namespace {
 

@@ -13,8 +13,7 @@ namespace ratchetlog {
 // nothing, unless `key` pins the officer who signed it, for this very record.
 bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key);
 
-// Clears what is left of a redacted record in the WAL and in the slack of pages. False if a reader is in the
-// way.
+// Clears what is left of a redacted record in the WAL and in pages' slack. False if a reader is in the way.
 [[nodiscard]] bool clear_traces(StoreWriter& store, std::int64_t seq);
 
 }  // namespace ratchetlog

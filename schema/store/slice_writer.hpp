@@ -8,13 +8,12 @@ namespace ratchetlog {
 
 // Call both inside store.transact().
 
-// Before the first batch that a key signs, with lineage_of() its period, and with a seal that names a
-// successor.
+// Before the first batch that a key signs, with lineage_of() its period; and when a seal names a successor.
 void append_keys(StoreWriter& store, std::span<const KeyRow> keys);
 
 // In any order; throws if the store has that seal or its records. False, with nothing written, unless the
-// batch is whole and its frontier fits its seal. `batch.row.shared` only saves space, so it may come from
-// anyone.
+// batch is whole and its frontier fits its seal. `batch.row.shared` only saves space, so anyone may choose
+// it.
 [[nodiscard]] bool append_batch(StoreWriter& store, const SealedBatch& batch);
 
 }  // namespace ratchetlog

@@ -5,10 +5,10 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstring>
 #include <memory>
 
 #include "schema/error.hpp"
+#include "schema/file_io.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -25,8 +25,6 @@ std::string with_plain_spaces(std::string_view text) {
   return plain.append(text);
 }
 
-}  // namespace
-
 std::optional<std::string> from_utf16(std::string units) {
   std::string text(2 * units.size(), '\0');
   char* in = units.data();
@@ -42,10 +40,12 @@ std::optional<std::string> from_utf16(std::string units) {
   return text;
 }
 
+}  // namespace
+
 std::string read_small_file(const std::filesystem::path& path, std::size_t limit) {
   const auto close = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
-  if (!file) throw Error("{}: {}", path.string(), std::strerror(errno));
+  if (!file) fail_on(path);
 
   std::string content;
   std::array<char, 4096> block;
@@ -54,15 +54,18 @@ std::string read_small_file(const std::filesystem::path& path, std::size_t limit
     if (content.size() > limit)
       throw Error("{}: larger than {} bytes; is it the right file?", path.string(), limit);
   }
-  if (std::ferror(file.get()) != 0) throw Error("{}: {}", path.string(), std::strerror(errno));
+  if (std::ferror(file.get()) != 0) fail_on(path);
   return content;
 }
 
-std::vector<std::string> tidy_lines(std::string_view saved) {
+std::optional<std::string> as_utf8(std::string_view saved) {
   if (saved.starts_with("\xef\xbb\xbf")) saved.remove_prefix(3);
-  const bool is_utf16 = saved.starts_with("\xff\xfe") || saved.starts_with("\xfe\xff");
-  const std::string text =
-      with_plain_spaces(is_utf16 ? from_utf16(std::string(saved)).value_or("") : std::string(saved));
+  if (saved.starts_with("\xff\xfe") || saved.starts_with("\xfe\xff")) return from_utf16(std::string(saved));
+  return std::string(saved);
+}
+
+std::vector<std::string> tidy_lines(std::string_view saved) {
+  const std::string text = with_plain_spaces(as_utf8(saved).value_or(""));
   saved = text;
 
   std::vector<std::string> lines;

@@ -1,5 +1,7 @@
 #include "verifier/arbitrate/dossier.hpp"
 
+#include "schema/format/events.hpp"
+
 namespace ratchetlog {
 
 Dossier::Dossier(const DeviceRequest& disputed)
@@ -15,17 +17,15 @@ void Dossier::add_entry(const Entry& entry) {
 
   const Record& record = entry.record;
   const Sealed at{entry.seq, record.received_at, entry.trust == Trust::kTrusted, entry.period.value_or(0)};
-  if (record.transport == Transport::kSelf && record.text(record.msgid) == "pruned") last_prune_ = at.period;
-  if (record.transport == Transport::kSelf && record.text(record.msgid) == "redacted")
-    last_redaction_ = at.period;
+  const std::string_view event = event_kind_of(record);
+  if (event == kPrunedEvent) last_prune_ = at.period;
+  if (event == kRedactedEvent) last_redaction_ = at.period;
   if (record.transport == Transport::kSaots) add_request(at, record);
-  const auto device =
-      record.transport == Transport::kSelf ? Device::stated_by(entry.seq, record) : std::nullopt;
+  const auto device = event.empty() ? std::nullopt : Device::stated_by(entry.seq, record);
   if (!device || device->id != id_ || device->name != name_) return;
   if (device->revoked && !revocation_) revocation_ = at;
   if (device->chain.counter <= last_counter_)
-    steps_[device->chain.counter].keys.push_back(
-        {at, device->chain.key, record.text(record.msgid) == kDeviceEnrolled});
+    steps_[device->chain.counter].keys.push_back({at, device->chain.key, event == kDeviceEnrolled});
 }
 
 bool Dossier::add_request(const Sealed& at, const Record& record) {

@@ -47,8 +47,7 @@ std::optional<std::string> case_against_server(const Dispute& dispute, const Foo
 std::optional<std::string> room_for_doubt(const Dispute& dispute, const Footing& footing) {
   if (dispute.after_the_end) {
     return "The stores end before the receipt's record. Ask for a newer copy; if there is none, the server "
-           "has "
-           "dropped an entry that it gave a receipt for.";
+           "has dropped an entry that it gave a receipt for.";
   }
   if (footing.kind == Footing::Kind::kServersWord) {
     if (!dispute.report.starts_at_beginning)
@@ -57,8 +56,7 @@ std::optional<std::string> room_for_doubt(const Dispute& dispute, const Footing&
     if (!footing.doubt.empty()) return footing.doubt + ". Bring the archives, or the missing receipts.";
     if (footing.since == dispute.request.counter && footing.at.seq == dispute.seq) {
       return "What came before this request was pruned or redacted, so nothing else ties its key to the "
-             "device. "
-             "Bring the archives, or earlier receipts.";
+             "device. Bring the archives, or earlier receipts.";
     }
   }
   if (!footing.at.trusted) {
@@ -84,8 +82,7 @@ void note_assumptions(const Footing& footing, std::vector<std::string>& notes) {
   if (footing.kind == Footing::Kind::kServersWord) {
     notes.emplace_back(
         "What came before was pruned or redacted, so that key is the server's word from that time. The "
-        "archives, or "
-        "the device's receipts, would prove it or refute it.");
+        "archives, or the device's receipts, would prove it or refute it.");
   }
 }
 

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "schema/text/escape.hpp"
+#include "schema/text/json_values.hpp"
+#include "schema/text/plural.hpp"
 #include "schema/time/calendar.hpp"
 #include "schema/time/duration.hpp"
 
@@ -14,8 +15,8 @@ namespace {
 constexpr Micros kWaitWorthTelling = 2 * kMinute;
 
 std::string json_reach(std::int64_t end_seq, std::optional<Micros> time) {
-  return fmt::format(R"("last_seq":{},"until":{})", end_seq > 0 ? std::to_string(end_seq - 1) : "null",
-                     time ? '"' + format_instant(*time) + '"' : "null");
+  return fmt::format(R"("last_seq":{},"until":{})", json_number_if(end_seq > 0, end_seq - 1),
+                     json_instant(time));
 }
 
 }  // namespace
@@ -32,11 +33,11 @@ std::vector<std::string> Attested::sentences() const {
   const std::string by =
       voices.size() == 1 ? voices.front().name : fmt::format("{} of {}", quorum, voices.size());
   const std::optional<Micros> time = until();
-  std::vector<std::string> lines{records == 0 || !time
-                                     ? "no record, by " + by
-                                     : fmt::format("{} record{} up to record {}, until {}, by {}", records,
-                                                   records == 1 ? "" : "s", end_seq - 1,
-                                                   format_for_people(*time), by)};
+  std::vector<std::string> lines{"no record, by " + by};
+  if (records > 0 && time) {
+    lines.front() = fmt::format("{} up to record {}, until {}, by {}", counted(records, "record"),
+                                end_seq - 1, format_for_people(*time), by);
+  }
   for (const Voice& voice : voices) {
     if (voices.size() > 1) {
       lines.push_back(voice.last_at ? fmt::format("up to record {}, until {}, by {}", voice.end_seq - 1,
@@ -55,9 +56,8 @@ std::string Attested::as_json() const {
   if (voices.empty()) return "null";
   std::string parties;
   for (const Voice& voice : voices) {
-    parties += parties.empty() ? R"({"name":)" : R"(,{"name":)";
-    append_json_string(parties, voice.name);
-    parties += fmt::format(R"(,{},"longest_wait_seconds":{}}})", json_reach(voice.end_seq, voice.last_at),
+    parties += fmt::format(R"({}{{"name":{},{},"longest_wait_seconds":{}}})", parties.empty() ? "" : ",",
+                           json_string(voice.name), json_reach(voice.end_seq, voice.last_at),
                            voice.longest_wait / kSecond);
   }
   return fmt::format(R"({{"quorum":{},"records":{},{},"parties":[{}]}})", quorum, records,

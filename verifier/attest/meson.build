@@ -1,7 +1,1 @@
-attest_sources = files(
-  '../trust/vouching.cpp',
-  'attested.cpp',
-  'attesters.cpp',
-  'panel.cpp',
-  'survey.cpp',
-)
+attest_sources = files('attested.cpp', 'attesters.cpp', 'panel.cpp', 'survey.cpp')

@@ -1,12 +1,13 @@
 #include "verifier/fleet/fleet.hpp"
 
-#include <atomic>
-#include <future>
 #include <set>
 #include <thread>
 
+#include "schema/parallel.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/text/escape.hpp"
+#include "schema/text/json_values.hpp"
+#include "schema/text/plural.hpp"
 #include "schema/time/calendar.hpp"
 #include "verifier/check/verify.hpp"
 #include "verifier/fleet/inventory.hpp"
@@ -31,7 +32,7 @@ std::string detail_of(const Report& report) {
     return fmt::format("{}: {}{}", name_of(findings[0].fault), findings[0].message(),
                        findings.size() > 1 ? fmt::format(" (and {} more)", findings.size() - 1) : "");
   }
-  std::string detail = fmt::format("{} record{}", report.records(), report.records() == 1 ? "" : "s");
+  std::string detail = counted(report.records(), "record");
   if (!report.extent) return detail;
   if (!report.starts_at_beginning)
     detail += ", lacks all before " + format_for_people(report.extent->begins_at);
@@ -66,16 +67,10 @@ MemberResult check_member(const FleetMember& member, Request request, const sign
 std::vector<MemberResult> check_members(const std::vector<FleetMember>& members, const Request& request,
                                         const sign::Registry& registry, std::size_t jobs) {
   std::vector<MemberResult> results(members.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t index = 0; (index = next++) < members.size();)
-      results[index] = check_member(members[index], request, registry);
-  };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min(jobs, members.size()))
-    helpers.push_back(std::async(std::launch::async, work));
-  work();
-  if (std::exchange(helpers, {}).empty()) return results;
+  for_each_index(members.size(), jobs, [&](std::size_t index) {
+    results[index] = check_member(members[index], request, registry);
+  });
+  if (std::min(jobs, members.size()) <= 1) return results;
 
   // The threads share SQLite's memory limit, so one doctored store could make an honest one look damaged.
   for (std::size_t index = 0; index < members.size(); ++index) {
@@ -86,18 +81,14 @@ std::vector<MemberResult> check_members(const std::vector<FleetMember>& members,
 }
 
 std::string json_line(const FleetMember& member, const MemberResult& result) {
-  std::string line = "{\"stores\":[";
-  for (const std::filesystem::path& store : member.stores) {
-    if (&store != member.stores.data()) line += ',';
-    append_json_string(line, store.string());
-  }
-  if (!result.json.empty()) return line + "]," + result.json.substr(1);
-  line += fmt::format(R"(],"verdict":"{}","name":)", result.verdict);
-  append_json_string(line, member.name);
-  line +=
-      fmt::format(R"(,"fingerprint":{},"message":)", member.log ? '"' + to_hex(*member.log) + '"' : "null");
-  append_json_string(line, result.detail);
-  return line + "}\n";
+  std::string stores;
+  for (const std::filesystem::path& store : member.stores)
+    stores += (stores.empty() ? "" : ",") + json_string(store.string());
+  if (!result.json.empty()) return fmt::format(R"({{"stores":[{}],{})", stores, result.json.substr(1));
+  return fmt::format(R"({{"stores":[{}],"verdict":"{}","name":{},"fingerprint":{},"message":{}}})", stores,
+                     result.verdict, json_string(member.name),
+                     member.log ? json_string(to_hex(*member.log)) : "null", json_string(result.detail)) +
+         "\n";
 }
 
 }  // namespace

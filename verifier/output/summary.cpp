@@ -4,6 +4,7 @@
 
 #include "schema/text/codecs.hpp"
 #include "schema/text/escape.hpp"
+#include "schema/text/plural.hpp"
 #include "schema/time/calendar.hpp"
 
 namespace ratchetlog {
@@ -14,10 +15,6 @@ constexpr std::size_t kMaxFindingsShown = 50;
 
 std::string line(std::string_view label, std::string_view text) {
   return fmt::format("{:<17}{}\n", fmt::format("{}:", label), text);
-}
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string verdict_sentence(const Report& report) {

@@ -6,10 +6,9 @@
 
 #include <ratchetlog/sign/sha256.hpp>
 
-#include <cstring>
-
 #include "schema/descriptor.hpp"
 #include "schema/error.hpp"
+#include "schema/file_io.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -32,13 +31,13 @@ void hash_input(HashedInput& input) {
   const Descriptor file(open(input.name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file && errno == ENOENT) return;
   struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0) throw Error("{}: {}", input.name, std::strerror(errno));
+  if (!file || fstat(file.get(), &status) != 0) fail_on(input.name);
 
   sign::Sha256 hash;
   Buffer block(kHashingBlock);
   while (input.size < status.st_size) {
     const ssize_t got = read(file.get(), block.data(), block.size());
-    if (got < 0) throw Error("{}: {}", input.name, std::strerror(errno));
+    if (got < 0) fail_on(input.name);
     if (got == 0) break;
     hash.update(Bytes(block).first(static_cast<std::size_t>(got)));
     input.size += got;

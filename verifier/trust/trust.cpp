@@ -30,8 +30,7 @@ bool PeriodSet::contains(std::int64_t period) const {
 
 void TrustedPeriods::add(const Closing& closing) {
   const auto in_time = [&](Micros time) { return time < break_in_ - kErasureMargin; };
-  // Accepting a seal says nothing for its own period if that ended in a break, or seems to have ended too
-  // late.
+  // Accepting a seal says nothing for its own period if that ended in a break, or seemingly too late.
   const bool is_sound = in_time(closing.closed_at) && !closing.discontinuity;
   const bool is_trusted = is_sound && (closing.period == may_be_trusted_ || closing.accepted);
   may_be_trusted_.reset();

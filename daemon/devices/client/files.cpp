@@ -3,22 +3,14 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <cstring>
-
-#include "schema/descriptor.hpp"
 #include "schema/error.hpp"
+#include "schema/file_io.hpp"
 
 namespace ratchetlog::device {
 namespace {
 
-void require_io(bool succeeded, const std::filesystem::path& path) {
-  if (!succeeded) throw Error("{}: {}", path.string(), std::strerror(errno));
-}
-
 void sync_folder_of(const std::filesystem::path& path) {
-  const std::filesystem::path folder = std::filesystem::canonical(path).parent_path();
-  const Descriptor descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  require_io(descriptor && fsync(descriptor.get()) == 0, folder);
+  sync_path(folder_of(std::filesystem::canonical(path)));
 }
 
 // Returns whether the file was new or empty.
@@ -27,13 +19,8 @@ bool write_and_sync(const std::filesystem::path& file, Bytes content, mode_t mod
   struct stat status {};
   require_io(descriptor && fstat(descriptor.get(), &status) == 0, file);
   const Buffer zeros(std::max(static_cast<std::size_t>(status.st_size), content.size()) - content.size());
-  for (Bytes rest : {content, Bytes(zeros)}) {
-    while (!rest.empty()) {
-      const ssize_t written = write(descriptor.get(), rest.data(), rest.size());
-      require_io(written >= 0 || errno == EINTR, file);
-      rest = rest.subspan(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-    }
-  }
+  write_all(descriptor, content, file);
+  write_all(descriptor, zeros, file);
   require_io(fdatasync(descriptor.get()) == 0, file);
   return status.st_size == 0;
 }

@@ -2,6 +2,7 @@
 
 #include "daemon/devices/client/files.hpp"
 #include "schema/device/wire.hpp"
+#include "schema/folder_listing.hpp"
 #include "schema/proof/proof.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/text/saved_text.hpp"
@@ -20,8 +21,7 @@ std::optional<Proof> proof_in(std::string_view text) {
 std::optional<Buffer> raw_bytes_in(const std::optional<Proof>& proof) {
   const auto block = proof ? unpack_block(proof->record, 1) : std::nullopt;
   if (!block || block->records.front().transport != Transport::kSaots) return std::nullopt;
-  const Bytes raw = bytes_of(block->records.front().raw);
-  return Buffer(raw.begin(), raw.end());
+  return to_buffer(bytes_of(block->records.front().raw));
 }
 
 }  // namespace
@@ -30,8 +30,7 @@ ReceiptBox::ReceiptBox(const std::filesystem::path& state_folder, std::optional<
     : folder_(state_folder / "receipts"), keep_(keep) {
   make_folder(folder_);
   for (const auto& entry : std::filesystem::directory_iterator(state_folder)) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with("public") && name.ends_with(".key"))
+    if (is_public_key_name(entry.path().filename().string()))
       keys_.push_back(std::make_shared<LogKey>(PublicKeyFile::load(entry.path()), registry_));
   }
 }
@@ -73,8 +72,7 @@ std::optional<Buffer> ReceiptBox::request(std::uint64_t counter) const {
   if (const auto file = file_for(counter, "receipt"); exists(file)) return raw_bytes_in(Proof::load(file));
   const auto file = file_for(counter, "request");
   if (!exists(file)) return std::nullopt;
-  const std::string bytes = read_small_file(file, DeviceReply::kMaxReceiptSize);
-  return Buffer(bytes.begin(), bytes.end());
+  return to_buffer(bytes_of(read_small_file(file, DeviceReply::kMaxReceiptSize)));
 }
 
 }  // namespace ratchetlog::device

@@ -1,15 +1,11 @@
 #include "daemon/devices/client/state.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
-
-#include <cstring>
-#include <thread>
 
 #include "daemon/devices/client/files.hpp"
 #include "schema/error.hpp"
+#include "schema/file_io.hpp"
 #include "schema/format/version.hpp"
-#include "schema/time/clock.hpp"
 
 namespace ratchetlog::device {
 namespace {
@@ -35,15 +31,14 @@ void write_state(const std::filesystem::path& folder, Bytes content) {
   sign::wipe_traces();
 }
 
-// Zeros if it is missing. Any other failure must not pass for a torn write, or the older state would sign
-// again.
+// Zeros if it is missing. No other failure may pass for a torn write, or the older state would sign again.
 sign::Secret read_state(const std::filesystem::path& file) {
   sign::Secret memory(kStateMemory);
   const Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (!descriptor && errno == ENOENT) return memory;
   for (std::span<std::uint8_t> rest = memory.expose_for_writing();;) {
     const ssize_t size = descriptor ? read(descriptor.get(), rest.data(), rest.size()) : -1;
-    if (size < 0) throw Error("{}: {}", file.string(), std::strerror(errno));
+    if (size < 0) fail_on(file);
     if (size == 0) return memory;
     rest = rest.subspan(static_cast<std::size_t>(size));
   }
@@ -68,8 +63,7 @@ bool State::exists(const std::filesystem::path& folder) {
 Enrolment State::create(const std::filesystem::path& folder, const Digest& log, const std::string& name) {
   // Making the first file is what claims the folder.
   const std::filesystem::path first = folder / kStateFiles.front();
-  if (!Descriptor(open(first.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)))
-    throw Error("{}: {}", first.string(), std::strerror(errno));
+  if (!Descriptor(open(first.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600))) fail_on(first);
   sign::Secret memory(kStateMemory);
   std::ranges::copy(bytes_of(kStateTitle), memory.expose_for_writing().begin());
   SaotsClient client = SaotsClient::create(kDeviceKeys, after_title(memory), log, name,
@@ -81,7 +75,7 @@ Enrolment State::create(const std::filesystem::path& folder, const Digest& log, 
 
 State::State(std::filesystem::path folder, std::optional<Micros> patience) : folder_(std::move(folder)) {
   if (!exists(folder_)) {
-    if (errno != ENOENT) throw Error("{}: {}", folder_.string(), std::strerror(errno));
+    if (errno != ENOENT) fail_on(folder_);
     throw Error("{0}: no device here; make one with 'ratchetlog-device init --state {0}'", folder_.string());
   }
   if (patience) lock(*patience);
@@ -108,13 +102,9 @@ State::State(std::filesystem::path folder, std::optional<Micros> patience) : fol
 
 void State::lock(Micros patience) {
   lock_ = Descriptor(open(folder_.c_str(), O_RDONLY | O_CLOEXEC));
-  const Micros deadline = Clock().since_boot() + patience;
-  while (!lock_ || flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) throw Error("{}: {}", folder_.string(), std::strerror(errno));
-    if (Clock().since_boot() > deadline)
-      throw Error("{}: in use by another ratchetlog-device", folder_.string());
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
+  if (!lock_) fail_on(folder_);
+  if (!lock_within(patience, lock_, folder_))
+    throw Error("{}: in use by another ratchetlog-device", folder_.string());
 }
 
 Enrolment State::enrolment() const { return enrolment_of(*client_); }

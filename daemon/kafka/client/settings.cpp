@@ -40,8 +40,7 @@ std::string read_secret(const std::string& name, const std::filesystem::path& fi
     const std::string_view cause = std::string_view(error.what()).substr(file.string().size());
     throw Error("the secret file for Kafka's {}{}", name, cause);
   }
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = from_utf16(text).value_or("");
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  text = as_utf8(text).value_or("");
   text.erase(text.find_last_not_of("\r\n") + 1);
   if (text.empty() || text.find('\0') != std::string::npos)
     throw Error("{}: holds no text for Kafka's {}", file.string(), name);

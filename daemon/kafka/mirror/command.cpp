@@ -60,7 +60,7 @@ class MirrorRun : private Consumer::Reader {
         // Someone's open transaction must not hold back the hosts' messages, which are in none.
         consumer_(settings_, read_kafka_group(typed("--group", arguments.group)), {arguments.topic},
                   {{"isolation.level", "read_uncommitted"}}, *this) {
-    if (!arguments.metrics_file.empty()) replace_file(arguments.metrics_file, metrics_of(mirror_, false));
+    if (!arguments.metrics_file.empty()) write_note(arguments.metrics_file, metrics_of(mirror_, false));
   }
 
   void run() {
@@ -158,7 +158,7 @@ class MirrorRun : private Consumer::Reader {
     has_finished_ = arguments_.once && rewinds.empty();
     try {
       if (!arguments_.metrics_file.empty())
-        replace_file(arguments_.metrics_file, metrics_of(mirror_, broker_answers));
+        write_note(arguments_.metrics_file, metrics_of(mirror_, broker_answers));
     } catch (const Error& error) {
       hear({error.what()});
     }

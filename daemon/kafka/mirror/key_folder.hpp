@@ -6,7 +6,7 @@
 
 namespace ratchetlog::kafka {
 
-// A folder of public keys that may change at any time: its files, and public*.key in its subfolders.
+// A folder of public keys that may change at any time.
 class KeyFolder {
  public:
   struct Entry {

@@ -2,7 +2,7 @@
 // on from its own folder's place, so its stores are whole whether or not the last reader shared them.
 #pragma once
 
-#include "daemon/kafka/note_file.hpp"
+#include "daemon/files/note_file.hpp"
 #include "schema/error.hpp"
 #include "schema/text/codecs.hpp"
 
@@ -22,8 +22,8 @@ struct ReadingPlace {
   }
 
   void save(const std::filesystem::path& file) const {
-    replace_file(file,
-                 fmt::format("{}\n{}\n{}\n", offset.value_or(-1), first_stranger.value_or(-1), to_hex(keys)));
+    write_note(file,
+               fmt::format("{}\n{}\n{}\n", offset.value_or(-1), first_stranger.value_or(-1), to_hex(keys)));
   }
 };
 

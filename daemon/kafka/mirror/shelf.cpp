@@ -7,7 +7,7 @@
 #include <cstring>
 #include <thread>
 
-#include "daemon/kafka/note_file.hpp"
+#include "daemon/files/note_file.hpp"
 #include "daemon/sealing/folder.hpp"
 #include "daemon/sealing/host.hpp"
 #include "schema/chain/handover.hpp"
@@ -162,7 +162,7 @@ std::optional<RowSpan> Shelf::first_hole(Micros now) {
   }
   // Reading a few seals again costs less than writing the note.
   if (whole && whole->seal.number >= noted + 16)
-    replace_file(note, fmt::format("{}\n{}\n", whole->seal.number, to_hex(whole->seal.tail)));
+    write_note(note, fmt::format("{}\n{}\n", whole->seal.number, to_hex(whole->seal.tail)));
   return hole;
 }
 

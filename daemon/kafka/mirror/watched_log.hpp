@@ -29,8 +29,7 @@ struct WatchedLog {
     std::map<std::int32_t, std::int64_t> offsets;
     Micros retry_at = 0;
     Micros back_off = 0;
-    bool awaits_parcels =
-        false;  // Reading has gone back, and it is not known yet whether they can be written.
+    bool awaits_parcels = false;  // Reading has gone back; whether they can be written is not yet known.
   };
 
   std::string name;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "daemon/kafka/wire/parcel.hpp"
-#include "schema/store/queries.hpp"
+#include "schema/store/read_only_store.hpp"
 
 namespace ratchetlog::kafka {
 
@@ -9,14 +9,13 @@ namespace ratchetlog::kafka {
 class ParcelReader {
  public:
   // Throws Error.
-  ParcelReader(const std::filesystem::path& store, const char* vfs);
+  ParcelReader(const std::filesystem::path& store, const char* vfs) : store_(store, vfs) {}
 
   // The first seal from this number on. The parcel is not complete if the store is damaged there.
   std::optional<Parcel> first_from(std::int64_t number);
 
  private:
-  Database database_;
-  StoreQueries queries_{database_};
+  ReadOnlyStore store_;
   std::optional<std::int64_t> period_;
   Digest log_{};
   Digest key_{};  // That signs `period_`.

@@ -1,6 +1,6 @@
 #include "daemon/kafka/output/shipper.hpp"
 
-#include "daemon/kafka/note_file.hpp"
+#include "daemon/files/note_file.hpp"
 #include "schema/text/codecs.hpp"
 
 namespace ratchetlog::kafka {
@@ -33,7 +33,7 @@ Shipped Shipper::load_place(Sealer& sealer) const {
 
 void Shipper::save_place() {
   try {
-    replace_file(place_file_, fmt::format("{}\n{}\n{}\n", topic_, shipped_.next, to_hex(shipped_.tail)));
+    write_note(place_file_, fmt::format("{}\n{}\n{}\n", topic_, shipped_.next, to_hex(shipped_.tail)));
   } catch (const Error&) {
     // On a full disk, which the sealer reports. The next start ships some seals again.
   }

@@ -123,7 +123,7 @@ TEST_CASE("a wildcard stands for one whole leftmost label") {
 TEST_CASE("making a certificate overwrites nothing, and leaves nothing when it fails") {
   const ScratchFolder folder;
   set_file_content(folder / "cert", "precious");
-  CHECK_THROWS_WITH(make_certificate("host", folder / "cert", folder / "key"), mentions("exists already"));
+  CHECK_THROWS_WITH(make_certificate("host", folder / "cert", folder / "key"), mentions("already exists"));
   CHECK_THROWS_WITH(make_certificate("a,DNS:b", folder / "new", folder / "key"),
                     mentions("neither a host name"));
   CHECK(file_content(folder / "cert") == "precious");

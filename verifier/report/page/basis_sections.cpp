@@ -16,14 +16,12 @@ Html sentence_items(const std::vector<std::string>& sentences) {
 std::vector<std::string> standing_assumptions(const Request& request, const Report& report) {
   std::vector<std::string> all{
       "The public key is the one that was copied off the host when the log was made. Compare its "
-      "fingerprint, below, "
-      "with your own record.",
+      "fingerprint, below, with your own record.",
       "Each old key was really destroyed, and survives in no backup or snapshot."};
-  all.emplace_back(
-      report.break_in.time || report.break_in.period
-          ? "The intruder did not get in earlier than was given. The log cannot establish that."
-          : "Nobody has taken the key. Whoever had could have rewritten the log from that time on, and "
-            "it would still pass.");
+  all.emplace_back(report.break_in.time || report.break_in.period
+                       ? "The intruder did not get in earlier than was given. The log cannot establish that."
+                       : "Nobody has taken the key. Whoever had could have rewritten the log from that time "
+                         "on, and it would still pass.");
   if (request.checkpoints.empty() && !request.not_before) {
     all.emplace_back(
         "This is the newest copy of the log. No checkpoint or time was given to tell it from an old one.");
@@ -65,14 +63,14 @@ Html witnesses_section(const PageFacts& facts) {
 }
 
 Html assumptions_section(const PageFacts& facts) {
-  return page_section("assumptions", "What was assumed",
-                      markup("<p>The daemon signs, or <em>seals</em>, entries as they arrive. After each "
-                             "short <em>period</em> it moves to "
-                             "a new key and destroys the old one, so an intruder cannot seal the past again. "
-                             "The verdict holds if the "
-                             "following do.</p>\n<ul>{}{}</ul>\n",
-                             sentence_items(standing_assumptions(facts.request, facts.report)),
-                             sentence_items(facts.report.notes)));
+  return page_section(
+      "assumptions", "What was assumed",
+      markup("<p>The daemon signs, or <em>seals</em>, entries as they arrive. After each short "
+             "<em>period</em> it moves to a new key and destroys the old one, so an intruder cannot seal the "
+             "past again. The verdict holds if the following do.</p>\n"
+             "<ul>{}{}</ul>\n",
+             sentence_items(standing_assumptions(facts.request, facts.report)),
+             sentence_items(facts.report.notes)));
 }
 
 Html evidence_section(const PageFacts& facts) {
@@ -81,18 +79,16 @@ Html evidence_section(const PageFacts& facts) {
   Html keys;
   for (const LogKeyPtr& key : facts.request.keys) keys += key_row(*key, facts.report);
   Html body = markup(
-      "<table "
-      "class=hashes><thead><tr><th>File</th><th>SHA-256</th></tr></thead>\n<tbody>\n{}</tbody></table>\n"
-      "<table class=hashes><thead><tr><th>Public "
-      "key</th><th>Fingerprint</th></tr></thead>\n<tbody>\n{}</tbody></table>\n",
+      "<table class=hashes><thead><tr><th>File</th><th>SHA-256</th></tr></thead>\n<tbody>\n"
+      "{}</tbody></table>\n"
+      "<table class=hashes><thead><tr><th>Public key</th><th>Fingerprint</th></tr></thead>\n<tbody>\n"
+      "{}</tbody></table>\n",
       inputs, keys);
   if (std::ranges::any_of(facts.inputs, &HashedInput::changed)) {
     body += markup(
         "<p>Files change while a daemon writes to them. The verdict is on the log as it stood when the check "
-        "began, but "
-        "the hashes were taken afterwards, and do not identify that state. For evidence, report on a copy "
-        "made by "
-        "<code>ratchetlogctl snapshot</code>.</p>\n");
+        "began, but the hashes were taken afterwards, and do not identify that state. For evidence, report "
+        "on a copy made by <code>ratchetlogctl snapshot</code>.</p>\n");
   }
 
   Html command;
@@ -100,8 +96,9 @@ Html evidence_section(const PageFacts& facts) {
     command += command.empty() ? Html::text(piece) : markup(" \\\n  {}", piece);
   }
   body += markup(
-      "<div class=again><h3>To check again</h3>\n<p>This command made the report, in the folder "
-      "<code><bdi>{}</bdi></code>.</p>\n<pre id=command>{}</pre></div>\n",
+      "<div class=again><h3>To check again</h3>\n"
+      "<p>This command made the report, in the folder <code><bdi>{}</bdi></code>.</p>\n"
+      "<pre id=command>{}</pre></div>\n",
       facts.folder, command);
   return page_section("evidence", "What was checked", body);
 }

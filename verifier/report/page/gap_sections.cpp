@@ -23,8 +23,7 @@ Html outage_table(const Outages& outages) {
   return markup(
       "<p>The daemon, which writes the log, started after {} and {}. Nothing was recorded while it was down, "
       "and a crash can lose messages. <strong>How long it was down is not proven:</strong> whoever took the "
-      "key "
-      "meanwhile could have made that up.</p>\n"
+      "key meanwhile could have made that up.</p>\n"
       "<table><thead><tr><th>Cause</th><th>Last seal before</th><th>Claims to be back</th></tr></thead>\n"
       "<tbody>\n{}</tbody></table>\n{}",
       amount_of(outages.stops(), "announced stop", "announced stops"),
@@ -46,8 +45,8 @@ Html warning_table(const Survey& survey) {
   }
   if (rows.empty()) return rows;
   return markup(
-      "<h3>What the daemon warned of</h3>\n<table "
-      "class=warnings><thead><tr><th>Warning</th><th>Count</th><th>The last</th>"
+      "<h3>What the daemon warned of</h3>\n"
+      "<table class=warnings><thead><tr><th>Warning</th><th>Count</th><th>The last</th>"
       "<th>It said</th></tr></thead>\n<tbody>\n{}</tbody></table>\n",
       rows);
 }
@@ -57,8 +56,7 @@ Html prune_list(const Report& report) {
   const std::vector<Prune> newest_first(report.prunes.rbegin(), report.prunes.rend());
   return markup(
       "<p>Pruning deletes the oldest entries, and seals a note that says so. One that came too early would "
-      "be among "
-      "the findings.</p>\n<ul>{}</ul>\n",
+      "be among the findings.</p>\n<ul>{}</ul>\n",
       some_items(newest_first, kPrunesShown, [](const Prune& prune) {
         return markup("At {}, the entries of {} were pruned.", moment(prune.sealed_at),
                       numbered("period", {0, prune.before_period - 1}));

@@ -26,18 +26,15 @@ inline PlainWords plain_words(Fault fault) {
     case Fault::kPeriodGap:
       return {"A period was never signed off",
               "Each key signs off its period before it is destroyed. Without that, entries may have been cut "
-              "from "
-              "the period's end."};
+              "from the period's end."};
     case Fault::kTruncated:
       return {"The end is not proven",
               "Later entries may have been cut off. A running log that was copied without its side files "
-              "looks the "
-              "same."};
+              "looks the same."};
     case Fault::kDiscontinuity:
       return {"The files were disturbed while the daemon was down",
               "On starting, the daemon found its files in a state that no crash explains. Restoring a backup "
-              "does "
-              "this, and so does an intruder."};
+              "does this, and so does an intruder."};
     case Fault::kRollback:
       return {
           "The log ends too early",
@@ -52,8 +49,7 @@ inline PlainWords plain_words(Fault fault) {
     case Fault::kWrongKey:
       return {"The key does not match",
               "The log, or part of it, is signed by a key that was not given. Either a key is lacking, or "
-              "the log "
-              "was replaced."};
+              "the log was replaced."};
     case Fault::kBadPrune:
       return {"Entries were deleted too early",
               "The public key fixes how long entries must be kept, and this removal does not keep to it."};

@@ -75,7 +75,7 @@ bool Excerpt::Scene::is_borne_out(const Report& report) const {
   if (!hole && !seal) return true;
   return std::ranges::any_of(report.findings.list(), [&](const Finding& finding) {
     if (seal) return finding.seals && finding.seals->contains(*seal);
-    return finding.records && finding.records->first <= hole->last && hole->first <= finding.records->last;
+    return finding.records && finding.records->overlaps(*hole);
   });
 }
 

@@ -1,0 +1,27 @@
+// The system calls behind a durable write. Each throws Error, naming the file and the cause.
+#pragma once
+
+#include <filesystem>
+
+#include "schema/descriptor.hpp"
+#include "schema/format/bytes.hpp"
+#include "schema/time/micros.hpp"
+
+namespace ratchetlog {
+
+// Both take the cause from errno.
+[[noreturn]] void fail_on(const std::filesystem::path& path);
+void require_io(bool succeeded, const std::filesystem::path& path);
+
+void write_all(const Descriptor& file, Bytes bytes, const std::filesystem::path& path);
+
+// A file or a folder.
+void sync_path(const std::filesystem::path& path);
+
+// A new name lasts only once this is synced.
+std::filesystem::path folder_of(const std::filesystem::path& file);
+
+// Takes an exclusive flock. False if another process still holds it after `patience`.
+[[nodiscard]] bool lock_within(Micros patience, const Descriptor& file, const std::filesystem::path& path);
+
+}  // namespace ratchetlog
