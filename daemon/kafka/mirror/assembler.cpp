@@ -30,7 +30,7 @@ std::optional<std::vector<Assembler::Assembly>> Assembler::add(std::int32_t part
     const auto assembly = each++;
     if (assembly->next != hash || assembly->arrival.partition != partition) continue;
     if (!done) done.emplace();
-    const bool is_kept = (assembly->brings_new_seal || copies_left-- > 0) &&
+    const bool is_kept = (assembly->arrival.in_turn || copies_left-- > 0) &&
                          assembly->contents.size() + piece.contents.size() <= Parcel::kMaxContents;
     if (is_kept)
       assembly->contents.insert(assembly->contents.end(), piece.contents.begin(), piece.contents.end());
@@ -48,7 +48,7 @@ std::optional<std::vector<Assembler::Assembly>> Assembler::add(std::int32_t part
 // Among hosts the largest goes first, so that one with a stolen key cannot push the others out.
 void Assembler::make_room() {
   for (std::size_t total = bytes(); total > max_bytes_;) {
-    auto victim = std::ranges::find(open_, false, &Assembly::brings_new_seal);
+    auto victim = std::ranges::find_if(open_, [](const Assembly& each) { return !each.arrival.in_turn; });
     if (victim == open_.end()) {
       std::map<Digest, std::size_t> by_log;
       const auto log_of = [](const Assembly& assembly) { return assembly.arrival.parcel.seal().log; };

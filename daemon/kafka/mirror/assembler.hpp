@@ -1,8 +1,7 @@
 // Puts parcels together from their pieces, in bounded memory.
 //
 // Only an authentic seal opens one. Anyone can copy such a seal from the topic, but not before its host has
-// sent it. So the first to bring a seal in its turn is the host, and every copy is dropped before that one
-// is.
+// sent it. So the first to bring a seal in its turn is the host, and any copy is dropped before that one.
 #pragma once
 
 #include <list>
@@ -20,6 +19,7 @@ struct Arrival {
   std::int32_t partition = 0;
   std::int64_t offset = 0;  // Of its first piece.
   bool at_home = true;      // It came by the partition that its log's messages go to.
+  bool in_turn = false;     // It was the first to bring the seal that its host was to send next.
 };
 
 class Assembler {
@@ -28,7 +28,7 @@ class Assembler {
     Arrival arrival;
     Buffer contents;
     Digest next{};
-    bool brings_new_seal = false;
+
     Micros began = 0;
   };
 

@@ -12,13 +12,7 @@ bool redactions_are_ordered(const Parcel& parcel, const WatchedLog& log, const s
   std::vector<LogKeyPtr> handed;
   handed.reserve(log.handed_keys.size());
   for (const auto& [identity, key] : log.handed_keys) handed.push_back(key);
-  const Seal& seal = parcel.seal();
-  const std::vector<Digest> officers = KeySuccession(std::move(handed), registry).officers_for(seal.period);
-  return seal.kind == SealKind::kMessages &&
-         std::ranges::all_of(parcel.batch.redactions, [&](const Redaction& order) {
-           return std::ranges::any_of(
-               officers, [&](const Digest& officer) { return order.is_signed_by(officer, seal.log); });
-         });
+  return KeySuccession(std::move(handed), registry).allows(parcel.batch.redactions, parcel.seal());
 }
 
 }  // namespace
@@ -74,10 +68,9 @@ void Mirror::take_seal(Arrival arrival, const Piece& piece) {
   arrival.hash = *hash;
   arrival.at_home = arrival.partition == log.home;
 
-  const bool is_new = arrival.at_home && log.take_turn(row.seal.number);
+  arrival.in_turn = arrival.at_home && log.take_turn(row.seal.number);
   if (!piece.next) return take_parcel(std::move(arrival), piece.contents);
-  assembler_.begin({std::move(arrival), Buffer(piece.contents.begin(), piece.contents.end()), *piece.next,
-                    is_new, clock_.since_boot()});
+  assembler_.begin({std::move(arrival), to_buffer(piece.contents), *piece.next, clock_.since_boot()});
 }
 
 LogKeyPtr Mirror::key_of(WatchedLog& log, const Seal& seal) {
@@ -107,9 +100,11 @@ void Mirror::take_parcel(Arrival arrival, Bytes contents) {
   Parcel& parcel = arrival.parcel;
   const auto found = logs_.find(parcel.seal().log);
   if (found == logs_.end()) return refuse(Refusal::kUnknownKey);
-  const std::optional<std::size_t> memory = parcel.unpack_contents(contents);
   WatchedLog& log = found->second;
-  if (!memory || !redactions_are_ordered(parcel, log, registry_)) return refuse(Refusal::kAltered);
+  if (!parcel.read_contents(contents) || !redactions_are_ordered(parcel, log, registry_))
+    return refuse(Refusal::kAltered);
+  // Any other may be a copied seal over junk, and is unpacked only if the shelf turns out to lack it.
+  if (arrival.in_turn && !parcel.unpack_records()) return refuse(Refusal::kAltered);
 
   if (parcel.successor) {
     // A seal that names an unfit successor is kept as evidence. That key counts for nothing.
@@ -120,8 +115,8 @@ void Mirror::take_parcel(Arrival arrival, Bytes contents) {
       log.named_keys[parcel.successor->identity()] = succession.key_for(parcel.seal().next_period());
     }
   }
-  pending_bytes_ += *memory + 2 * sizeof(Arrival) + parcel.batch.row.signature.size() +
-                    4 * parcel.seal().extensions.encode().size();
+  pending_bytes_ += parcel.memory_of_records() + contents.size() + 2 * sizeof(Arrival) +
+                    parcel.batch.row.signature.size() + 4 * parcel.seal().extensions.encode().size();
   log.pending.push_back(std::move(arrival));
 }
 

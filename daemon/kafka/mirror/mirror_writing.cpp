@@ -1,8 +1,7 @@
 // From waiting parcels to the stores: one transaction for each log, and then the places.
-#include <atomic>
-#include <future>
 
 #include "daemon/kafka/mirror/mirror.hpp"
+#include "schema/parallel.hpp"
 
 namespace ratchetlog::kafka {
 namespace {
@@ -18,11 +17,11 @@ struct Written {
   std::optional<std::string> failure;
 };
 
-Written write_log(const std::filesystem::path& out, const WatchedLog& log, Micros now) {
+Written write_log(const std::filesystem::path& out, WatchedLog& log, Micros now) {
   try {
     Written written;
     Shelf shelf(out, log.shelf);
-    for (const Arrival& arrival : log.pending) written.outcomes.push_back(shelf.add(arrival));
+    for (Arrival& arrival : log.pending) written.outcomes.push_back(shelf.add(arrival));
     shelf.commit();
     written.standing = shelf.survey(now);
     return written;
@@ -75,16 +74,8 @@ Mirror::PartitionOffsets Mirror::flush() {
 void Mirror::write(const std::vector<WatchedLog*>& logs) {
   const Micros now = clock_.wall();
   std::vector<Written> results(logs.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t index = 0; (index = next++) < logs.size();)
-      results[index] = write_log(options_.out, *logs[index], now);
-  };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min(kWriters, logs.size()))
-    helpers.push_back(std::async(std::launch::async, work));
-  work();
-  helpers.clear();
+  for_each_index(logs.size(), kWriters,
+                 [&](std::size_t index) { results[index] = write_log(options_.out, *logs[index], now); });
 
   for (std::size_t index = 0; index < logs.size(); ++index) {
     WatchedLog& log = *logs[index];

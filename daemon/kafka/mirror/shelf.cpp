@@ -1,16 +1,13 @@
 #include "daemon/kafka/mirror/shelf.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
-#include <cstring>
-#include <thread>
-
+#include "daemon/files/file_name.hpp"
 #include "daemon/files/note_file.hpp"
 #include "daemon/sealing/folder.hpp"
-#include "daemon/sealing/host.hpp"
 #include "schema/chain/handover.hpp"
+#include "schema/file_io.hpp"
 #include "schema/text/codecs.hpp"
 
 namespace ratchetlog::kafka {
@@ -19,14 +16,9 @@ namespace {
 // Two mirrors want one log only for a moment, when a partition changes hands.
 Descriptor lock_file(const std::filesystem::path& path) {
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, kGroupMayRead));
-  for (int attempt = 0; file && attempt < 500; ++attempt) {
-    if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) return file;
-    if (errno != EWOULDBLOCK) break;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    errno = EWOULDBLOCK;
-  }
-  throw Error("{}: {}", path.string(),
-              errno == EWOULDBLOCK ? "held by another mirror" : std::strerror(errno));
+  if (!file) fail_on(path);
+  if (!lock_within(5 * kSecond, file, path)) throw Error("{}: held by another mirror", path.string());
+  return file;
 }
 
 Micros modified_at(const std::filesystem::path& file) {
@@ -43,26 +35,21 @@ void remove_with_side_files(const std::filesystem::path& store) {
 }  // namespace
 
 std::string shelf_name(const PublicKeyFile& key) {
-  std::string name = key.name.substr(0, 80);
-  for (char& letter : name) {
-    const bool may_follow = &letter != name.data() && (letter == '.' || letter == '-');
-    if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && !may_follow) letter = '_';
-  }
-  return fmt::format("{}-{:.16}", name, to_hex(key.log()));
+  return fmt::format("{}-{:.16}", as_file_name(key.name.substr(0, 80)), to_hex(key.log()));
 }
 
 Shelf::Shelf(std::filesystem::path out, std::string name)
     : out_(std::move(out)), name_(std::move(name)), lock_(lock_file(notes_folder(out_) / (name_ + ".lock"))) {
   while (std::filesystem::exists(file_of(branches_.size())))
     branches_.emplace_back(file_of(branches_.size()));
-  has_grown_.resize(kMaxForks + 1);
+  has_grown_.resize(std::max(branches_.size(), kMaxForks + 1));
 }
 
 std::filesystem::path Shelf::file_of(std::size_t branch) const {
   return out_ / (branch == 0 ? name_ + ".db" : fmt::format("{}.fork-{}.db", name_, branch));
 }
 
-Shelf::Outcome Shelf::add(const Arrival& arrival) {
+Shelf::Outcome Shelf::add(Arrival& arrival) {
   std::size_t chosen = 0;
   Branch::Fit best = Branch::Fit::kContradicts;
   for (std::size_t index = 0; index < branches_.size(); ++index) {
@@ -76,7 +63,11 @@ Shelf::Outcome Shelf::add(const Arrival& arrival) {
       branches_.empty() ? arrival.parcel.seal().number > 0 : best == Branch::Fit::kAfterHole;
   if (leaves_hole && !arrival.at_home) return Outcome::kMisplaced;
 
-  if (best == Branch::Fit::kContradicts) return start_branch(arrival);
+  const bool needs_branch = best == Branch::Fit::kContradicts;
+  if (needs_branch && branches_.size() > kMaxForks) return Outcome::kTooManyForks;
+
+  if (!arrival.parcel.unpack_records()) return Outcome::kAltered;
+  if (needs_branch) return start_branch(arrival);
   if (!branches_[chosen].add(arrival)) return Outcome::kAltered;
   has_grown_[chosen] = true;
   return leaves_hole ? Outcome::kStoredAfterHole : Outcome::kStored;
@@ -84,7 +75,6 @@ Shelf::Outcome Shelf::add(const Arrival& arrival) {
 
 // It gets its name only with a seal in it: an empty store would read as an emptied one.
 Shelf::Outcome Shelf::start_branch(const Arrival& arrival) {
-  if (branches_.size() > kMaxForks) return Outcome::kTooManyForks;
   if (!arrival.parcel.batch.leaves_if_whole()) return Outcome::kAltered;
   commit();
   std::vector<KeyRow> lineage;
@@ -96,7 +86,7 @@ Shelf::Outcome Shelf::start_branch(const Arrival& arrival) {
   const std::filesystem::path draft = notes_folder(out_) / (name_ + ".draft");
   remove_with_side_files(draft);
   if (!Descriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kGroupMayRead)))
-    throw Error("{}: {}", draft.string(), std::strerror(errno));
+    fail_on(draft);
   StoreWriter::create(draft, nullptr, Layout::kPacked);
   if (Branch branch(draft); branch.add(arrival, lineage)) {
     branch.commit();
@@ -108,7 +98,7 @@ Shelf::Outcome Shelf::start_branch(const Arrival& arrival) {
   const std::filesystem::path file = file_of(branches_.size());
   remove_with_side_files(file);
   std::filesystem::rename(draft, file);
-  Host().sync(out_);
+  sync_path(out_);
   branches_.emplace_back(file);
   return Outcome::kStored;
 }

@@ -35,7 +35,8 @@ class Shelf {
 
   Shelf(std::filesystem::path out, std::string name);
 
-  Outcome add(const Arrival& arrival);
+  // Unpacks its records, unless its seal alone rules it out.
+  Outcome add(Arrival& arrival);
   void commit();
 
   // Requires that all is committed.

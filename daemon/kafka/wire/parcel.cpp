@@ -27,12 +27,13 @@ bool read_redactions(ByteReader& in, SealedBatch& batch) {
   return true;
 }
 
-// The blocks hold the records that are not redacted, in order.
+// The blocks hold the records that are not redacted, in order. Returns their size, unpacked.
 std::optional<std::size_t> read_blocks(ByteReader& in, SealedBatch& batch) {
   const std::size_t expected = static_cast<std::size_t>(batch.row.seal.count) - batch.redactions.size();
   auto order = batch.redactions.begin();
   std::int64_t seq = batch.row.seal.first_seq;
   std::size_t memory = 0;
+  batch.records.reserve(expected);
   while (batch.records.size() < expected) {
     const auto count = in.integer<std::uint32_t>();
     if (count > expected - batch.records.size() || memory > Parcel::kMaxContents) return std::nullopt;
@@ -45,7 +46,7 @@ std::optional<std::size_t> read_blocks(ByteReader& in, SealedBatch& batch) {
     memory += block->plain_size;
     batch.storage.blocks.push_back(std::move(block->plain));
   }
-  return memory + batch.records.capacity() * sizeof(RecordRow);
+  return memory;
 }
 
 }  // namespace
@@ -74,7 +75,7 @@ Buffer Parcel::pack_contents() const {
   return out.take();
 }
 
-std::optional<std::size_t> Parcel::unpack_contents(Bytes contents) {
+bool Parcel::read_contents(Bytes contents) {
   ByteReader in(contents);
   SealAttachments& kept = batch.row.attachments;
   batch.row.shared = in.integer<std::uint32_t>();
@@ -84,10 +85,25 @@ std::optional<std::size_t> Parcel::unpack_contents(Bytes contents) {
   kept.salts = to_buffer(in.counted());
   if (seed.empty() == kept.seed.has_value() || !read_successor(in.counted(), *this) ||
       !read_redactions(in, batch)) {
-    return std::nullopt;
+    return false;
   }
-  const std::optional<std::size_t> memory = read_blocks(in, batch);
-  return memory && in.finished() ? std::optional(*memory + contents.size()) : std::nullopt;
+  packed_records = to_buffer(in.rest());
+  return !in.failed();
+}
+
+bool Parcel::unpack_records() {
+  if (packed_records.empty()) return std::ssize(batch.records) + std::ssize(batch.redactions) == seal().count;
+  const Buffer packed = std::exchange(packed_records, {});
+  ByteReader in(packed);
+  const std::optional<std::size_t> size = read_blocks(in, batch);
+  unpacked_size = size.value_or(0);
+  return size && in.finished();
+}
+
+std::size_t Parcel::memory_of_records() const {
+  const std::size_t most =
+      std::min(Block::kMaxExpansion * packed_records.size(), kMaxContents + Block::kMaxPlainSize);
+  return unpacked_size + most + static_cast<std::size_t>(seal().count) * sizeof(RecordRow);
 }
 
 }  // namespace ratchetlog::kafka

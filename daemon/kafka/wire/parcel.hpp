@@ -12,6 +12,8 @@ struct Parcel {
 
   SealedBatch batch;                       // Its seal names its log and key.
   std::optional<PublicKeyFile> successor;  // If the seal names one.
+  Buffer packed_records;
+  std::size_t unpacked_size = 0;
 
   const Seal& seal() const { return batch.row.seal; }
 
@@ -21,8 +23,13 @@ struct Parcel {
   // All but the seal and its signature. Requires a complete parcel.
   Buffer pack_contents() const;
 
-  // Requires the seal. Returns the memory that the records take, or nothing if the bytes are malformed.
-  [[nodiscard]] std::optional<std::size_t> unpack_contents(Bytes contents);
+  // Requires the seal. Takes all that pack_contents() gave, and leaves the records packed, as a few bytes of
+  // junk can unpack to megabytes. False if the bytes are malformed.
+  [[nodiscard]] bool read_contents(Bytes contents);
+  // Does nothing the second time. False if the records are malformed.
+  [[nodiscard]] bool unpack_records();
+  // What the records take; or while they are packed, the most that they may.
+  std::size_t memory_of_records() const;
 };
 
 }  // namespace ratchetlog::kafka

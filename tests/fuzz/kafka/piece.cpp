@@ -9,11 +9,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::optional<kafka::Piece> piece = kafka::Piece::decode({data, size});
   if (!piece || !piece->seal) return 0;
   kafka::Parcel parcel{{{*piece->seal}}};
-  if (!parcel.unpack_contents(piece->contents)) return 0;
+  if (!parcel.read_contents(piece->contents) || !parcel.unpack_records()) return 0;
   if (!parcel.is_complete()) std::abort();
 
   kafka::Parcel again{{{*piece->seal}}};
-  if (!again.unpack_contents(parcel.pack_contents()) ||
+  if (!again.read_contents(parcel.pack_contents()) || !again.unpack_records() ||
       again.batch.hash_records() != parcel.batch.hash_records() ||
       again.batch.leaves_if_whole() != parcel.batch.leaves_if_whole()) {
     std::abort();

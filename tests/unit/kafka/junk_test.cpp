@@ -1,7 +1,7 @@
 // What someone can do who may read and write the topic, and has no key.
-#include <sodium.h>
 
 #include "schema/text/codecs.hpp"
+#include "tests/rig/officer.hpp"
 #include "tests/unit/kafka/mirror_bench.hpp"
 #include "tests/unit/test.hpp"
 
@@ -51,6 +51,38 @@ TEST_CASE("no altered or cut copy of a message spoils a mirror, even if it comes
   }
 }
 
+TEST_CASE("the junk under a copied seal is unpacked only if the mirror lacks that seal") {
+  TestLog log;
+  MirrorBench bench(log);
+  log.start();
+  log.send_numbered(3);
+  log.send_numbered(3);
+  const std::int64_t last = log.sealer->head().next.number - 1;
+  const Buffer honest = shipment(log, last).at(0);
+  const Buffer junk(honest.begin(), honest.end() - 1);
+
+  bench.feed(shipment(log, 0, last - 1));
+  bench.feed({junk});
+  CHECK(bench.refused(kafka::Refusal::kAltered) == 1);
+  bench.feed(shipment(log, last - 1));
+  bench.feed({junk});
+  CHECK(bench.refused(kafka::Refusal::kAltered) == 1);
+  CHECK(bench.refused(kafka::Refusal::kDuplicate) == 1);
+  CHECK(bench.check().messages() == log.sent);
+}
+
+TEST_CASE("records that are still packed count against the buffer with all that they could become") {
+  TestLog log;
+  MirrorBench bench(log);
+  log.start();
+  log.send_numbered(3);
+  bench.feed(shipment(log));
+  Buffer copy = shipment(log).back();
+  copy.resize(copy.size() + (300 << 10));
+  bench.mirror->take(0, 100, copy);
+  CHECK(bench.mirror->is_full());
+}
+
 TEST_CASE("junk between the pieces of a parcel does not keep it out") {
   TestLog log;
   MirrorBench bench(log);
@@ -75,7 +107,7 @@ TEST_CASE("a flood of copied openings takes bounded memory, and never the host's
   const kafka::Piece opening = kafka::Piece::decode(pieces[0]).value();
 
   kafka::Assembler assembler(1 << 20);
-  assembler.begin({{.offset = 7}, Buffer(100), *opening.next, true});
+  assembler.begin({{.offset = 7, .in_turn = true}, Buffer(100), *opening.next});
   for (std::int64_t offset = 8; offset < 500; ++offset) {
     assembler.begin({{.offset = offset}, Buffer(100'000), *opening.next});
     REQUIRE(assembler.bytes() <= 1 << 20);
@@ -137,10 +169,8 @@ TEST_CASE("a seal that is copied to another partition opens no gap") {
 }
 
 TEST_CASE("a redacted batch is mirrored only on the pinned officer's order") {
-  Digest officer;
-  std::array<std::uint8_t, crypto_sign_SECRETKEYBYTES> secret{};
-  crypto_sign_keypair(officer.data(), secret.data());
-  TestLog log({.policy = {.officer = officer}});
+  const Officer officer;
+  TestLog log({.policy = {.officer = officer.key}});
   MirrorBench bench(log);
   log.start();
   log.send({"before", "private", "after"});
@@ -150,18 +180,16 @@ TEST_CASE("a redacted batch is mirrored only on the pinned officer's order") {
   kafka::Parcel parcel =
       kafka::ParcelReader(log.folder.store(), log.host.sqlite_vfs()).first_from(number).value();
   SealedBatch& batch = parcel.batch;
-  Redaction order{batch.records[1].seq, batch.hash_records()[1], log.host.wall(), "on request", Buffer(64)};
+  const std::int64_t seq = batch.records[1].seq;
   batch.row.attachments.salts = batch.salts();
   std::fill_n(batch.row.attachments.salts.begin() + 16, 16, 0);
   batch.row.attachments.seed.reset();
   batch.records.erase(batch.records.begin() + 1);
-  batch.redactions = {order};
+  batch.redactions = {Officer(2).order(log, seq)};
   bench.feed(kafka::cut_into_pieces(parcel, 1 << 20));
   CHECK(bench.refused(kafka::Refusal::kAltered) == 1);
 
-  const Buffer statement = order.statement(parcel.seal().log);
-  crypto_sign_detached(batch.redactions[0].signature.data(), nullptr, statement.data(), statement.size(),
-                       secret.data());
+  batch.redactions = {officer.order(log, seq)};
   bench.feed(kafka::cut_into_pieces(parcel, 1 << 20));
   CHECK(bench.check().outcome() == "intact");
   CHECK(bench.check().report.redacted == 1);
