@@ -1,9 +1,10 @@
 #include "daemon/retention/pruner.hpp"
 
+#include "daemon/files/note_file.hpp"
 #include "daemon/retention/archive.hpp"
+#include "schema/format/events.hpp"
 #include "schema/store/removal.hpp"
 #include "schema/text/codecs.hpp"
-#include "schema/text/saved_text.hpp"
 #include "schema/time/calendar.hpp"
 
 namespace ratchetlog {
@@ -29,19 +30,16 @@ Pruner::Pruner(Folder folder, Host& host, const sign::Registry& registry, WithSe
 
 // Without them pruning only waits for a person, so a file that cannot be read is no error.
 void Pruner::load_marks() {
-  try {
-    const std::vector<std::string> lines = tidy_lines(read_small_file(marks_file(folder_), 100));
-    if (lines.size() != 2) return;
-    clock_checked_to_ = parse_count(lines[0]).value_or(0);
-    accepted_ = parse_count(lines[1]).value_or(0);
-  } catch (const Error&) {
-    return;
-  }
+  const std::vector<std::string> lines = read_note(marks_file(folder_));
+  if (lines.size() != 2) return;
+  clock_checked_to_ = parse_count(lines[0]).value_or(0);
+  accepted_ = parse_count(lines[1]).value_or(0);
 }
 
+// In place, as a full disk is when pruning matters most; and of one size, so that no old byte is left over.
 void Pruner::save_marks() {
-  host_.write_durably(marks_file(folder_), bytes_of(fmt::format("{}\n{}\n", clock_checked_to_, accepted_)),
-                      kOwnerOnly);
+  const std::string marks = fmt::format("{:019}\n{:019}\n", clock_checked_to_, accepted_);
+  host_.write_durably(marks_file(folder_), bytes_of(marks), kOwnerOnly);
 }
 
 // The log itself shows a step or an outage, so no crash can make the daemon forget one.
@@ -152,7 +150,7 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
   with_sealer_([&](Pacer& pacer) {
     if (std::filesystem::exists(legal_hold_file(folder_))) return outcome.done.clear();
     pacer.sealer().announce_prune(due.period + 1);
-    pacer.sealer().note({"pruned", outcome.done});
+    pacer.sealer().note({std::string(kPrunedEvent), outcome.done});
   });
   if (!remove_announced()) outcome.waiting = kHeld;
   return outcome;

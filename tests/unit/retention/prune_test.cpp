@@ -122,6 +122,15 @@ TEST_CASE_METHOD(AgedLog, "a closing seal dated in the future blocks pruning unt
   CHECK(check(asked).outcome() == "intact");
 }
 
+TEST_CASE_METHOD(AgedLog, "a vouched clock is remembered, even where the marks before were longer") {
+  host.write_durably(folder.path / "prune-marks", bytes_of("1000000\n1000000\n"), kOwnerOnly);
+  host.set_wall(host.wall() + 1000 * kDay);
+  live(1);
+  REQUIRE(prune(true).waiting.empty());
+  live(7);
+  CHECK(prune().waiting.empty());
+}
+
 TEST_CASE_METHOD(AgedLog, "a period that honestly never closed can be archived and pruned") {
   order.config.archive = scratch / "archive";
   Request asked = request();
