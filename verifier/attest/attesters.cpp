@@ -12,40 +12,31 @@ namespace {
 constexpr std::size_t kMaxNoteFile = 4 << 20;
 
 std::vector<std::string> saved_lines_of(const std::string& path) {
-  const std::string text = read_small_file(path, kMaxNoteFile);
-  try {
-    return tidy_lines(text);
-  } catch (const Error& error) {
-    throw Error("{}: {}", path, error.what());
-  }
+  return parse_small_file(path, kMaxNoteFile, tidy_lines);
 }
 
 void add_witness(Attesters& attesters, std::string_view origin, std::string_view text) {
-  std::optional<WitnessKey> key;
-  try {
-    key.emplace(text);
-  } catch (const Error& error) {
-    throw Error("{}: {}", origin, error.what());
-  }
+  const WitnessKey witness = naming_in_errors(origin, [&] { return WitnessKey(text); });
+  const NoteKey& key = witness.get();
   // A cosignature does not cover the witness's name, so one key under two names would be two voices.
   for (const Party& party : attesters.parties) {
     const NoteKey& known = std::get<WitnessKey>(party.proof).get();
-    if (known.key != key->get().key) continue;
-    if (known.name == key->get().name) return;
-    throw Error("{}: {} has the same key as {}; give one of them", origin, key->get().name, known.name);
+    if (known.key != key.key) continue;
+    if (known.name == key.name) return;
+    throw Error("{}: {} has the same key as {}; give one of them", origin, key.name, known.name);
   }
-  attesters.parties.push_back({"witness " + key->get().name, *key});
+  attesters.parties.push_back({"witness " + key.name, witness});
 }
 
 void add_witnesses(Attesters& attesters, const std::string& key_or_file) {
   std::error_code unusable_as_path;
-  if (key_or_file.find('+') != std::string::npos && !std::filesystem::exists(key_or_file, unusable_as_path))
-    return add_witness(attesters, "--witness", tidy_lines(key_or_file).front());
-
-  std::vector<std::string> lines = saved_lines_of(key_or_file);
+  const bool is_key =
+      key_or_file.find('+') != std::string::npos && !std::filesystem::exists(key_or_file, unusable_as_path);
+  const std::string origin = is_key ? "--witness" : key_or_file;
+  std::vector<std::string> lines = is_key ? tidy_lines(key_or_file) : saved_lines_of(key_or_file);
   std::erase_if(lines, [](const std::string& line) { return line.starts_with('#'); });
-  if (lines.empty()) throw Error("{}: holds no witness's key", key_or_file);
-  for (const std::string& line : lines) add_witness(attesters, key_or_file, line);
+  if (lines.empty()) throw Error("{}: holds no witness's key", origin);
+  for (const std::string& line : lines) add_witness(attesters, origin, line);
 }
 
 GivenCheckpoint read_given(const Attesters& attesters, const std::string& path) {

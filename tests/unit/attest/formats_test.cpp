@@ -116,6 +116,13 @@ TEST_CASE("roots and witnesses' keys are read as people save them") {
   CHECK_THROWS_WITH(TsaRoots(scratch / "a+b.txt"), mentions("holds no certificate"));
 }
 
+TEST_CASE("every key in the text of a --witness counts") {
+  const std::string keys =
+      TestWitness("a.example").key().text() + "\n" + TestWitness("b.example").key().text();
+  CHECK(load_attesters({.witnesses = {keys}})->quorum == 2);
+  CHECK_THROWS_WITH(load_attesters({.witnesses = {"\xff\xfe+"}}), mentions("holds no witness's key"));
+}
+
 TEST_CASE("one witness is one voice in a quorum") {
   NoteKey key = TestWitness("a").key();
   const std::string text = key.text();
