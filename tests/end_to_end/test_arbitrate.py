@@ -94,7 +94,7 @@ def test_a_server_answers_for_what_it_cannot_produce(log, history, removed):
     _, receipts = history
     log.sql("DELETE FROM records WHERE seq = ?", log.messages()[removed]["seq"])
     ruling = arbitrate(log, receipts[2])
-    assert (ruling["verdict"], ruling["log"]) == ("server-cheated", "tampered")
+    assert (ruling["verdict"], ruling["log_verdict"]) == ("server-cheated", "tampered")
     assert arbitrate(log, receipts[0])["verdict"] == "device-bound"
 
 

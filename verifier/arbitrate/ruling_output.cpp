@@ -2,6 +2,7 @@
 
 #include "schema/text/codecs.hpp"
 #include "schema/text/escape.hpp"
+#include "schema/text/json_values.hpp"
 #include "schema/time/calendar.hpp"
 #include "verifier/arbitrate/ruling.hpp"
 
@@ -25,12 +26,6 @@ std::string_view name_of_footing(Footing::Kind kind) {
                                                    : "sealed-key";
 }
 
-std::string as_json_string(std::string_view text) {
-  std::string json;
-  append_json_string(json, text);
-  return json;
-}
-
 }  // namespace
 
 // The message is the signed one, whatever fields the server has read from it.
@@ -50,24 +45,23 @@ std::string ruling_for_people(const Ruling& ruling, const Dispute* dispute) {
 
 std::string ruling_as_json(const Ruling& ruling, const Dispute* dispute) {
   std::string json = fmt::format(R"({{"verdict":"{}","reason":{},"chain":)",
-                                 name_of_decision(ruling.decision), as_json_string(ruling.reason));
+                                 name_of_decision(ruling.decision), json_string(ruling.reason));
   if (const auto& footing = ruling.footing) {
     json += fmt::format(R"({{"rests_on":"{}","since_request":{},"seq":{}}})", name_of_footing(footing->kind),
-                        footing->since, footing->at.seq < 0 ? "null" : std::to_string(footing->at.seq));
+                        footing->since, json_number_if(footing->at.seq >= 0, footing->at.seq));
   } else {
     json += "null";
   }
   if (dispute != nullptr) {
     const DeviceRequest& request = dispute->request;
     json += fmt::format(
-        R"(,"device":{},"id":"{}","request":{},"seq":{},"received_at":"{}","message":{},"message_b64":"{}","log":"{}")",
-        as_json_string(request.client.name), to_hex(request.client.first_key), request.counter, dispute->seq,
-        format_instant(dispute->record.received_at), as_json_string(text_of(request.message)),
+        R"(,"device":{},"id":"{}","request":{},"seq":{},"received_at":"{}","message":{},"message_b64":"{}","log_verdict":"{}")",
+        json_string(request.client.name), to_hex(request.client.first_key), request.counter, dispute->seq,
+        format_instant(dispute->record.received_at), json_string(text_of(request.message)),
         to_base64(request.message), name_of(dispute->report.verdict()));
   }
   json += R"(,"notes":[)";
-  for (const std::string& note : ruling.notes)
-    json += (json.ends_with('[') ? "" : ",") + as_json_string(note);
+  for (const std::string& note : ruling.notes) json += (json.ends_with('[') ? "" : ",") + json_string(note);
   return json + "]}\n";
 }
 
