@@ -8,7 +8,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import BUILD, SHARED, Log, find_peer  # noqa: E402
+from harness import BUILD, PRIVATE_MOUNTS, SHARED, Log, find_peer  # noqa: E402
+from officer import Officer  # noqa: E402
 
 
 def pytest_runtest_setup(item):
@@ -46,11 +47,10 @@ def peer():
 
 @pytest.fixture(scope="session")
 def private_mounts():
-    """The words to put before a command so that it may mount, unseen by any other process."""
-    prefix = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() != 0 else [])]
-    if subprocess.run([*prefix, "true"], capture_output=True, check=False).returncode != 0:
+
+    if subprocess.run([*PRIVATE_MOUNTS, "true"], capture_output=True, check=False).returncode != 0:
         unavailable("this system allows no private mount namespace")
-    return prefix
+    return PRIVATE_MOUNTS
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -101,3 +101,8 @@ def log(new_log):
 def daemon(log):
     """The daemon of `log`, listening on TCP, UDP and a Unix socket."""
     return log.start("tcp", "udp", "unix")
+
+
+@pytest.fixture
+def officer(tmp_path):
+    return Officer(tmp_path)

@@ -210,12 +210,3 @@ def test_the_client_library_builds_alone_and_needs_only_sha256(log, address, tmp
     ).stdout
     assert request == twin.request(0, b"hello")
     assert ask(address, request).status == "receipt"
-
-
-def test_signbench_compares_saots_with_sas():
-    rows = [line.split("  ") for line in run("signbench", "assisted", "--seconds", "0").stdout.splitlines()]
-    cells = [[cell.strip() for cell in row if cell.strip()] for row in rows]
-    sizes = {(row[0], row[1]): (int(row[6]), int(row[8])) for row in cells[1:12]}
-    assert sizes["the paper", "SAOTS"] == (1874, 2)
-    assert sizes["256 bits, ed25519", "SAOTS"] == (117 + len("client") + 1024 + 261 * 32, 2)
-    assert sizes["256 bits, ed25519", "SAS"][1] == 3

@@ -3,21 +3,12 @@
 import pytest
 
 from devices import LISTENER, Model, arbitrate, ask, edit_roster, impostor_of, listed
-from harness import run, wait_for
+from harness import wait_for
 
 
 @pytest.fixture
-def log(new_log, tmp_path):
-    run(
-        "ratchetlogctl",
-        "officer",
-        "keygen",
-        "--key",
-        tmp_path / "officer",
-        "--public",
-        tmp_path / "officer.pub",
-    )
-    return new_log("log", "--min-retention", "0s", "--officer-key", tmp_path / "officer.pub")
+def log(new_log, officer):
+    return new_log("log", "--min-retention", "0s", "--officer-key", officer.public)
 
 
 def restart(log, settings=None):
@@ -39,21 +30,6 @@ def prune_all(log, devices):
     wait_for(lambda: len(restated(log)) == devices, "the devices to be restated")
     assert log.messages() == []
     return restart(log), sorted(archive.rglob("*.db"))
-
-
-def redact(log, receipt):
-    signing = (
-        "officer",
-        "sign",
-        receipt,
-        "--key",
-        log.folder.parent / "officer",
-        "--log-key",
-        log.public_key,
-    )
-    order = receipt.with_suffix(".order")
-    order.write_text(run("ratchetlogctl", *signing, "--reason", "private").stdout)
-    log.ctl("redact", order)
 
 
 def forget_roster(log):
@@ -110,11 +86,11 @@ def test_a_key_restated_falsely_is_exposed_by_the_archives_or_one_receipt(log):
         assert arbitrate(log, invented, *evidence)["verdict"] == "server-cheated"
 
 
-def test_a_redaction_cuts_one_link_and_blames_no_one(log):
+def test_a_redaction_cuts_one_link_and_blames_no_one(log, officer):
     meter, address = Model(log, "meter").enrol(), restart(log)
     receipts = [meter.send(address, counter, b"reading") for counter in range(4)]
-    redact(log, receipts[1])
-    redact(log, receipts[3])
+    log.ctl("redact", officer.order(log, receipts[1]))
+    log.ctl("redact", officer.order(log, receipts[3]))
     assert "requests=4" in wait_for(lambda: restated(log), "the device to be restated")[0]
 
     address = forget_roster(log)
@@ -132,10 +108,10 @@ def test_a_redaction_cuts_one_link_and_blames_no_one(log):
     assert (mended["verdict"], mended["chain"]["since_request"]) == ("device-bound", 0)
 
 
-def test_the_redaction_of_another_record_is_no_cover_for_a_skipped_request(log):
+def test_the_redaction_of_another_record_is_no_cover_for_a_skipped_request(log, officer):
     meter, pump, address = Model(log, "meter").enrol(), Model(log, "pump").enrol(), restart(log)
     meter.send(address, 0, b"the last one")
-    redact(log, pump.send(address, 0, b"private"))
+    log.ctl("redact", officer.order(log, pump.send(address, 0, b"private")))
     log.daemons[-1].stop()
     impostor = impostor_of(meter)
     edit_roster(

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from harness import raw, run
-from test_hard_times import background_load
+from load import background_load
 
 ONE_TIME_SIGNATURE = 265 * 32
 

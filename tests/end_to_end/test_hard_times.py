@@ -12,31 +12,9 @@ from pathlib import Path
 import pytest
 
 from harness import Log, run, wait_for
+from load import background_load
 
 BUSY = {"key.interval": "100ms", "key.threshold": 500, "batch.max_delay": "5ms"}
-
-
-@contextlib.contextmanager
-def background_load(daemon):
-    done = threading.Event()
-
-    def send():
-        with (
-            contextlib.suppress(OSError),
-            socket.create_connection(daemon.address("tcp"), timeout=60) as connection,
-        ):
-            for _ in range(2000):
-                connection.sendall(b"<13>Mar  4 10:15:02 web1 load: noise\n" * 20)
-                if done.wait(0.005):
-                    return
-
-    sender = threading.Thread(target=send)
-    sender.start()
-    try:
-        yield
-    finally:
-        done.set()
-        sender.join()
 
 
 def stored_text(log):

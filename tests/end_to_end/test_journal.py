@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from harness import ROOT, raw, run, wait_for
+from harness import raw, run, wait_for
 
 START = 1_772_632_800_000_000  # 2026-03-04 14:00 UTC.
 
@@ -25,13 +25,8 @@ class Journal:
         folder.mkdir()
 
     def write(self, *entries, name="remote-a.journal"):
-        run(
-            *self.tools["systemd-journal-remote"],
-            "--output",
-            self.folder / name,
-            "-",
-            stdin=b"".join(entries),
-        )
+        writer = self.tools["systemd-journal-remote"]
+        run(*writer, "--output", self.folder / name, "-", stdin=b"".join(entries))
 
     def append(self, numbers, **details):
         self.write(*(exported(number, **details) for number in numbers))
@@ -53,16 +48,8 @@ class Journal:
 
 @pytest.fixture(scope="module")
 def tools(peer):
-    def command(name):
-        root = ROOT / "build-tools/peers/root"
-        for program in (
-            path for folder in ("bin", "lib/systemd") for path in root.glob(f"**/{folder}/{name}")
-        ):
-            library = next(root.glob("**/libsystemd-shared-*.so"))
-            return ["env", "SYSTEMD_LOG_TARGET=console", f"LD_LIBRARY_PATH={library.parent}", program]
-        return ["env", "SYSTEMD_LOG_TARGET=console", peer(name)]
-
-    return {name: command(name) for name in ("systemd-journal-remote", "journalctl")}
+    names = ("systemd-journal-remote", "journalctl")
+    return {name: ["env", "SYSTEMD_LOG_TARGET=console", peer(name)] for name in names}
 
 
 @pytest.fixture
@@ -85,12 +72,7 @@ def test_every_field_is_kept(log, journal, tmp_path, tools):
     log.flush()
 
     [entry] = log.messages()
-    assert (entry["transport"], entry["host"], entry["app"], entry["procid"]) == (
-        "journal",
-        "web1",
-        "sshd",
-        "42",
-    )
+    assert [entry[key] for key in ("transport", "host", "app", "procid")] == ["journal", "web1", "sshd", "42"]
     assert (entry["facility"], entry["severity"], entry["message"]) == (10, 5, "two\nlines é")
     assert entry["event_time"] == "2026-03-04T14:00:00.000000Z"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROGRAMS
-from test_libsign_format import h
+from libsign_answers import h
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,7 @@ import hmac
 
 import pytest
 
-from harness import ROOT
-from test_libsign_format import MESSAGE, SEED, h
+from libsign_answers import MESSAGE, SEED, h, known_answer
 
 SECRET, COMMITMENT, GROUP, LEAF, NODE, NEXT_KEY, DIGEST_KEY = range(0x80, 0x87)
 
@@ -74,9 +73,6 @@ def first_signature(spec, period):
 
 @pytest.mark.parametrize("spec", ["fmtseq(4,2,1,3)", "fmtseq(2,2,1,3)", "fmtseq-tcr(3,2,1,1)"])
 def test_the_documented_signer_gives_the_known_answer(spec):
-    lines = (ROOT / "tests/unit/libsign/known_answers.txt").read_text().splitlines()
-    [[_, period, public_key, _, _, signature]] = [
-        line.split() for line in lines if line.startswith(f"{spec} ")
-    ]
+    _, period, public_key, _, _, signature = known_answer(spec)
     fingerprints = [hashlib.sha256(each).hexdigest()[:32] for each in first_signature(spec, int(period))]
     assert fingerprints == [public_key, signature]

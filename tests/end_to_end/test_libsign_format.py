@@ -2,22 +2,12 @@
 
 import ctypes
 import ctypes.util
-import hashlib
 
 from harness import ROOT
+from libsign_answers import MESSAGE, SEED, h, known_answer
 
 SODIUM = ctypes.CDLL(ctypes.util.find_library("sodium"))
 SPEC = b"mmm(ed25519)"
-SEED = bytes(range(32))
-MESSAGE = b"Accepted publickey for root"
-
-
-def h(tag, *fields):
-    encoded = [
-        field.to_bytes(8, "big") if isinstance(field, int) else len(field).to_bytes(8, "big") + field
-        for field in fields
-    ]
-    return hashlib.sha256(bytes([len(tag)]) + tag.encode() + b"".join(encoded)).digest()
 
 
 def ed25519_public_key(seed):
@@ -58,15 +48,14 @@ def accepts(public_key, period, message, signature):
     )
 
 
-def known_answer():
-    lines = (ROOT / "tests/unit/libsign/known_answers.txt").read_text().splitlines()
-    [fields] = [line.split() for line in lines if line.startswith(f"{SPEC.decode()} ")]
+def known_signature():
+    fields = known_answer(SPEC.decode())
     return int(fields[1]), bytes.fromhex(fields[-1])
 
 
 def test_the_documented_verifier_accepts_the_known_answer_and_nothing_near_it():
     public_key = tree_key(h("left", SEED), 5)
-    period, signature = known_answer()
+    period, signature = known_signature()
     assert accepts(public_key, period, MESSAGE, signature)
     assert not accepts(public_key, period - 1, MESSAGE, signature)
     assert not accepts(public_key, period, MESSAGE + b".", signature)
@@ -76,7 +65,7 @@ def test_the_documented_verifier_accepts_the_known_answer_and_nothing_near_it():
 def test_the_worked_example_in_the_manual_is_that_answer():
     manual = (ROOT / "docs/libsign.md").read_text()
     public_key = tree_key(h("left", SEED), 5)
-    period, signature = known_answer()
+    period, signature = known_signature()
     rows = [signature[start : start + 32] for start in range(0, len(signature), 32)]
     for value in (public_key, envelope(public_key, period, MESSAGE), *rows):
         assert value.hex() in manual

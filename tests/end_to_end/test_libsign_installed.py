@@ -29,30 +29,12 @@ def test_the_examples_build_against_an_installed_copy(tmp_path, monkeypatch):
 
     example = tmp_path / "example"
     library_path = f"-Wl,-rpath,{package.parent.parent}"
-    run(
-        *compiler(),
-        "-std=c++20",
-        EXAMPLES / "sign_and_verify.cpp",
-        *cflags,
-        *libs,
-        library_path,
-        "-o",
-        example,
-    )
+    cxx = [*compiler(), "-std=c++20", *cflags]
+    run(*cxx, EXAMPLES / "sign_and_verify.cpp", *libs, library_path, "-o", example)
     assert run(str(example)).stdout == "signed in period 0: valid\nbackdated to period 0: invalid\n"
 
     plugin = tmp_path / "ed448.so"
-    run(
-        *compiler(),
-        "-std=c++20",
-        "-shared",
-        "-fPIC",
-        EXAMPLES / "ed448_plugin.cpp",
-        *cflags,
-        "-lcrypto",
-        "-o",
-        plugin,
-    )
+    run(*cxx, "-shared", "-fPIC", EXAMPLES / "ed448_plugin.cpp", "-lcrypto", "-o", plugin)
     assert "mmm(ed448)" in run("signbench", "list", "--plugin", plugin).stdout.split()
 
     in_c = b"#include <ratchetlog/sign/plugin.h>\n"

@@ -28,17 +28,8 @@ HOSTILE_NAME = os.fsdecode(b"-<img src=x>'\"$(false) `false`\\\t\n\xc2\xa0\xe2\x
 
 def report(log, *arguments, store=None, exits=0):
     page = log.folder.parent / "report.html"
-    run(
-        "ratchetlog",
-        "report",
-        store or log.store,
-        "--key",
-        log.public_key,
-        "--out",
-        page,
-        *arguments,
-        exits=exits,
-    )
+    options = ["--key", log.public_key, "--out", page, *arguments]
+    run("ratchetlog", "report", store or log.store, *options, exits=exits)
     return page
 
 
@@ -143,18 +134,9 @@ def test_it_says_what_an_authority_vouched_for(log, tmp_path):
         daemon = log.start("tcp", settings=authority.setting(server.url))
         wait_for(lambda: log.verify(*option)["attested"]["records"], "a time stamp", pause=0.2)
         daemon.stop()
-    page = report(log, *option, "--compromised-at", "+1h", exits=3)
-    summary = run(
-        "ratchetlog",
-        "verify",
-        log.store,
-        "--key",
-        log.public_key,
-        *option,
-        "--compromised-at",
-        "+1h",
-        exits=3,
-    )
+    options = (*option, "--compromised-at", "+1h")
+    page = report(log, *options, exits=3)
+    summary = run("ratchetlog", "verify", log.store, "--key", log.public_key, *options, exits=3)
     assert re.search("Vouched for: +(.*)", summary.stdout)[1] in text_of(page, "witnesses")
     assert "Others vouched for them" in text_of(page, "verdict")
     assert sha256(authority.root) in text_of(page, "evidence")

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from harness import Log, run, wait_for
+from harness import run, wait_for
 
 
 @pytest.fixture
@@ -98,32 +98,9 @@ def test_pruning_makes_room_in_a_store_at_its_limit(short_lived):
     assert log.verify()["verdict"] == "intact"
 
 
-@pytest.fixture
-def officer(tmp_path):
-    run(
-        "ratchetlogctl",
-        "officer",
-        "keygen",
-        "--key",
-        tmp_path / "officer.key",
-        "--public",
-        tmp_path / "officer.pub",
-    )
-    return tmp_path / "officer.key"
-
-
-def sign_order(log: Log, officer, seq, exits=0):
-    proof, order = (officer.with_name(f"{seq}.{kind}") for kind in ("proof", "order"))
-    proof.write_text(run("ratchetlog", "prove", log.store, "--seq", seq).stdout)
-    options = ["--key", officer, "--log-key", log.public_key, "--reason", "a password"]
-    done = run("ratchetlogctl", "officer", "sign", proof, *options, exits=exits)
-    order.write_text(done.stdout)
-    return done.stderr if exits else order
-
-
 @pytest.mark.parametrize("layout", ["rows", "packed"])
 def test_a_redacted_text_is_in_no_file(new_log, officer, tmp_path, layout):
-    log = new_log("log", "--layout", layout, "--officer-key", officer.with_suffix(".pub"))
+    log = new_log("log", "--layout", layout, "--officer-key", officer.public)
     secret = "Zq8#vK2p!xW"
     daemon = log.start("tcp")
     daemon.send_lines(["before", f"failed login for {secret}", "after"])
@@ -131,7 +108,7 @@ def test_a_redacted_text_is_in_no_file(new_log, officer, tmp_path, layout):
     seq = log.messages()[1]["seq"]
     copy = tmp_path / "copy.db"
     run("ratchetlog", "export", log.store, "--out", copy)
-    order = sign_order(log, officer, seq)
+    order = officer.order(log, seq)
 
     def holders():
         files = [path for path in [*log.folder.iterdir(), *tmp_path.glob("copy.db*")] if path.is_file()]
@@ -162,30 +139,22 @@ def test_a_redacted_text_is_in_no_file(new_log, officer, tmp_path, layout):
 
 
 def test_copies_with_different_redactions_list_both_and_are_not_merged(new_log, officer, tmp_path):
-    log = new_log("log", "--officer-key", officer.with_suffix(".pub"))
+    log = new_log("log", "--officer-key", officer.public)
     log.ctl("import", "-", stdin=b"one\ntwo\n")
     copies = {entry["seq"]: log.snapshot(f"{entry['seq']}.db") for entry in log.messages()}
     for seq, copy in copies.items():
-        run(
-            "ratchetlogctl",
-            "redact",
-            sign_order(log, officer, seq),
-            "--store",
-            copy,
-            "--log-key",
-            log.public_key,
-        )
+        run("ratchetlogctl", "redact", officer.order(log, seq), "--store", copy, "--log-key", log.public_key)
     assert log.verify(*copies.values())["redacted"] == 2
     merging = ["export", *copies.values(), "--out", tmp_path / "merged.db"]
     assert "different redactions" in run("ratchetlog", *merging, exits=2).stderr
 
 
 def test_an_officer_is_told_what_cannot_be_ordered(new_log, officer):
-    pinned, other = new_log("pinned", "--officer-key", officer.with_suffix(".pub")), new_log("other")
+    pinned, other = new_log("pinned", "--officer-key", officer.public), new_log("other")
     other.ctl("import", "-", stdin=b"text\n")
-    assert "own event" in sign_order(pinned, officer, 0, exits=1)
-    assert "does not pin this officer" in sign_order(other, officer, other.messages()[0]["seq"], exits=1)
-    assert "not a redaction order" in pinned.ctl("redact", officer, exits=1).stderr
-    assert officer.stat().st_mode & 0o777 == 0o600
-    again = ["officer", "keygen", "--key", officer, "--public", officer.with_name("new.pub")]
+    assert "own event" in officer.refusal(pinned, 0)
+    assert "does not pin this officer" in officer.refusal(other, other.messages()[0]["seq"])
+    assert "not a redaction order" in pinned.ctl("redact", officer.key, exits=1).stderr
+    assert officer.key.stat().st_mode & 0o777 == 0o600
+    again = ["officer", "keygen", "--key", officer.key, "--public", officer.key.with_name("new.pub")]
     assert "already exists" in run("ratchetlogctl", *again, exits=1).stderr

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, Log, raw, run, wait_for
+from officer import Officer
 
 sys.path.append(str(ROOT / "tests"))
 import second_verifier as second
@@ -130,19 +131,15 @@ def prove(log, seq):
 def rich(request, tmp_path_factory):
     """A stopped log with every column in use, bookmarks, an import, a successor key and a redaction."""
     folder = tmp_path_factory.mktemp(request.param)
-    secret, public, proof, order, text = (folder / name for name in ("key", "pub", "proof", "order", "text"))
-    run("ratchetlogctl", "officer", "keygen", "--key", secret, "--public", public)
+    officer, text = Officer(folder), folder / "text"
     with Log(folder / "log") as log:
-        log.init("--layout", request.param, "--officer-key", public)
+        log.init("--layout", request.param, "--officer-key", officer.public)
         daemon = serve(log)
         enrolment = f"ratchetlog device 1\nname: meter\nlog: {keys(log)[0].log.hex()}\nid: {'ab' * 32}\n"
         text.write_text(enrolment)
         run("ratchetlogctl", "device", "enrol", "--dir", log.folder, text)
         (seq,) = (entry["seq"] for entry in log.messages() if raw(entry) == LINES[1])
-        proof.write_text(prove(log, seq))
-        signing = ("--key", secret, "--log-key", log.public_key, "--reason", "a password")
-        order.write_text(run("ratchetlogctl", "officer", "sign", proof, *signing).stdout)
-        log.ctl("redact", order)
+        log.ctl("redact", officer.order(log, seq))
         log.ctl("rekey", "--scheme", "isum(ed25519,4)")
         text.write_bytes(b"\n".join(LINES[5:]) + b"\n")
         log.ctl("import", text)

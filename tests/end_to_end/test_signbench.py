@@ -41,6 +41,15 @@ def test_fmtseq_is_set_beside_rsa_and_its_paper():
     assert engines[-1].startswith("portable")
 
 
+def test_signbench_compares_saots_with_sas():
+    rows = [line.split("  ") for line in run("signbench", "assisted", "--seconds", "0").stdout.splitlines()]
+    cells = [[cell.strip() for cell in row if cell.strip()] for row in rows]
+    sizes = {(row[0], row[1]): (int(row[6]), int(row[8])) for row in cells[1:12]}
+    assert sizes["the paper", "SAOTS"] == (1874, 2)
+    assert sizes["256 bits, ed25519", "SAOTS"] == (117 + len("client") + 1024 + 261 * 32, 2)
+    assert sizes["256 bits, ed25519", "SAS"][1] == 3
+
+
 def test_advise_names_the_cheapest_scheme_that_lasts():
     workload = ["--messages-per-day", "8640", "--key-interval", "1h", "--lifetime", "40d"]
     options = [*workload, "--verifications", "3", "--batch-delay", "0", "--base", "ed25519", *QUICK]

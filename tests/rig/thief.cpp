@@ -78,8 +78,8 @@ void Thief::prune_before(std::int64_t period, Micros time) {
   head_.pruned_before = period;
   close(time, time + kMinute);
   log_.sql(
-      fmt::format("DELETE FROM records WHERE seq < (SELECT max(first_seq) FROM seals WHERE period < {0} AND "
-                  "kind = 'closing');"
+      fmt::format("DELETE FROM records WHERE seq < (SELECT max(first_seq) FROM seals "
+                  "WHERE period < {0} AND kind = 'closing');"
                   "DELETE FROM seals WHERE period < {0} AND kind != 'closing'",
                   period));
 }

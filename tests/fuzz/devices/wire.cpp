@@ -33,8 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Bytes input(data, size);
   if (const auto reply = DeviceReply::decode(input); reply && reply->encode() != text_of(input)) std::abort();
 
-  // A request is longer than most inputs, so each is also tried with a signature's worth of filler, twice
-  // over.
+  // A request is longer than most inputs, so each is also tried twice over with a signature of filler.
   const std::string padded = std::string(text_of(input)) + std::string(kDeviceKeys.signature_size(), 's');
   for (const std::string& stream : {std::string(text_of(input)), padded + padded}) {
     if (read_requests(stream, stream.size()) != read_requests(stream, 1 + size % 61)) std::abort();

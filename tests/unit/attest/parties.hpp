@@ -37,8 +37,7 @@ class TestWitness {
 // OpenSSL's own responder, with a self-signed certificate.
 class TestAuthority {
  public:
-  TestAuthority(std::filesystem::path root_file, Micros valid_from, Micros valid_to,
-                const char* usage = "critical,timeStamping")
+  TestAuthority(std::filesystem::path root_file, Micros valid_from, Micros valid_to)
       : root(std::move(root_file)) {
     X509* made = certificate_.get();
     X509_set_version(made, X509_VERSION_3);
@@ -49,8 +48,9 @@ class TestAuthority {
                                0);
     X509_set_issuer_name(made, X509_get_subject_name(made));
     X509_set_pubkey(made, key_.get());
-    const Owned<X509_EXTENSION> extension(X509V3_EXT_conf_nid(nullptr, nullptr, NID_ext_key_usage, usage),
-                                          X509_EXTENSION_free);
+    const Owned<X509_EXTENSION> extension(
+        X509V3_EXT_conf_nid(nullptr, nullptr, NID_ext_key_usage, "critical,timeStamping"),
+        X509_EXTENSION_free);
     X509_add_ext(made, extension.get(), -1);
     X509_sign(made, key_.get(), EVP_sha256());
     PEM_write_bio_X509(Owned<BIO>(BIO_new_file(root.c_str(), "w"), BIO_free_all).get(), made);

@@ -58,8 +58,8 @@ TEST_CASE("a proof over a long absence reads only a few batches") {
   const auto roots = every_root(StoreWriter(log.folder.store(), log.host.sqlite_vfs()).queries());
   // From 102 to 4003, the siblings end at 104, 112, 128, 256, 512, 1024, 2048 and 4003.
   log.sql(
-      "UPDATE seals SET leaves = NULL WHERE count = 100 AND first_seq NOT IN (102, 202, 502, 1002, 2002, "
-      "3902);"
+      "UPDATE seals SET leaves = NULL WHERE count = 100 AND first_seq "
+      "NOT IN (102, 202, 502, 1002, 2002, 3902);"
       "DELETE FROM records");
   StoreWriter store(log.folder.store(), log.host.sqlite_vfs());
   CHECK(is_proved(store.queries(), roots, 102, 4003));

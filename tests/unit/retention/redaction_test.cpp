@@ -1,36 +1,13 @@
-#include <sodium.h>
 
 #include "schema/proof/proof.hpp"
 #include "schema/store/removal.hpp"
 #include "schema/text/codecs.hpp"
+#include "tests/rig/officer.hpp"
 #include "tests/rig/sample_log.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog::test {
 namespace {
-
-struct Officer {
-  explicit Officer(std::uint8_t seed = 1) {
-    crypto_sign_ed25519_seed_keypair(key.data(), secret.data(), Digest{seed}.data());
-  }
-
-  Redaction order(const TestLog& log, std::int64_t seq) const {
-    const Proof proof =
-        Evidence(log.folder.store()).read([&](StoreQueries& store) { return Proof::of(store, seq); });
-    return order(log, seq, check_proof(proof, log.request().keys, log.registry).leaf);
-  }
-
-  Redaction order(const TestLog& log, std::int64_t seq, const Digest& leaf) const {
-    Redaction result{seq, leaf, log.host.wall(), "a password", Buffer(Redaction::kSignatureSize)};
-    const Buffer statement = result.statement(log.request().keys[0]->log());
-    crypto_sign_ed25519_detached(result.signature.data(), nullptr, statement.data(), statement.size(),
-                                 secret.data());
-    return result;
-  }
-
-  Digest key{};
-  std::array<std::uint8_t, crypto_sign_ed25519_SECRETKEYBYTES> secret{};
-};
 
 bool carry_out(const TestLog& log, const Redaction& order) {
   StoreWriter store(log.folder.store(), nullptr);
@@ -42,11 +19,8 @@ bool carry_out(const TestLog& log, const Redaction& order) {
 
 // What someone with the files would do to make a removal look like a redaction.
 std::string by_hand(const TestLog& log, const Redaction& order) {
-  const SealedBatch batch = Evidence(log.folder.store())
-                                .read([&](StoreQueries& store) {
-                                  return store.batch(*store.seal(*store.seal_reaching(order.seq)));
-                                })
-                                .value();
+  const SealedBatch batch =
+      Evidence(log.folder.store()).read([&](StoreQueries& store) { return store.batch_holding(order.seq); });
   Buffer salts = batch.salts();
   std::fill_n(salts.begin() + 16 * (order.seq - batch.seqs().first), 16, 0);
   return fmt::format(

@@ -1,0 +1,22 @@
+"""libsign's known answers, and the hash of docs/libsign.md, for the tests that follow that page alone."""
+
+import hashlib
+
+from harness import ROOT
+
+SEED = bytes(range(32))
+MESSAGE = b"Accepted publickey for root"
+
+
+def h(tag: str, *fields: int | bytes) -> bytes:
+    encoded = [
+        field.to_bytes(8, "big") if isinstance(field, int) else len(field).to_bytes(8, "big") + field
+        for field in fields
+    ]
+    return hashlib.sha256(bytes([len(tag)]) + tag.encode() + b"".join(encoded)).digest()
+
+
+def known_answer(spec: str) -> list[str]:
+    lines = (ROOT / "tests/unit/libsign/known_answers.txt").read_text().splitlines()
+    [fields] = [line.split() for line in lines if line.startswith(f"{spec} ")]
+    return fields
