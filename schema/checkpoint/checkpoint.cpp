@@ -62,12 +62,7 @@ Checkpoint Checkpoint::parse(std::string_view text) {
 }
 
 Checkpoint Checkpoint::load(const std::filesystem::path& path) {
-  const std::string text = read_small_file(path, kMaxCheckpointSize);
-  try {
-    return parse(text);
-  } catch (const Error& error) {
-    throw Error("{}: {}", path.string(), error.what());
-  }
+  return parse_small_file(path, kMaxCheckpointSize, parse);
 }
 
 }  // namespace ratchetlog

@@ -89,12 +89,7 @@ PublicKeyFile PublicKeyFile::parse(std::string_view text) {
 }
 
 PublicKeyFile PublicKeyFile::load(const std::filesystem::path& path) {
-  const std::string text = read_small_file(path, kMaxSize);
-  try {
-    return parse(text);
-  } catch (const Error& error) {
-    throw Error("{}: {}", path.string(), error.what());
-  }
+  return parse_small_file(path, kMaxSize, parse);
 }
 
 std::string PublicKeyFile::text() const {

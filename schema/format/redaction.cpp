@@ -49,16 +49,13 @@ std::optional<Redaction> Redaction::decode(Bytes encoded) {
 std::string Redaction::text() const { return armoured(kOrderKind, encode()); }
 
 Redaction Redaction::load(const std::filesystem::path& path) {
-  const std::string text = read_small_file(path, 1 << 16);
-  try {
+  return parse_small_file(path, 1 << 16, [](std::string_view text) {
     const Armoured file = read_armoured(kOrderKind, text);
     if (!file.has_title) throw Error("not a redaction order, as 'ratchetlogctl officer sign' writes it");
     const auto order = file.content ? decode(*file.content) : std::nullopt;
     if (!order) throw Error("the redaction order is damaged");
     return *order;
-  } catch (const Error& error) {
-    throw Error("{}: {}", path.string(), error.what());
-  }
+  });
 }
 
 }  // namespace ratchetlog

@@ -100,12 +100,7 @@ std::optional<Proof> Proof::parse(std::string_view text) {
 }
 
 std::optional<Proof> Proof::load(const std::filesystem::path& path) {
-  const std::string text = read_small_file(path, kMaxProofFile);
-  try {
-    return parse(text);
-  } catch (const Error& error) {
-    throw Error("{}: {}", path.string(), error.what());
-  }
+  return parse_small_file(path, kMaxProofFile, parse);
 }
 
 CheckedProof check_proof(const Proof& proof, const std::vector<LogKeyPtr>& keys,

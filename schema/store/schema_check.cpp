@@ -40,8 +40,7 @@ SchemaCheck check_schema(Database& database) {
   if (marked_as_store && format > sql::kStoreFormat) {
     throw NewerFormat(
         "{}: store format {} is newer than this version reads; upgrade ratchetlog. But if all of the log's "
-        "keys "
-        "are of format 1, suspect tampering: such a log never has this store",
+        "keys are of format 1, suspect tampering: such a log never has this store",
         database.file(), format);
   }
 
