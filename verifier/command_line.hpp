@@ -38,6 +38,9 @@ inline void add_check_options(CLI::App& command, CheckOptions& options) {
   add_repeatable(command, "--accept", options.accepted, "HASH",
                  "A closing seal known to be honest; trust restarts after it");
   add_attest_options(command, options.attest);
+  command.add_option("--jobs", options.jobs, "How many threads check at once (default: one for each core)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 256).description(""));
   command.footer(
       "TIME is 2026-03-04T14:00:00+01:00, '2026-03-04 14:00', yesterday or -2h.\n"
       "Exit codes: 0 intact, 1 tampered, 2 could not check, 3 exposed to a break-in.");

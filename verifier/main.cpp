@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sqlite3.h>
 
 #include "schema/program.hpp"
@@ -14,6 +15,16 @@ namespace {
 
 // A doctored schema or page must not be able to take the machine's memory.
 constexpr std::int64_t kSqliteMemoryLimit = 512 << 20;
+
+// Each batch takes megabytes and frees them. Left to itself, glibc would hand them back and fault them in
+// again each time, and would keep a heap of that size for every thread.
+void reuse_freed_memory() {
+#ifdef M_ARENA_MAX
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
+}
 
 struct Arguments {
   CheckOptions check;
@@ -126,6 +137,7 @@ void describe(CLI::App& app, Arguments& arguments) {
 int main(int argc, char** argv) {
   using namespace ratchetlog;
   sqlite3_hard_heap_limit64(kSqliteMemoryLimit);
+  reuse_freed_memory();
   Arguments arguments;
   const int failure =
       run_program("ratchetlog", argc, argv, kExitBadUsage, [&](CLI::App& app) { describe(app, arguments); });

@@ -8,6 +8,7 @@
 #include "schema/time/calendar.hpp"
 #include "schema/time/clock.hpp"
 #include "schema/time/typed_time.hpp"
+#include "verifier/check/workers.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -104,6 +105,7 @@ Request request_of(const CheckOptions& options, const sign::Registry& registry) 
   if (options.not_before) request.not_before = read_time("--not-before", *options.not_before, request.now);
   read_break_in(options, request);
   request.shows_progress = true;
+  request.jobs = options.jobs.value_or(usable_cores());
   return request;
 }
 

@@ -18,6 +18,7 @@ struct CheckOptions {
   std::vector<std::string> stolen_keys;
   std::optional<std::string> not_before;
   bool partial = false;
+  std::optional<std::size_t> jobs;
   AttestOptions attest;
 };
 

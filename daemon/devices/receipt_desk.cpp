@@ -34,7 +34,7 @@ class ReceiptPress {
     const auto row = number ? store_.seal(*number) : std::nullopt;
     batch_ = row && row->sound && !row->seal.closes() ? store_.batch(*row) : std::nullopt;
     if (!batch_) return;
-    leaves_ = store_.leaves(batch_->row);
+    leaves_ = batch_->signed_leaves();
     lineage_ = lineage_of(store_, batch_->row.seal.period);
   }
 

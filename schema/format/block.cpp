@@ -188,4 +188,9 @@ std::optional<UnpackedBlock> unpack_block(Bytes bytes, std::size_t count) {
   return block;
 }
 
+std::size_t plain_size_of(Bytes bytes) {
+  if (bytes.empty() || bytes.front() != kZstdBlock) return bytes.size();
+  return static_cast<std::size_t>(ZSTD_getFrameContentSize(bytes.data() + 1, bytes.size() - 1));
+}
+
 }  // namespace ratchetlog

@@ -34,4 +34,7 @@ struct UnpackedBlock {
 // Nothing unless the bytes hold exactly `count` records, and nothing after them.
 std::optional<UnpackedBlock> unpack_block(Bytes bytes, std::size_t count);
 
+// What the block claims to unpack to. Any value if it is malformed.
+std::size_t plain_size_of(Bytes bytes);
+
 }  // namespace ratchetlog

@@ -50,7 +50,7 @@ Proof Proof::of(StoreQueries& store, std::int64_t seq) {
     throw Error("record {} was redacted", seq);
 
   // Damage to its neighbours need not keep a record from being proved.
-  const auto leaves = store.leaves(batch.row);
+  const auto leaves = batch.signed_leaves();
   const auto record = std::ranges::find(batch.records, seq, &RecordRow::seq);
   std::vector<KeyRow> lineage = lineage_of(store, batch.row.seal.period);
   if (leaves && record != batch.records.end() && record->sound && !lineage.empty()) {

@@ -9,14 +9,11 @@
 
 #include "schema/format/secret_key.hpp"
 #include "schema/format/tail.hpp"
-#include "schema/store/evidence_vfs.hpp"
-#include "schema/text/escape.hpp"
 
 namespace ratchetlog {
 namespace {
 
 constexpr int kMaxAttempts = 50;
-constexpr int kStepsPerUnitOfWork = 10'000;
 
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status {};
@@ -67,17 +64,6 @@ Evidence::Evidence(std::filesystem::path path) : path_(std::move(path)) {
   open();
 }
 
-std::string Evidence::state_of_files() const {
-  std::string state;
-  for (const char* suffix : {"", "-wal", "-shm"}) {
-    const auto status = status_of(real_path_.string() + suffix);
-    state += status ? fmt::format("{} {} {}.{};", status->st_ino, status->st_size, status->st_mtim.tv_sec,
-                                  status->st_mtim.tv_nsec)
-                    : "none;";
-  }
-  return state;
-}
-
 // Every open connection holds a lock on the shared memory. The file alone may be left from a crash, and
 // then SQLite's read-only mode spins for minutes on a WAL that has a header and no valid frame.
 bool Evidence::is_in_use() {
@@ -90,20 +76,21 @@ bool Evidence::is_in_use() {
 
 void Evidence::open() {
   for (int attempt = 1;; ++attempt) {
-    queries_.reset();
-    database_.reset();
-    state_when_opened_ = state_of_files();
+    side_readers_.switch_to(std::nullopt);
+    connection_.reset();
+    files_when_opened_ = StoreFiles(real_path_);
     const std::string file = real_path_;
     const bool has_wal = is_present(file + "-wal");
     const bool is_live = is_present(file + "-shm") && is_in_use();
     is_present(file + "-journal");
-    const auto settled = [&] { return attempt == kMaxAttempts || state_of_files() == state_when_opened_; };
+    const auto settled = [&] { return attempt == kMaxAttempts || files_are_as_opened(); };
     try {
       open_as(!has_wal ? Access::kMainFileOnly : is_live ? Access::kShared : Access::kPrivateWal);
       if (access_ == Access::kShared || settled()) return;
     } catch (const SqliteError& error) {
       if (error.is_damage() && settled()) {
-        if (!has_sqlite_header(*database_)) throw Error("{}: not a ratchetlog store", path_.string());
+        if (!has_sqlite_header(connection_->database()))
+          throw Error("{}: not a ratchetlog store", path_.string());
         schema_ = {{"is damaged: " + error.cause()}, false};
         return;
       }
@@ -120,41 +107,22 @@ void Evidence::open_as(Access access) {
     schema_ = {{"is empty"}, false};
     return;
   }
-  // With no daemon to share with we take no locks, and notice one that starts by the state of the files.
-  const char* parameters = access == Access::kShared         ? "readonly_shm=1"
-                           : access == Access::kMainFileOnly ? "immutable=1"
-                                                             : "";
-  Database& database =
-      database_.emplace(path_, SQLITE_OPEN_READONLY, evidence_vfs(access == Access::kShared), parameters);
-  sqlite3_db_config(database.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
-  sqlite3_progress_handler(
-      database.get(), kStepsPerUnitOfWork,
-      [](void* left) { return --*static_cast<std::int64_t*>(left) < 0 ? 1 : 0; }, &work_left_);
-  allow_one_pass();
-  if (access == Access::kPrivateWal) database.execute("PRAGMA locking_mode = EXCLUSIVE");
-  database.execute("PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA temp_store = MEMORY");
-
-  schema_ = check_schema(database);
+  connection_.emplace(path_, access).allow_one_pass(StoreFiles(real_path_));
+  schema_ = connection_->read_schema();
   // Stock SQLite would roll this back first, and then show other rows than we checked.
   if (size_of(real_path_.string() + "-journal") > 0)
     schema_.faults.emplace_back("has a rollback journal beside it");
-  if (schema_.tables_readable) queries_.emplace(database);
-}
-
-// No honest query takes more than a few of SQLite's steps per byte of the file; a looping b-tree would.
-void Evidence::allow_one_pass() {
-  work_left_ =
-      1000 + (size_of(real_path_) + size_of(real_path_.string() + "-wal")) / (kStepsPerUnitOfWork / 10);
+  // A link may lead elsewhere by now.
+  if (schema_.faults.empty() && real_path_ == sqlite3_db_filename(connection_->database().get(), "main"))
+    side_readers_.switch_to({{real_path_, access, files_when_opened_}});
 }
 
 void Evidence::in_transaction(const std::function<void()>& work) {
-  for (int attempt = 1; attempt <= kMaxAttempts && queries_; ++attempt) {
-    const auto undisturbed = [&] {
-      return access_ == Access::kShared || state_of_files() == state_when_opened_;
-    };
+  for (int attempt = 1; attempt <= kMaxAttempts && connection_ && connection_->has_tables(); ++attempt) {
+    const auto undisturbed = [&] { return access_ == Access::kShared || files_are_as_opened(); };
     try {
-      allow_one_pass();
-      const Transaction transaction(*database_, "BEGIN");
+      connection_->allow_one_pass(StoreFiles(real_path_));
+      const Transaction transaction(connection_->database(), "BEGIN");
       work();
       if (undisturbed()) return;
     } catch (const SqliteError& error) {
@@ -169,24 +137,24 @@ void Evidence::in_transaction(const std::function<void()>& work) {
 }
 
 StoreEnd Evidence::end_of_this_transaction() {
+  StoreQueries& store = connection_->queries();
   // The period can change between reading the row and the file, but hardly both before and after.
   const std::string tail_file = tail_file_of(real_path_);
   const sign::Secret before = read_tail_file(tail_file);
-  StoreEnd end{
-      .layout = queries_->layout(), .newest_seal = queries_->newest_seal(), .tail = queries_->tail()};
+  StoreEnd end{.layout = store.layout(), .newest_seal = store.newest_seal(), .tail = store.tail()};
   if (end.newest_seal && end.tail) {
     const auto try_secrets = [&](const sign::Secret& candidates) {
       const Bytes secret = opening_secret(end.newest_seal->seal.tail, end.tail->token, candidates.expose());
       if (!secret.empty()) end.opening_secret = sign::Secret::copy_of(secret);
     };
     if (end.tail->has_secret) {
-      try_secrets(queries_->copied_secret());
+      try_secrets(store.copied_secret());
     } else {
       try_secrets(before);
       try_secrets(read_tail_file(tail_file));
     }
   }
-  end.last_seq = queries_->last_seq();
+  end.last_seq = store.last_seq();
   return end;
 }
 
@@ -200,7 +168,7 @@ StoreEnd Evidence::read_end(const std::function<void(Database&)>& while_pinned) 
       // A mismatch is real once the store has stopped moving under it.
       final = !end.opening_secret.empty() || !end.newest_seal ||
               end.newest_seal->seal.number == number_before || attempt == kMaxAttempts;
-      if (final && while_pinned) while_pinned(*database_);
+      if (final && while_pinned) while_pinned(connection_->database());
     });
     if (final) return end;
     number_before = end.newest_seal->seal.number;
@@ -210,17 +178,7 @@ StoreEnd Evidence::read_end(const std::function<void(Database&)>& while_pinned) 
 
 std::optional<std::string> Evidence::structural_damage() {
   std::optional<std::string> damage;
-  in_transaction([&] {
-    damage.reset();
-    try {
-      Statement check(*database_, "PRAGMA quick_check(1)");
-      const std::string_view result = check.step() ? Row(check).text() : "";
-      if (result != "ok") damage = printable(result.substr(result.rfind('\n') + 1, 200));
-    } catch (const SqliteError& error) {
-      if (!error.is_damage()) throw;
-      damage = error.cause();
-    }
-  });
+  in_transaction([&] { damage = connection_->structural_damage(); });
   return damage;
 }
 

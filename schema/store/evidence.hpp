@@ -5,8 +5,7 @@
 #include <functional>
 
 #include "schema/descriptor.hpp"
-#include "schema/store/queries.hpp"
-#include "schema/store/schema_check.hpp"
+#include "schema/store/side_readers.hpp"
 
 namespace ratchetlog {
 
@@ -28,6 +27,10 @@ class Evidence {
 
   const std::filesystem::path& path() const { return path_; }
   const SchemaCheck& schema() const { return schema_; }
+  std::int64_t bytes() const { return files_when_opened_.bytes(); }
+
+  // They read nothing of a store whose schema is at fault.
+  SideReaders& side_readers() { return side_readers_; }
 
   // Throws Error unless schema().tables_readable.
   void require_tables() const {
@@ -41,8 +44,8 @@ class Evidence {
   // This and what follows require schema().tables_readable.
   template <typename Query>
   auto read(Query query) {
-    std::optional<decltype(query(*queries_))> result;
-    in_transaction([&] { result.emplace(query(*queries_)); });
+    std::optional<decltype(query(connection_->queries()))> result;
+    in_transaction([&] { result.emplace(query(connection_->queries())); });
     return std::move(*result);
   }
 
@@ -54,25 +57,23 @@ class Evidence {
   std::optional<std::string> structural_damage();
 
  private:
-  enum class Access { kShared, kPrivateWal, kMainFileOnly };
+  using Access = EvidenceConnection::Access;
 
   void open();
   void open_as(Access access);
   bool is_in_use();
   void in_transaction(const std::function<void()>& work);
-  void allow_one_pass();
-  std::string state_of_files() const;
+  bool files_are_as_opened() const { return StoreFiles(real_path_) == files_when_opened_; }
   StoreEnd end_of_this_transaction();
 
   std::filesystem::path path_;
   std::filesystem::path real_path_;  // Side files lie beside the file, not beside a link to it.
   Access access_ = Access::kMainFileOnly;
-  std::string state_when_opened_;
-  std::int64_t work_left_ = 0;
+  StoreFiles files_when_opened_;
   SchemaCheck schema_;
-  Descriptor shared_memory_;  // Outlives the connection: closing it drops this process's locks on that file.
-  std::optional<Database> database_;
-  std::optional<StoreQueries> queries_;
+  Descriptor shared_memory_;  // Outlives the connections: closing it drops this process's locks on that file.
+  std::optional<EvidenceConnection> connection_;
+  SideReaders side_readers_;
 };
 
 }  // namespace ratchetlog

@@ -11,6 +11,10 @@ inline constexpr std::size_t kPageBytes = 1 << 20;
 // More rows than one damaged page of the file can hold.
 inline constexpr int kSingleSteps = 1024;
 
+inline std::size_t text_size(const Record& record) {
+  return record.raw.size() + record.peer.size() + record.sd.size();
+}
+
 // Runs `read`, and gives an empty result if the file turns out to be damaged.
 template <typename Read>
 auto unless_damaged(Read read) -> decltype(read()) {

@@ -4,13 +4,34 @@
 #include "schema/store/schema_check.hpp"
 
 namespace ratchetlog {
+namespace {
+
+// SQLite can tell a blob's type and length without reading it.
+std::string seals_query(Layout layout, std::string_view order) {
+  constexpr std::string_view kWithoutLeaves =
+      "number, period, kind, sealed_at, run, first_seq, count, earliest, latest, batch, deadline, root, "
+      "keeps_frontier, previous, tail, extensions, key_path_used, signature, frontier, seed, salts, "
+      "CASE WHEN typeof(leaves) = 'blob' AND count > 0 AND length(leaves) = 32 * count THEN NULL ELSE leaves "
+      "END";
+  return fmt::format("SELECT {} FROM seals NOT INDEXED WHERE number BETWEEN ? AND ? ORDER BY number {}",
+                     layout == Layout::kRows ? kWithoutLeaves : "*", order);
+}
+
+}  // namespace
 
 using paging::unless_damaged;
+
+// An extension of a few bytes can take twenty times that once decoded.
+std::size_t memory_of(const SealRow& row) {
+  return sizeof row + row.signature.size() + 20 * row.seal.extensions.encode().size() +
+         row.attachments.frontier.size() + row.attachments.salts.size() + row.attachments.leaves.size();
+}
 
 StoreQueries::StoreQueries(Database& database)
     : database_(database),
       layout_(layout_of(database)),
-      select_seals_(database, "SELECT * FROM seals NOT INDEXED WHERE number BETWEEN ? AND ? ORDER BY number"),
+      select_seals_(database, seals_query(layout_, "ASC")),
+      select_leaves_(database, "SELECT leaves FROM seals NOT INDEXED WHERE number = ?"),
       select_records_(
           database,
           layout_ == Layout::kRows
@@ -33,14 +54,11 @@ SealRow StoreQueries::with_key_path(SealRow row) {
   return row;
 }
 
-Page<SealRow> StoreQueries::seals(RowSpan numbers) {
+Page<SealRow> StoreQueries::seals(RowSpan numbers, std::size_t most) {
   std::size_t bytes = 0;
   return paging::read_page<SealRow>(select_seals_, numbers, [&](Page<SealRow>& page) {
-    const SealRow& row = page.rows.emplace_back(with_key_path(read_seal(select_seals_)));
-    // An extension of a few bytes can take twenty times that once decoded.
-    return bytes += sizeof row + row.signature.size() + 20 * row.seal.extensions.encode().size() +
-                    row.attachments.frontier.size() + row.attachments.salts.size() +
-                    row.attachments.leaves.size();
+    bytes += memory_of(page.rows.emplace_back(with_key_path(read_seal(select_seals_))));
+    return page.rows.size() < most ? bytes : paging::kPageBytes;
   });
 }
 
@@ -54,8 +72,7 @@ std::optional<SealRow> StoreQueries::first_seal_of(std::string_view query, RowSp
 }
 
 std::optional<SealRow> StoreQueries::newest_seal(std::int64_t at_most) {
-  return first_seal_of("SELECT * FROM seals NOT INDEXED WHERE number BETWEEN ? AND ? ORDER BY number DESC",
-                       {.last = at_most});
+  return first_seal_of(seals_query(layout_, "DESC"), {.last = at_most});
 }
 
 std::optional<SealRow> StoreQueries::oldest_seal(std::int64_t at_least) {
@@ -65,6 +82,16 @@ std::optional<SealRow> StoreQueries::oldest_seal(std::int64_t at_least) {
 std::optional<SealRow> StoreQueries::seal(std::int64_t number) {
   Page<SealRow> page = seals(RowSpan::only(number));
   return page.rows.empty() ? std::nullopt : std::optional(std::move(page.rows.front()));
+}
+
+Buffer StoreQueries::stored_leaves(const SealRow& row) {
+  if (layout_ == Layout::kPacked || !row.attachments.leaves.empty()) return row.attachments.leaves;
+  return unless_damaged([&] {
+    Buffer leaves =
+        to_buffer(select_leaves_.bind(row.seal.number).step() ? Row(select_leaves_).blob() : Bytes());
+    select_leaves_.reset();
+    return leaves;
+  });
 }
 
 std::optional<std::int64_t> StoreQueries::first_integer_of(std::string_view query) {

@@ -4,6 +4,7 @@
 
 #include <ratchetlog/sign/secret.hpp>
 
+#include <functional>
 #include <vector>
 
 #include "schema/format/public_key.hpp"
@@ -33,13 +34,17 @@ struct TailRow {
   bool has_secret = false;
 };
 
+// About what the row takes in memory.
+std::size_t memory_of(const SealRow& row);
+
 class StoreQueries {
  public:
   // Requires the expected tables.
   explicit StoreQueries(Database& database);
 
-  // Seals come with their whole signature.
-  Page<SealRow> seals(RowSpan numbers);
+  // Here and below, seals come with their whole signature. Leaf hashes of the proper size are most of a
+  // seal's row, and are left out except by batch().
+  Page<SealRow> seals(RowSpan numbers, std::size_t most = SIZE_MAX);
   Page<RecordRow> records(RowSpan seqs);
   Page<Redaction> redactions(RowSpan seqs);
 
@@ -50,6 +55,12 @@ class StoreQueries {
   // All that belongs to a sound seal. Nothing if the seal has been pruned since it was read.
   std::optional<SealedBatch> batch(SealRow row);
 
+  // Hands `take` each record in turn, valid for that call only. False as soon as one is absent, unsound or
+  // redacted, or the store holds anything else in their place, or either function returns false. `may_hold`
+  // is told how much memory the reading takes, whenever that grows.
+  [[nodiscard]] bool stream_whole_batch(RowSpan seqs, const std::function<bool(std::size_t)>& may_hold,
+                                        const std::function<bool(std::int64_t seq, const Record&)>& take);
+
   // Throws Error if no sound seal in the store covers the record.
   SealedBatch batch_holding(std::int64_t seq);
 
@@ -59,6 +70,7 @@ class StoreQueries {
   std::optional<SealRow> newest_seal(std::int64_t at_most = RowSpan().last);
   std::optional<SealRow> oldest_seal(std::int64_t at_least = RowSpan().first);
   std::optional<SealRow> seal(std::int64_t number);
+  std::optional<SealRow> seal_holding(std::int64_t seq);  // Only a sound one.
   std::optional<std::int64_t> first_seq();
   std::optional<std::int64_t> last_seq();
   std::optional<TailRow> tail();
@@ -78,6 +90,9 @@ class StoreQueries {
   // The leaf hashes of a batch, if the store has the ones that its seal signs.
   std::optional<std::vector<Digest>> leaves(const SealRow& row);
 
+  // What the store keeps as those, right or wrong.
+  Buffer stored_leaves(const SealRow& row);
+
   std::optional<std::int64_t> count_rows(std::string_view table, RowSpan ids = {});
 
  private:
@@ -90,8 +105,10 @@ class StoreQueries {
   Database& database_;
   Layout layout_;
   Statement select_seals_;
+  Statement select_leaves_;
   Statement select_records_;  // Or blocks.
   Statement select_redactions_;
+  std::optional<Statement> stream_rows_;
   KeyPathReader key_paths_;
 };
 

@@ -4,10 +4,6 @@
 namespace ratchetlog {
 namespace {
 
-std::size_t text_size(const Record& record) {
-  return record.raw.size() + record.peer.size() + record.sd.size();
-}
-
 void absorb(RecordStorage& into, RecordStorage from) {
   into.arena.absorb(std::move(from.arena));
   std::ranges::move(from.blocks, std::back_inserter(into.blocks));
@@ -47,7 +43,7 @@ Page<RecordRow> StoreQueries::blocks(RowSpan first_seqs) {
 Page<RecordRow> StoreQueries::records_stored_at(RowSpan seqs) {
   if (layout_ == Layout::kPacked) return blocks(seqs);
   return paging::read_page<RecordRow>(select_records_, seqs, [&](Page<RecordRow>& page) {
-    RecordRow& row = page.rows.emplace_back(read_record(select_records_));
+    RecordRow& row = page.rows.emplace_back(read_record(Row(select_records_)));
     row.record = page.storage.arena.keep(row.record);
     return page.storage.arena.allocated();
   });
@@ -97,7 +93,7 @@ std::optional<SealedBatch> StoreQueries::batch(SealRow row) {
       batch.unreadable.push_back({page.rows.front().seq, std::min(page.rows.back().seq, seqs.last)});
       continue;
     }
-    for (const RecordRow& each : page.rows) bytes += text_size(each.record);
+    for (const RecordRow& each : page.rows) bytes += paging::text_size(each.record);
     batch.records.insert(batch.records.end(), page.rows.begin(), page.rows.end());
     absorb(batch.storage, std::move(page.storage));
   }
@@ -112,20 +108,27 @@ std::optional<SealedBatch> StoreQueries::batch(SealRow row) {
     if (count_rows("seals", RowSpan::only(batch.row.seal.number)) == 0) return std::nullopt;
     if (auto now = seal(batch.row.seal.number)) batch.row.attachments = std::move(now->attachments);
   }
+  batch.row.attachments.leaves = stored_leaves(batch.row);
   return batch;
 }
 
-SealedBatch StoreQueries::batch_holding(std::int64_t seq) {
+std::optional<SealRow> StoreQueries::seal_holding(std::int64_t seq) {
   const auto number = seal_reaching(seq);
-  auto row = number ? seal(*number) : std::nullopt;
-  auto found = row && row->sound ? batch(std::move(*row)) : std::nullopt;
-  if (!found || !found->seqs().contains(seq)) throw Error("record {} is not in the store", seq);
+  std::optional<SealRow> row = number ? seal(*number) : std::nullopt;
+  if (!row || !row->sound || seq < row->seal.first_seq || seq >= row->seal.end_seq()) return std::nullopt;
+  return row;
+}
+
+SealedBatch StoreQueries::batch_holding(std::int64_t seq) {
+  auto row = seal_holding(seq);
+  auto found = row ? batch(std::move(*row)) : std::nullopt;
+  if (!found) throw Error("record {} is not in the store", seq);
   return std::move(*found);
 }
 
 std::optional<std::vector<Digest>> StoreQueries::leaves(const SealRow& row) {
   if (!row.sound) return std::nullopt;
-  auto stored = merkle::split_digests(row.attachments.leaves);
+  auto stored = merkle::split_digests(stored_leaves(row));
   if (stored && SealedBatch{{row.seal}}.range_if_signed(*stored)) return stored;
   const std::optional<SealedBatch> whole = batch(row);
   return whole ? whole->leaves_if_whole() : std::nullopt;

@@ -43,8 +43,8 @@ void bind_record(Statement& insert, std::int64_t seq, const Record& record) {
   insert.bind(bytes_of(record.raw));
 }
 
-RecordRow read_record(const Statement& select) {
-  Row row(select);
+// Inlining the reading of each value makes this, and so a check of rows, markedly faster.
+[[gnu::flatten]] RecordRow read_record(Row row) {
   const std::int64_t seq = row.integer();
   Record record;
   record.received_at = row.integer();

@@ -38,7 +38,7 @@ struct SealRow {
 };
 
 void bind_record(Statement& insert, std::int64_t seq, const Record& record);
-RecordRow read_record(const Statement& select);
+RecordRow read_record(Row row);
 
 void bind_seal(Statement& insert, const Seal& seal, Bytes extensions,
                std::optional<std::size_t> key_path_used, Bytes signature, const SealAttachments& attachments,

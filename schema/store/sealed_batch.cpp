@@ -55,4 +55,9 @@ std::optional<std::vector<Digest>> SealedBatch::leaves_if_whole() const {
   return leaves;
 }
 
+std::optional<std::vector<Digest>> SealedBatch::signed_leaves() const {
+  auto stored = merkle::split_digests(row.attachments.leaves);
+  return row.sound && stored && range_if_signed(*stored) ? stored : leaves_if_whole();
+}
+
 }  // namespace ratchetlog

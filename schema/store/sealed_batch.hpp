@@ -38,6 +38,9 @@ struct SealedBatch {
 
   // The leaves, if every record is here or redacted, and as the seal says. None for a closing seal.
   std::optional<std::vector<Digest>> leaves_if_whole() const;
+
+  // The leaves that the seal signs: as stored, whatever became of the records, or else from whole records.
+  std::optional<std::vector<Digest>> signed_leaves() const;
 };
 
 }  // namespace ratchetlog

@@ -113,9 +113,12 @@ class Row {
  public:
   explicit Row(const Statement& statement) : statement_(statement.get()) {}
 
+  // The arguments of an SQL function, in place of a result.
+  explicit Row(sqlite3_value* const* values) : values_(values) {}
+
   // Skips the next value if it is null.
   bool skip_null() {
-    if (sqlite3_value_type(peek()) != SQLITE_NULL) return false;
+    if (next_type() != SQLITE_NULL) return false;
     ++column_;
     next_ = nullptr;
     return true;
@@ -147,7 +150,7 @@ class Row {
 
   // The next value's bytes whether it is a blob or text, for showing what a spoilt row holds.
   Bytes blob_or_misplaced_text() {
-    if (sqlite3_value_type(peek()) != SQLITE_TEXT) return blob();
+    if (next_type() != SQLITE_TEXT) return blob();
     expect(false);
     return bytes_of(text());
   }
@@ -156,15 +159,17 @@ class Row {
   [[nodiscard]] bool sound() const { return sound_; }
 
  private:
-  sqlite3_value* peek() {
-    return next_ != nullptr ? next_ : next_ = sqlite3_column_value(statement_, column_);
+  int next_type() {
+    if (next_ != nullptr) return type_;
+    next_ = values_ != nullptr ? values_[column_] : sqlite3_column_value(statement_, column_);
+    return type_ = sqlite3_value_type(next_);
   }
 
   sqlite3_value* take(int type) {
-    sqlite3_value* value = peek();
+    const bool fits = next_type() == type;
+    sqlite3_value* value = std::exchange(next_, nullptr);
     ++column_;
-    next_ = nullptr;
-    if (sqlite3_value_type(value) == type) return value;
+    if (fits) return value;
     sound_ = false;
     return nullptr;
   }
@@ -181,8 +186,10 @@ class Row {
     return view;
   }
 
-  sqlite3_stmt* statement_;
+  sqlite3_stmt* statement_ = nullptr;
+  sqlite3_value* const* values_ = nullptr;
   sqlite3_value* next_ = nullptr;
+  int type_ = SQLITE_NULL;  // Of next_.
   int column_ = 0;
   bool sound_ = true;
 };

@@ -28,8 +28,8 @@ void Thief::cut_from(std::int64_t number) {
       row.seal.log = key.log();
       row.seal.key = key.identity();
       head_.next = ChainPosition::after(row.seal, row.seal.hash());
-      head_.tree.append(
-          merkle::Range::of_leaves(head_.tree.end(), merkle::split_digests(row.attachments.leaves).value()));
+      head_.tree.append(merkle::Range::of_leaves(
+          head_.tree.end(), merkle::split_digests(store.queries().stored_leaves(row)).value()));
     }
     rest = page.rest;
   }

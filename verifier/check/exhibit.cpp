@@ -31,8 +31,7 @@ std::optional<PublicKeyFile> Exhibit::claimed_key(std::int64_t period) {
 }
 
 bool Exhibit::has_seal_signed_by(LogKey& key) {
-  std::vector<SealRow> ends = evidence_.read([](StoreQueries& store) { return store.seals({}).rows; });
-  ends.resize(std::min<std::size_t>(ends.size(), 1));
+  std::vector<SealRow> ends = evidence_.read([](StoreQueries& store) { return store.seals({}, 1).rows; });
   if (end_.newest_seal) ends.push_back(*end_.newest_seal);
   return std::ranges::any_of(
       ends, [&](SealRow& row) { return row.sound && key.authenticate(row.seal, row.signature); });

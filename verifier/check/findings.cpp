@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace ratchetlog {
 namespace {
@@ -49,7 +50,12 @@ std::string Finding::message() const {
   return place.empty() ? why : fmt::format("{}: {}", place, why);
 }
 
+void Findings::settle() {
+  for (const auto& finish : std::exchange(awaited_, {})) finish();
+}
+
 void Findings::add(Finding finding) {
+  settle();
   const bool is_local = finding.fault == Fault::kAltered || finding.fault == Fault::kMissing ||
                         finding.fault == Fault::kInserted || finding.fault == Fault::kBadPrune;
   if (is_local && finding.records && !finding.records->overlaps(of_interest_)) return;

@@ -1,6 +1,7 @@
 // Where a log is damaged, and why we say so.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,12 +53,18 @@ class Findings {
   // From here on, passes over findings that name only other records.
   void confine_to(RowSpan seqs) { of_interest_ = seqs; }
 
+  // Keeps a place in the list for a check that is still under way. `finish` adds what that finds, and is
+  // called by settle() or before anything later is added.
+  void await(std::function<void()> finish) { awaited_.push_back(std::move(finish)); }
+  void settle();
+
   bool empty() const { return list_.empty(); }
   const std::vector<Finding>& list() const { return list_; }
 
  private:
   std::vector<Finding> list_;
   RowSpan of_interest_;
+  std::vector<std::function<void()>> awaited_;
 };
 
 }  // namespace ratchetlog

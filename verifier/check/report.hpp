@@ -30,6 +30,9 @@ struct Entry {
 
 using EntrySink = std::function<void(const Entry&)>;
 
+// False for a record that the sink would pass over anyway, and so need not hear of. Any thread may call it.
+using Sieve = std::function<bool(const Record&)>;
+
 // Hears of each seal that is part of the log, before its entries.
 using SealSink = std::function<void(const Seal&)>;
 
@@ -40,11 +43,15 @@ struct Tally {
   Micros earliest = 0;
   Micros latest = 0;
 
-  void add(std::int64_t seq, Micros received_at) {
-    const bool is_first = count++ == 0;
-    seqs = is_first ? RowSpan::only(seq) : RowSpan{std::min(seqs.first, seq), std::max(seqs.last, seq)};
-    earliest = is_first ? received_at : std::min(earliest, received_at);
-    latest = is_first ? received_at : std::max(latest, received_at);
+  void add(std::int64_t seq, Micros received_at) { add({1, RowSpan::only(seq), received_at, received_at}); }
+
+  // Requires a tally that is not empty.
+  void add(const Tally& more) {
+    *this = count == 0 ? more
+                       : Tally{count + more.count,
+                               {std::min(seqs.first, more.seqs.first), std::max(seqs.last, more.seqs.last)},
+                               std::min(earliest, more.earliest),
+                               std::max(latest, more.latest)};
   }
 };
 

@@ -5,6 +5,8 @@
 namespace ratchetlog {
 namespace {
 
+constexpr std::size_t kMostSealsPerPage = 256;
+
 std::int64_t last_number_of(const Exhibit& exhibit) {
   return exhibit.end().newest_seal ? exhibit.end().newest_seal->seal.number : RowSpan().last;
 }
@@ -12,24 +14,29 @@ std::int64_t last_number_of(const Exhibit& exhibit) {
 }  // namespace
 
 SealStream::SealStream(const std::vector<Exhibit*>& exhibits, KeySuccession keys, Wanted wanted,
-                       std::int64_t from)
-    : exhibits_(exhibits), keys_(std::move(keys)), wanted_(wanted) {
-  for (Exhibit* exhibit : exhibits) {
+                       const ReadAhead::Means& means, std::int64_t from)
+    : exhibits_(exhibits), keys_(std::move(keys)), wanted_(wanted), ahead_(means), next_number_(from) {
+  start_at(from);
+}
+
+void SealStream::start_at(std::int64_t number) {
+  ahead_.forget();
+  cursors_.clear();
+  for (Exhibit* exhibit : exhibits_) {
     const std::int64_t last = last_number_of(*exhibit);
     cursors_.push_back(
-        {exhibit, last, {.rest = from <= last ? std::optional(RowSpan{from, last}) : std::nullopt}});
+        {exhibit, last, {.rest = number <= last ? std::optional(RowSpan{number, last}) : std::nullopt}});
   }
 }
 
 SealRow* SealStream::peek(Cursor& cursor) const {
   Page<SealRow>& page = cursor.page;
   while (cursor.position == page.rows.size()) {
-    if (const std::int64_t last = last_number_of(*cursor.exhibit); !page.rest && last > cursor.last) {
-      page.rest = RowSpan{std::exchange(cursor.last, last) + 1, last};
-    }
     if (!page.rest) return nullptr;
     const RowSpan rest = *page.rest;
-    page = cursor.exhibit->evidence().read([&](StoreQueries& store) { return store.seals(rest); });
+    page = cursor.exhibit->evidence().read(
+        [&](StoreQueries& store) { return store.seals(rest, cursor.page_size); });
+    cursor.page_size = std::min(2 * cursor.page_size, kMostSealsPerPage);
     if (page.unreadable) page.rows.push_back({.seal = {.number = page.unreadable->last}, .sound = false});
     if (wanted_ == Wanted::kClosingSeals)
       std::erase_if(page.rows, [](const SealRow& row) { return !row.seal.closes(); });
@@ -39,6 +46,21 @@ SealRow* SealStream::peek(Cursor& cursor) const {
 }
 
 std::optional<SealGroup> SealStream::next() {
+  // A prune has moved a store's pin, so what was read ahead may lack that store's copies.
+  const auto has_moved = [](const Cursor& cursor) { return last_number_of(*cursor.exhibit) > cursor.last; };
+  if (next_number_ && std::ranges::any_of(cursors_, has_moved)) start_at(*next_number_);
+
+  std::optional<SealGroup> group = ahead_.next([this] { return gather(); }, keys_);
+  if (!group) return std::nullopt;
+  next_number_ = group->number < RowSpan().last ? std::optional(group->number + 1) : std::nullopt;
+  for (const Cursor& cursor : cursors_) {
+    if (cursor.last == group->number) cursor.exhibit->evidence().side_readers().close_idle();
+  }
+  authenticate(*group);
+  return group;
+}
+
+std::optional<SealGroup> SealStream::gather() {
   std::optional<std::int64_t> lowest;
   for (Cursor& cursor : cursors_) {
     const SealRow* row = peek(cursor);
@@ -53,7 +75,6 @@ std::optional<SealGroup> SealStream::next() {
     group.copies.push_back({cursor.exhibit, std::move(*row)});
     ++cursor.position;
   }
-  authenticate(group);
   return group;
 }
 
@@ -88,10 +109,11 @@ std::optional<SealGroup> SealStream::leap(const Seal& last, const std::function<
   const bool takes_aim = aim > last.number + 1 && std::ranges::any_of(exhibits_, holds_aim);
   const auto target = takes_aim ? aim : farthest(last.number + 2, may_reach);
   if (!target) return std::nullopt;
-  SealStream ahead(exhibits_, keys_, wanted_, *target);
+  SealStream ahead(exhibits_, keys_, wanted_, ahead_.means(), *target);
   std::optional<SealGroup> group = ahead.next();
   no_leap_before_ = *target;
   if (!group || !group->authentic() || !may_reach(group->seal())) return std::nullopt;
+  ahead_.forget();
   *this = std::move(ahead);
   return group;
 }
@@ -112,7 +134,10 @@ void SealStream::authenticate(SealGroup& group) {
   for (SealCopy& copy : group.copies) {
     if (!copy.row.sound) continue;
     LogKeyPtr key = keys_.key_for(copy.row.seal.period);
-    if (key) copy.hash = key->authenticate(copy.row.seal, copy.row.signature);
+    if (key) {
+      copy.hash = key == copy.foreseen.key ? copy.foreseen.hash
+                                           : key->authenticate(copy.row.seal, copy.row.signature);
+    }
     if (key && !copy.hash && lineage_lookups_left_ > 0) {
       --lineage_lookups_left_;
       follow_lineage(copy);

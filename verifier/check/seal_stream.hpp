@@ -1,34 +1,16 @@
 // The seals of all the stores as one sequence, by number, with their signatures checked.
 #pragma once
 
-#include "verifier/check/exhibit.hpp"
+#include "verifier/check/read_ahead.hpp"
 
 namespace ratchetlog {
-
-struct SealCopy {
-  Exhibit* exhibit;
-  SealRow row;
-  std::optional<Digest> hash;  // Only if the copy is authentic.
-};
-
-// Every store's copy of one seal number.
-struct SealGroup {
-  std::int64_t number = 0;
-  std::vector<SealCopy> copies;  // An authentic one comes first, if there is one.
-  LogKeyPtr key;                 // That signed it.
-  std::optional<std::string> bad_successor;
-
-  bool authentic() const { return copies.front().hash.has_value(); }
-  const Seal& seal() const { return copies.front().row.seal; }
-  const Digest& hash() const { return *copies.front().hash; }
-};
 
 class SealStream {
  public:
   enum class Wanted { kAllSeals, kClosingSeals };
 
   SealStream(const std::vector<Exhibit*>& exhibits, KeySuccession keys, Wanted wanted,
-             std::int64_t from = RowSpan().first);
+             const ReadAhead::Means& means, std::int64_t from = RowSpan().first);
 
   std::optional<SealGroup> next();
 
@@ -44,9 +26,12 @@ class SealStream {
     std::int64_t last;  // Of the numbers that it has set out to read.
     Page<SealRow> page;
     std::size_t position = 0;
+    std::size_t page_size = 2;  // Grows, as the walk may leap again at once.
   };
 
+  void start_at(std::int64_t number);
   SealRow* peek(Cursor& cursor) const;
+  std::optional<SealGroup> gather();
   void authenticate(SealGroup& group);
   void follow_lineage(const SealCopy& copy);
   std::optional<std::int64_t> farthest(std::int64_t from, const std::function<bool(const Seal&)>& may_reach);
@@ -55,7 +40,9 @@ class SealStream {
   std::vector<Cursor> cursors_;
   KeySuccession keys_;
   Wanted wanted_;
-  int lineage_lookups_left_ = 64;  // Doctored rows must not make each seal cost one.
+  ReadAhead ahead_;
+  std::optional<std::int64_t> next_number_;  // None after the greatest that a row can have.
+  int lineage_lookups_left_ = 64;            // Doctored rows must not make each seal cost one.
   std::int64_t no_leap_before_ = 0;
 };
 

@@ -5,15 +5,16 @@
 
 namespace ratchetlog {
 
-TrustedPeriods survey_trust(const std::vector<Exhibit*>& exhibits, KeySuccession keys, const Request& request,
-                            Report& report) {
+TrustedPeriods survey_trust(const std::vector<Exhibit*>& exhibits, KeySuccession keys,
+                            const ReadAhead::Means& means, const Request& request, Report& report) {
   if (request.attesters)
-    return survey_attestations({exhibits, std::move(keys), SealStream::Wanted::kAllSeals}, request, report);
+    return survey_attestations({exhibits, std::move(keys), SealStream::Wanted::kAllSeals, means}, request,
+                               report);
 
   TrustedPeriods trusted(request.break_in.time.value_or(0));
   if (!request.break_in.time) return trusted;
 
-  SealStream closings(exhibits, std::move(keys), SealStream::Wanted::kClosingSeals);
+  SealStream closings(exhibits, std::move(keys), SealStream::Wanted::kClosingSeals, means);
   while (const auto group = closings.next()) {
     if (!group->authentic()) continue;
     const Seal& seal = group->seal();

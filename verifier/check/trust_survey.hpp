@@ -6,7 +6,7 @@
 namespace ratchetlog {
 
 // Also notes in the report what the result assumes.
-TrustedPeriods survey_trust(const std::vector<Exhibit*>& exhibits, KeySuccession keys, const Request& request,
-                            Report& report);
+TrustedPeriods survey_trust(const std::vector<Exhibit*>& exhibits, KeySuccession keys,
+                            const ReadAhead::Means& means, const Request& request, Report& report);
 
 }  // namespace ratchetlog

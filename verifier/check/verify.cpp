@@ -24,7 +24,8 @@ Verification::Verification(const Request& request, const sign::Registry& registr
   FreshnessCheck::require_genuine(request.checkpoints, work_.keys);
   choose_exhibits();
   if (!work_.exhibits.empty())
-    work_.trusted = survey_trust(work_.exhibits, KeySuccession(work_.keys, registry), request, report);
+    work_.trusted = survey_trust(work_.exhibits, KeySuccession(work_.keys, registry),
+                                 {&work_.workers, &registry}, request, report);
 }
 
 // Given the keys of several logs, the stores may choose among them, but never bring their own.
@@ -61,9 +62,9 @@ void Verification::choose_exhibits() {
                        to_hex(work_.report.log))});
       continue;
     }
-    const bool is_due = work_.request.checks_structure && work_.request.scope.is_whole();
-    if (const auto damage = is_due ? exhibit.evidence().structural_damage() : std::nullopt) {
-      exhibit.report({Fault::kSchema, "the file is damaged: " + *damage});
+    if (work_.request.checks_structure && work_.request.scope.is_whole()) {
+      StructureCheck* check = &structure_checks_.emplace_back(exhibit, work_.workers);
+      work_.report.findings.await([check] { check->finish(); });
     }
     work_.exhibits.push_back(&exhibit);
   }
@@ -71,6 +72,9 @@ void Verification::choose_exhibits() {
 
 void Verification::settle_break_in() {
   work_.report.break_in = work_.request.break_in;
+  if (work_.request.break_in.time > work_.request.now)
+    work_.report.notes.emplace_back(
+        "The time given for the break-in is in the future. Check its date and zone.");
   const auto& stolen = work_.request.stolen_key;
   if (!stolen) return;
   if (stolen->log != work_.report.log)
@@ -82,8 +86,9 @@ void Verification::settle_break_in() {
       stolen->period));
 }
 
-void Verification::check(const Scope& scope, const EntrySink& sink, const SealSink& seal_sink) {
-  if (!work_.exhibits.empty()) walk(work_, scope, sink, seal_sink);
+void Verification::check(const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+                         const Sieve& sieve) {
+  if (!work_.exhibits.empty()) walk(work_, scope, sink, seal_sink, sieve);
 }
 
 bool Verification::follow_ends() { return std::ranges::count_if(work_.exhibits, &Exhibit::follow_end) > 0; }
@@ -99,7 +104,8 @@ std::optional<RowSpan> Verification::seqs() {
   return all;
 }
 
-Report Verification::report() const {
+Report Verification::report() {
+  work_.report.findings.settle();
   Report report = work_.report;
   std::set<std::string> seen;
   std::erase_if(report.notes, [&](const std::string& note) { return !seen.insert(note).second; });

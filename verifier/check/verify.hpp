@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "verifier/check/structure_check.hpp"
 #include "verifier/check/walk.hpp"
 
 namespace ratchetlog {
@@ -20,7 +21,8 @@ class Verification {
   Verification& operator=(const Verification&) = delete;
 
   // Requires a scope within the request's.
-  void check(const Scope& scope, const EntrySink& sink, const SealSink& seal_sink = {});
+  void check(const Scope& scope, const EntrySink& sink, const SealSink& seal_sink = {},
+             const Sieve& sieve = {});
 
   // Whether a live store has moved on. The next check() then reaches its new end.
   bool follow_ends();
@@ -30,7 +32,7 @@ class Verification {
 
   const Findings& findings() const { return work_.report.findings; }
   const std::optional<Checkpoint>& newest() const { return work_.report.newest; }
-  Report report() const;
+  Report report();
 
  private:
   void choose_log();
@@ -39,6 +41,7 @@ class Verification {
 
   Case work_;
   std::deque<Exhibit> opened_;
+  std::deque<StructureCheck> structure_checks_;
 };
 
 }  // namespace ratchetlog

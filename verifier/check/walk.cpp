@@ -15,8 +15,12 @@ constexpr std::size_t kMaxNotesOfHoles = 20;
 
 class Walk {
  public:
-  Walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink)
-      : work_(work), scope_(scope), sink_(sink), seal_sink_(seal_sink) {
+  Walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink, const Sieve& sieve)
+      : work_(work),
+        scope_(scope),
+        sink_(sink),
+        seal_sink_(seal_sink),
+        interest_{scope, report_.break_in.time, sink != nullptr, sieve} {
     for (Exhibit* exhibit : work.exhibits) inventories_.try_emplace(exhibit, *exhibit);
   }
 
@@ -26,6 +30,7 @@ class Walk {
       progress.emplace(last_seq().value_or(0) + 1, "records", std::chrono::milliseconds(300));
     for (std::optional<SealGroup> group = seals_.next(); group;) {
       const bool is_admitted = take(*group);
+      for (SealCopy& copy : group->copies) copy.foreseen.batch.reset();
       if (is_admitted) last_ = std::move(group);
       if (progress && last_) {
         progress->update(static_cast<std::uint64_t>(last_->seal().end_seq()),
@@ -126,18 +131,25 @@ class Walk {
       inventory.add(row, *group.key, is_pruned(row.seal));
       if (!scope_.reads_records || !scope_.touches(row.seal)) continue;
 
+      if (const std::optional<IntactBatch>& intact = copy.foreseen.batch; intact && copy.hash) {
+        if (std::exchange(is_shown, true)) continue;
+        emit(*intact, row.seal.period);
+        if (copy.hash == group.hash()) range = intact->range;
+        continue;
+      }
       const std::optional<SealedBatch> batch =
           read_batch(*copy.exhibit, {row.seal, {}, copy.row.attachments});
       if (!batch) continue;
       const bool shows = !std::exchange(is_shown, true);
-      auto found =
-          check_batch(*copy.exhibit, *batch, handed_.officers_for(row.seal.period),
-                      [&](const RecordRow& each, bool vouched, const Redaction* order) {
-                        if (vouched && order != nullptr && listed.insert(each.seq).second) list(*order);
-                        if (shows)
-                          emit({each.seq, row.seal.period,
-                                vouched ? trust_of(each, row.seal) : Trust::kTampered, each.record, order});
-                      });
+      auto found = check_batch(
+          *copy.exhibit, *batch, handed_.officers_for(row.seal.period),
+          [&](const RecordRow& each, bool vouched, const Redaction* order) {
+            if (vouched && order != nullptr && listed.insert(each.seq).second) list(*order);
+            if (shows)
+              emit({each.seq, row.seal.period,
+                    vouched ? trust_of(row.seal.period, each.record.received_at) : Trust::kTampered,
+                    each.record, order});
+          });
       if (shows && copy.hash == group.hash()) range = std::move(found);
     }
     return range;
@@ -150,9 +162,9 @@ class Walk {
     return row.seal.period < exhibit.pruned_before() ? std::nullopt : std::optional(SealedBatch{row});
   }
 
-  Trust trust_of(const RecordRow& row, const Seal& seal) const {
-    const Trust trust = trust_of_entry(report_.break_in, work_.trusted, seal.period, row.record.received_at);
-    return trust == Trust::kTrusted && chain_.key_was_misused(seal.period) ? Trust::kSuspect : trust;
+  Trust trust_of(std::int64_t period, Micros received_at) const {
+    const Trust trust = trust_of_entry(report_.break_in, work_.trusted, period, received_at);
+    return trust == Trust::kTrusted && chain_.key_was_misused(period) ? Trust::kSuspect : trust;
   }
 
   void list(const Redaction& order) {
@@ -169,7 +181,16 @@ class Walk {
     if (sink_) sink_(entry);
   }
 
+  void emit(const IntactBatch& batch, std::int64_t period) {
+    for (const Tally& tally : batch.tallies) {
+      if (tally.count > 0) report_.tally(trust_of(period, tally.earliest)).add(tally);
+    }
+    for (const RecordRow& row : batch.wanted)
+      sink_({row.seq, period, trust_of(period, row.record.received_at), row.record});
+  }
+
   void finish() {
+    report_.findings.settle();
     chain_.finish(last_seq());
     for (Exhibit* exhibit : work_.exhibits) {
       Inventory& inventory = inventories_.at(exhibit);
@@ -216,6 +237,7 @@ class Walk {
   const Scope& scope_;
   const EntrySink& sink_;
   const SealSink& seal_sink_;
+  const Interest interest_;
   const RowVisitor unsealed_ = [this](const RecordRow& row, bool, const Redaction*) {
     emit({row.seq, std::nullopt, Trust::kTampered, row.record});
   };
@@ -223,7 +245,8 @@ class Walk {
   PruneCheck prunes_{work_.exhibits, request_, report_};
   ChainCheck chain_{request_, prunes_, report_};
   const KeySuccession handed_{work_.keys, work_.registry};
-  SealStream seals_{work_.exhibits, handed_, SealStream::Wanted::kAllSeals};
+  SealStream seals_{
+      work_.exhibits, handed_, SealStream::Wanted::kAllSeals, {&work_.workers, &work_.registry, &interest_}};
   std::map<const Exhibit*, Inventory> inventories_;
   std::set<Digest> unseen_ = request_.accepted;
   std::optional<SealGroup> last_;
@@ -236,13 +259,14 @@ class Walk {
 
 }  // namespace
 
-void walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink) {
+void walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+          const Sieve& sieve) {
   Report& report = work.report;
   report.extent.reset();
   report.periods = 0;
   report.prunes.clear();
   report.is_of_a_part = !scope.is_whole();
-  Walk(work, scope, sink, seal_sink).run();
+  Walk(work, scope, sink, seal_sink, sieve).run();
 }
 
 }  // namespace ratchetlog

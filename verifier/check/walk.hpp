@@ -2,6 +2,7 @@
 #pragma once
 
 #include "verifier/check/exhibit.hpp"
+#include "verifier/check/workers.hpp"
 
 namespace ratchetlog {
 
@@ -15,8 +16,10 @@ struct Case {
   Report report;
   bool has_walked_every_seal = false;       // And found nothing.
   std::int64_t misused_from = kMaxOrdinal;  // As the last walk ended.
+  Workers workers{request.jobs};
 };
 
-void walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink);
+void walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+          const Sieve& sieve);
 
 }  // namespace ratchetlog

@@ -1,7 +1,6 @@
 #include "verifier/fleet/fleet.hpp"
 
 #include <set>
-#include <thread>
 
 #include "schema/parallel.hpp"
 #include "schema/text/codecs.hpp"
@@ -99,8 +98,9 @@ int run_fleet(const FleetOptions& options) {
   request.partial = !options.complete;
   request.shows_progress = false;
   const std::vector<FleetMember> members = take_inventory(options.keys, options.folders);
-  const std::vector<MemberResult> results =
-      check_members(members, request, registry, options.jobs.value_or(std::thread::hardware_concurrency()));
+  const std::size_t jobs = options.jobs.value_or(request.jobs);
+  request.jobs = jobs / std::max<std::size_t>(members.size(), 1);
+  const std::vector<MemberResult> results = check_members(members, request, registry, jobs);
 
   std::size_t width = 0;
   for (const FleetMember& member : members) width = std::clamp<std::size_t>(member.name.size(), width, 40);

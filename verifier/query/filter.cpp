@@ -56,8 +56,7 @@ bool is_wanted(const std::vector<std::string>& wanted, std::string_view value) {
 
 struct Filter::Pattern {
   std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> code{nullptr, pcre2_code_free};
-  std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match{
-      pcre2_match_data_create(1, nullptr), pcre2_match_data_free};
+  bool is_machine_code = false;  // Without it, matching is only slower.
 
   Pattern(const std::string& text, bool case_sensitive) {
     int failure = 0;
@@ -71,13 +70,17 @@ struct Filter::Pattern {
       pcre2_get_error_message(failure, reinterpret_cast<PCRE2_UCHAR*>(cause.data()), cause.size());
       throw Error("--grep: {}, at character {} of '{}'", cause.data(), place, text);
     }
-    pcre2_jit_compile(code.get(), PCRE2_JIT_COMPLETE);  // Without it, matching is only slower.
+    is_machine_code = pcre2_jit_compile(code.get(), PCRE2_JIT_COMPLETE) == 0;
   }
 
   int search(std::string_view text) const {
+    thread_local const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match{
+        pcre2_match_data_create(1, nullptr), pcre2_match_data_free};
     const auto* subject = reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
-    const int result = pcre2_match(code.get(), subject, text.size(), 0, 0, match.get(), nullptr);
-    if (result != PCRE2_ERROR_JIT_STACKLIMIT) return result;
+    const int result = is_machine_code
+                           ? pcre2_jit_match(code.get(), subject, text.size(), 0, 0, match.get(), nullptr)
+                           : PCRE2_ERROR_JIT_BADOPTION;
+    if (result != PCRE2_ERROR_JIT_STACKLIMIT && result != PCRE2_ERROR_JIT_BADOPTION) return result;
     return pcre2_match(code.get(), subject, text.size(), 0, PCRE2_NO_JIT, match.get(), nullptr);
   }
 };
@@ -94,17 +97,27 @@ Filter::Filter(FilterOptions options) : options_(std::move(options)) {
 
 Filter::~Filter() = default;
 
+bool Filter::matches_all() const {
+  return options_.hosts.empty() && options_.apps.empty() && options_.transports.empty() &&
+         !options_.priority && !pattern_;
+}
+
 bool Filter::matches(const Record& record) {
+  const Answer answer = judge(record);
+  if (answer == Answer::kUndecided) ++undecided_;
+  return answer != Answer::kNo;
+}
+
+Filter::Answer Filter::judge(const Record& record) const {
   if (!is_wanted(options_.hosts, record.text(record.host)) ||
       !is_wanted(options_.apps, record.text(record.app)) ||
-      !is_wanted(options_.transports, name_of(record.transport))) {
-    return false;
+      (!options_.transports.empty() && !is_wanted(options_.transports, name_of(record.transport)))) {
+    return Answer::kNo;
   }
   const int severity = record.priority ? *record.priority % 8 : -1;
-  if (options_.priority && (severity < most_severe_ || severity > least_severe_)) return false;
+  if (options_.priority && (severity < most_severe_ || severity > least_severe_)) return Answer::kNo;
   const int result = pattern_ ? pattern_->search(record.text(record.message)) : 0;
-  if (result < PCRE2_ERROR_NOMATCH) ++undecided_;
-  return result != PCRE2_ERROR_NOMATCH;
+  return result >= 0 ? Answer::kYes : result == PCRE2_ERROR_NOMATCH ? Answer::kNo : Answer::kUndecided;
 }
 
 }  // namespace ratchetlog

@@ -27,11 +27,18 @@ class Filter {
 
   [[nodiscard]] bool matches(const Record& record);
 
+  // The same answer, from any thread, and with nothing counted.
+  [[nodiscard]] bool would_match(const Record& record) const { return judge(record) != Answer::kNo; }
+  [[nodiscard]] bool matches_all() const;
+
   // How many messages were too costly to match, and were let through so that none is missed.
   std::int64_t undecided() const { return undecided_; }
 
  private:
   struct Pattern;
+  enum class Answer { kYes, kNo, kUndecided };
+
+  Answer judge(const Record& record) const;
 
   FilterOptions options_;
   int most_severe_ = 0;

@@ -41,10 +41,12 @@ class Show {
         pending_(writer.heading) {}
 
   void oldest_first(const Scope& scope) {
-    verification_.check(scope, [&](const Entry& entry) {
+    const auto print_entry = [&](const Entry& entry) {
       make_line_(pending_, entry);
       if (pending_.size() >= kOutputBlock) flush();
-    });
+    };
+    const Sieve sieve = [this](const Record& record) { return filter_.would_match(record); };
+    verification_.check(scope, print_entry, {}, filter_.matches_all() ? Sieve() : sieve);
     flush();
     shown_to_ = verification_.newest();
   }

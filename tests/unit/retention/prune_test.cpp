@@ -217,13 +217,15 @@ TEST_CASE("a log verifies between the steps of a prune, and after a crash there"
 TEST_CASE("a check that a prune overtakes accuses nobody") {
   AgedLog log(GENERATE(Layout::kRows, Layout::kPacked));
   const std::int64_t overtaken_at = GENERATE(0, 3, 21, 30);
-  // With more than a page of seals, some are read only after the prune.
+  // With many seals, other threads are reading ahead when the prune comes.
   if (overtaken_at == 3 && log.number("SELECT count(*) FROM sqlite_schema WHERE name = 'records'") == 1) {
     for (int batch = 0; batch < 900; ++batch) log.send_numbered(1);
     log.live(6);
   }
   std::int64_t last = 0;
-  const Report report = verify(log.request(), log.registry, [&](const Entry& entry) {
+  Request asked = log.request();
+  asked.jobs = GENERATE(1U, 4U);
+  const Report report = verify(asked, log.registry, [&](const Entry& entry) {
     if (entry.seq == overtaken_at) REQUIRE_FALSE(log.prune().done.empty());
     last = entry.seq;
   });

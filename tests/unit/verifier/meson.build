@@ -3,6 +3,7 @@ test(
   executable(
     'verifier_tests',
     'hostile_test.cpp',
+    'jobs_test.cpp',
     'outside_knowledge_test.cpp',
     'packed_test.cpp',
     'proof_test.cpp',

@@ -142,4 +142,10 @@ TEST_CASE("a break-in leaves a log exposed even with no entry to flag, as its op
              mentions("The last stop before the break-in was announced at 2026-03-04 08:02:00 UTC"));
 }
 
+TEST_CASE("a break-in that is dated in the future is pointed out") {
+  const SampleLog log;
+  CHECK_THAT(log.check_after_break_in(log.host.wall() + kHour).report.notes.at(0), mentions("in the future"));
+  CHECK_THAT(log.check_after_break_in(log.host.wall()).report.notes.at(0), !mentions("in the future"));
+}
+
 }  // namespace ratchetlog::test

@@ -1,0 +1,46 @@
+// One connection to a store that may be hostile. It changes no file, and does a bounded amount of work.
+#pragma once
+
+#include <atomic>
+
+#include "schema/store/queries.hpp"
+#include "schema/store/schema_check.hpp"
+#include "schema/store/store_files.hpp"
+
+namespace ratchetlog {
+
+class EvidenceConnection {
+ public:
+  // With no daemon to share with, no lock is taken: the caller must notice one that starts.
+  enum class Access { kShared, kPrivateWal, kMainFileOnly };
+
+  // Reads nothing yet. While `stop` is set, long queries fail as if the file were damaged.
+  EvidenceConnection(const std::filesystem::path& path, Access access,
+                     const std::atomic<bool>* stop = nullptr);
+  EvidenceConnection(const EvidenceConnection&) = delete;
+  EvidenceConnection& operator=(const EvidenceConnection&) = delete;
+
+  // Lets the queries that follow take as many steps as one pass over these files can need.
+  void allow_one_pass(const StoreFiles& files);
+
+  // Call it once, before any other read.
+  SchemaCheck read_schema();
+
+  Database& database() { return database_; }
+  bool has_tables() const { return queries_.has_value(); }
+
+  // Requires has_tables().
+  StoreQueries& queries() { return *queries_; }
+
+  // What SQLite's own check of the file's b-trees finds, if anything.
+  std::optional<std::string> structural_damage();
+
+ private:
+  Access access_;
+  const std::atomic<bool>* stop_;
+  std::int64_t work_left_ = 0;
+  Database database_;
+  std::optional<StoreQueries> queries_;
+};
+
+}  // namespace ratchetlog
