@@ -1,0 +1,165 @@
+"""What scripts and programs rely on stays: every word of tests/golden/surface.txt must still be offered."""
+
+import json
+import re
+import socket
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from attesters import toml_tables
+from devices import CLIENT, Device, listed
+from golden import GOLDEN
+from harness import BUILD, PATIENCE, PROGRAMS, ROOT, run, wait_for
+
+sys.path.append(str(ROOT / "packaging/manual"))
+from interface import read_command
+
+pytestmark = pytest.mark.repetitive
+
+SURFACE = ROOT / "tests/golden/surface.txt"
+
+
+def released(kind):
+    """Each subject's words. A line is `KIND SUBJECT | WORD...`, and a subject may have several."""
+    subjects = {}
+    for line in SURFACE.read_text().splitlines():
+        if line.startswith(f"{kind} "):
+            subject, words = line.removeprefix(f"{kind} ").split(" |")
+            subjects.setdefault(subject, set()).update(words.split())
+    assert subjects
+    return subjects
+
+
+def lacking(wanted, had):
+    return {
+        name: words - had.get(name, set()) for name, words in wanted.items() if words - had.get(name, set())
+    }
+
+
+def assert_kept(kind, offered):
+    assert not lacking(released(kind), offered), "this was released, and must stay"
+
+
+def assert_kept_and_listed(kind, offered):
+    # What was required may become optional.
+    assert_kept(kind, {name: words | {f"{word}!" for word in words} for name, words in offered.items()})
+    assert not lacking(offered, released(kind)), f"add what is new to {SURFACE}"
+
+
+def spellings(option):
+    """`--flag`, `--option=` and `--option=choice`; `*` marks what may be repeated, `!` what is required."""
+    for name in option.names if option.names[0].startswith("-") else ["ARGUMENT"]:
+        yield name + "=" * bool(option.value and name != "ARGUMENT") + "!" * option.required
+        yield from (f"{name}={choice}" for choice in option.choices)
+        if option.repeats:
+            yield f"{name}*"
+
+
+def test_commands_and_options():
+    offered = {
+        " ".join(command.words): {
+            word for option in command.options + command.positionals for word in spellings(option)
+        }
+        for program in (*PROGRAMS.values(), Path(CLIENT))
+        for command in read_command(program).walk()
+    }
+    assert_kept_and_listed("command", offered)
+
+
+def test_settings():
+    shown = run("ratchetlogd", "--check-config", "--dir", "x").stdout
+    assert_kept_and_listed("settings", {"ratchetlogd": set(re.findall(r"(?:^| )([a-z_.]+)=", shown))})
+
+
+def test_listeners(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("ratchetlogctl", "make-cert", "--name", "127.0.0.1", "--cert", "cert.pem", "--key", "key.pem")
+    for url in released("listeners")["ratchetlogd"]:
+        run("ratchetlogd", "--check-config", "--dir", "x", "--listen", url)
+
+
+def test_status_and_metrics(log, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    device = Device(log)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        nobody = f"127.0.0.1:{deaf.getsockname()[1]}"
+        witness = (GOLDEN / "attested/witness.txt").read_text().strip()
+        settings = {
+            "metrics.listen": "127.0.0.1:0",
+            "store.max_size": "1GB",
+            "publish.folder": tmp_path,
+            "publish.witnesses": toml_tables({"url": f"http://{nobody}", "key": witness}),
+            "publish.authorities": toml_tables(
+                {"url": f"http://{nobody}", "roots": GOLDEN / "attested/tsa.pem"}
+            ),
+            "kafka.brokers": nobody,
+            "kafka.input.topics": "in",
+            "kafka.output.topic": "out",
+        }
+        daemon = log.start("tcp", settings=settings)
+        awaited = ("published_at", "publish_problem", "kafka_input_error", "kafka_output_error")
+        status = wait_for(
+            lambda: all(map((now := log.status()).get, awaited)) and now, "each duty's news", pause=0.2
+        )
+        with urllib.request.urlopen(status["metrics"], timeout=PATIENCE) as response:
+            page = response.read().decode()
+        members = {
+            "status": set(status),
+            "device list": set(listed(log)["meter"]),
+            "ratchetlog-device status": set(device.status()),
+        }
+        daemon.kill()
+    assert_kept("json", members)
+    series = re.findall(r"^ratchetlog_(\w+)(\{.*\})? ", page, re.M)
+    labels = {f"{name}.{label}" for name, text in series for label in re.findall(r'[{,](\w+)="', text)}
+    assert_kept("metrics", {"ratchetlogd": {name for name, _ in series} | labels})
+
+
+def test_signbenchs_json():
+    def members(*arguments):
+        printed = run("signbench", *arguments, "--json", "--seconds", "0.005").stdout
+        return set(re.findall(r'"(\w+)":', printed))
+
+    workload = ["--messages-per-day", 10, "--key-interval", "1h", "--lifetime", "1d", "--base", "ed25519"]
+    assert_kept("signbench", {"run": members("run", "ed25519"), "advise": members("advise", *workload)})
+
+
+def test_the_columns_of_csv(log):
+    heading = run("ratchetlog", "show", log.store, "--key", log.public_key, "--output", "csv").stdout.split()[
+        0
+    ]
+    columns = heading.removeprefix("\ufeff").split(",")
+    assert_kept("columns", {"show": {f"{number}:{name}" for number, name in enumerate(columns, 1)}})
+
+
+def test_words_that_only_rare_states_bring_out():
+    sources = (file for part in ("daemon", "schema", "verifier") for file in (ROOT / part).rglob("*.[ch]pp"))
+    literals = {word for file in sources for word in re.findall(r'"([\w-]+)(?=["=])', file.read_text())}
+    assert_kept("words", dict.fromkeys(released("words"), literals))
+
+
+def test_installed_units():
+    installed = json.loads((BUILD / "meson-info/intro-installed.json").read_text()).values()
+    assert_kept("units", {"systemd": {Path(file).name for file in installed}})
+
+
+def test_what_libsigns_headers_declare():
+    include = ROOT / "libsign/include/ratchetlog/sign"
+    offered = {
+        str(header.relative_to(include)): set(
+            re.findall(r"\w+", re.sub(r"//.*|/\*[\s\S]*?\*/", "", header.read_text()))
+        )
+        for header in include.rglob("*.h*")
+    }
+    assert_kept("header", offered)
+
+
+@pytest.mark.skipif(sys.maxsize < 2**32, reason="the symbols are those of 64-bit systems")
+def test_what_libsign_exports():
+    library = BUILD / "libsign/libratchetlog-sign.so.1"
+    symbols = run("nm", "--dynamic", "--defined-only", "--just-symbols", library).stdout.split()
+    assert_kept("symbols", {library.name: set(symbols)})
