@@ -19,7 +19,7 @@ import second_verifier as second
 
 pytestmark = pytest.mark.repetitive
 
-HASH_OF_HASHES = "da81a97c916cda3dde443153e4904d30571f8ee2bf0756884c9b0315deba57d2"
+HASH_OF_HASHES = "d1c394821f266ed4ee2d9858df71ede0786c07a52a23aea45854a80895b80483"
 SCHEMA = "SELECT * FROM pragma_application_id, pragma_user_version, (SELECT name, sql FROM sqlite_master)"
 
 
