@@ -30,9 +30,8 @@ class ReceiptPress {
 
  private:
   void open_batch_of(std::int64_t seq) {
-    const auto number = store_.seal_reaching(seq);
-    const auto row = number ? store_.seal(*number) : std::nullopt;
-    batch_ = row && row->sound && !row->seal.closes() ? store_.batch(*row) : std::nullopt;
+    const auto row = store_.seal_holding(seq);
+    batch_ = row ? store_.batch(*row) : std::nullopt;
     if (!batch_) return;
     leaves_ = batch_->signed_leaves();
     lineage_ = lineage_of(store_, batch_->row.seal.period);

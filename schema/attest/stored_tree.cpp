@@ -20,10 +20,8 @@ Digest fold_last(const merkle::Range& frontier, int count, Digest last) {
 }
 
 std::optional<Digest> stored_leaf(StoreQueries& store, std::int64_t seq) {
-  const auto number = store.seal_reaching(seq);
-  const auto row = number ? store.newest_seal(*number) : std::nullopt;
-  if (!row || !row->sound || row->seal.first_seq > seq || row->seal.end_seq() <= seq) return std::nullopt;
-  const auto leaves = store.leaves(*row);
+  const auto row = store.seal_holding(seq);
+  const auto leaves = row ? store.leaves(*row) : std::nullopt;
   if (!leaves) return std::nullopt;
   return leaves->at(static_cast<std::size_t>(seq - row->seal.first_seq));
 }
