@@ -45,10 +45,19 @@ subdir('arbitrate')
 subdir('fleet')
 subdir('report')
 
+verifier_commands = [arbitrate, fleet, report]
+verifier_main = declare_dependency(
+  link_whole: static_library(
+    'verifier_main',
+    'main.cpp',
+    dependencies: verifier_commands,
+    override_options: command_line_options,
+  ),
+)
+
+# The linker keeps the first copy of each inline function, such as std::string's, so main's unoptimised ones go last.
 executable(
   'ratchetlog',
-  'main.cpp',
-  dependencies: [arbitrate, fleet, report],
-  override_options: command_line_options,
+  dependencies: [verifier.as_link_whole(), schema.as_link_whole(), verifier_main, verifier_commands],
   install: true,
 )

@@ -195,7 +195,6 @@ void ChainCheck::advance(const SealGroup& group) {
   Extent& extent =
       report_.extent ? *report_.extent : report_.extent.emplace(Extent{.begins_at = seal.sealed_at});
   extent.ends_at = seal.sealed_at;
-  extent.open_period = seal.next_period();
   extent.stopped = seal.stops();
   if (seal.closes() || !deadline_is_known_) extent.next_due = seal.deadline;
   if (seal.closes()) deadline_is_known_ = true;

@@ -65,7 +65,6 @@ struct Prune {
 struct Extent {
   Micros begins_at = 0;
   Micros ends_at = 0;
-  std::int64_t open_period = 0;
   bool stopped = false;            // The last seal announces a stop.
   std::optional<Micros> next_due;  // The deadline in force after the last seal.
 };
