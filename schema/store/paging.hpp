@@ -26,6 +26,18 @@ auto unless_damaged(Read read) -> decltype(read()) {
   }
 }
 
+// SQLite refuses a page with a bad cell only when it loads it, and uses it from then on. Unless such pages
+// are dropped, what a read finds depends on what its connection has read before. Never drop them between the
+// pages of one span: reading could then get past the damage only one row id at a time.
+inline void forget_damaged_pages(Database& database) { sqlite3_db_release_memory(database.get()); }
+
+template <typename Read>
+auto unless_damaged_leaving_no_trace(Database& database, Read read) -> decltype(read()) {
+  auto result = unless_damaged([&] { return std::optional(read()); });
+  if (!result) forget_damaged_pages(database);
+  return std::move(result).value_or(decltype(read()){});
+}
+
 inline std::optional<RowSpan> after(std::int64_t id, RowSpan span) {
   return id < span.last ? std::optional(RowSpan{id + 1, span.last}) : std::nullopt;
 }

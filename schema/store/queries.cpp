@@ -86,7 +86,7 @@ std::optional<SealRow> StoreQueries::seal(std::int64_t number) {
 
 Buffer StoreQueries::stored_leaves(const SealRow& row) {
   if (layout_ == Layout::kPacked || !row.attachments.leaves.empty()) return row.attachments.leaves;
-  return unless_damaged([&] {
+  return paging::unless_damaged_leaving_no_trace(database_, [&] {
     Buffer leaves =
         to_buffer(select_leaves_.bind(row.seal.number).step() ? Row(select_leaves_).blob() : Bytes());
     select_leaves_.reset();

@@ -108,6 +108,7 @@ std::optional<SealedBatch> StoreQueries::batch(SealRow row) {
     if (count_rows("seals", RowSpan::only(batch.row.seal.number)) == 0) return std::nullopt;
     if (auto now = seal(batch.row.seal.number)) batch.row.attachments = std::move(now->attachments);
   }
+  if (!batch.unreadable.empty()) paging::forget_damaged_pages(database_);
   batch.row.attachments.leaves = stored_leaves(batch.row);
   return batch;
 }

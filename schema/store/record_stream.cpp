@@ -97,7 +97,7 @@ bool stream_blocks(Statement& select, RowSpan seqs, const MayHold& may_hold, con
 }  // namespace
 
 bool StoreQueries::stream_whole_batch(RowSpan seqs, const MayHold& may_hold, const TakeRecord& take) {
-  const bool is_whole = paging::unless_damaged([&] {
+  const bool is_whole = paging::unless_damaged_leaving_no_trace(database_, [&] {
     if (select_redactions_.bind(seqs.first).bind(seqs.last).step()) return false;
     if (layout_ == Layout::kPacked) return stream_blocks(select_records_, seqs, may_hold, take);
     if (!stream_rows_) stream_rows_ = RowStream::prepare(database_);

@@ -109,6 +109,19 @@ TEST_CASE("damage that only the check of a file's structure sees is the first fi
   CHECK(same_with_any_jobs(log, log.request()) == "schema, altered 0-0");
 }
 
+TEST_CASE("a page that SQLite refuses only the first time gives one outcome, whichever thread meets it") {
+  const LongLog log(Layout::kRows);
+  Image files = log.image();
+  std::string& file = files.at("log.db");
+  const auto page_size = static_cast<std::size_t>(log.number("PRAGMA page_size"));
+  // Its second cell now lies among the page's pointers.
+  file.replace(file.find("message 500") / page_size * page_size + 10, 2, {0, 12});
+  const TestLog copy(log, files);
+  Request asked = copy.request();
+  asked.scope.seqs = {300, 700};
+  CHECK_THAT(same_with_any_jobs(copy, asked), mentions("altered"));
+}
+
 TEST_CASE("a break-in in the middle of a batch divides its tally") {
   TestLog log;
   log.start();
