@@ -33,7 +33,7 @@ struct Request {
   Scope scope;
   bool checks_structure = true;  // Of each file, which takes reading all of it. Only if the scope is whole.
   bool shows_progress = false;   // On standard error, if that is a terminal.
-  std::size_t jobs = 1;          // How many threads may check at once. The outcome does not depend on it.
+  std::size_t jobs = 1;          // How many threads may check at once. The verdict does not depend on it.
 };
 
 }  // namespace ratchetlog
