@@ -27,8 +27,8 @@ SealAttachments read_attachments(Row& row) {
 
 }  // namespace
 
-void bind_record(Statement& insert, std::int64_t seq, const Record& record) {
-  insert.bind(seq).bind(record.received_at).bind(static_cast<std::int64_t>(record.transport));
+void bind_record(Statement& insert, const Record& record) {
+  insert.bind(record.received_at).bind(static_cast<std::int64_t>(record.transport));
   insert.bind_if(!record.peer.empty(), record.peer);
   insert.bind_if(record.priority.has_value(), std::int64_t{record.priority.value_or(0)});
   insert.bind_if(record.event_time.has_value(), record.event_time.value_or(0));

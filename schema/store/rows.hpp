@@ -37,7 +37,8 @@ struct SealRow {
       shared;  // How much of the signature is the key path; in the table, only if not all.
 };
 
-void bind_record(Statement& insert, std::int64_t seq, const Record& record);
+// Binds all columns but `seq`.
+void bind_record(Statement& insert, const Record& record);
 RecordRow read_record(Row row);
 
 void bind_seal(Statement& insert, const Seal& seal, Bytes extensions,

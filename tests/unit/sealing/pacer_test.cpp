@@ -61,6 +61,14 @@ TEST_CASE("batches that were hashed ahead are sealed aright, even if their place
   CHECK(checked.messages() == log.sent);
 }
 
+TEST_CASE_METHOD(RunningLog, "a row that is planted ahead of a running log displaces no record") {
+  Database(folder.store(), SQLITE_OPEN_READWRITE, host.sqlite_vfs())
+      .execute("INSERT INTO records (seq, raw) VALUES (5000, x'00')");
+  send_numbered(200);
+  stop();
+  CHECK(check().outcome() == "inserted 5000-5000");
+}
+
 TEST_CASE_METHOD(RunningLog, "an urgent message ends its period at once, but at most once a second") {
   send({"Accepted publickey"}, true);
   CHECK(period() == 3);
