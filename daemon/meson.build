@@ -32,7 +32,8 @@ subdir('publish')
 subdir('retention')
 subdir('service')
 
-executable('ratchetlogd', 'main.cpp', dependencies: service, override_options: command_line_options, install: true)
+# Optimised, unlike the other mains: the linker keeps its copies of inline functions for the whole program.
+executable('ratchetlogd', 'main.cpp', dependencies: service, install: true)
 executable(
   'ratchetlogctl',
   'ctl/main.cpp',
