@@ -127,6 +127,11 @@ void Assignment::reject_key(const std::vector<std::string_view>& valid) const {
               misplaced ? ", which goes above the first [section]" : "");
 }
 
+std::string_view without_end_blanks(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
 std::string format_size(std::uint64_t bytes) {
   const auto* unit =
       std::ranges::find_if(kSizeUnits, [&](const SizeUnit& each) { return bytes % each.bytes == 0; });

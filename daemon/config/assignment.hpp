@@ -39,6 +39,8 @@ struct Assignment {
   [[noreturn]] void reject_key(const std::vector<std::string_view>& valid) const;
 };
 
+std::string_view without_end_blanks(std::string_view text);
+
 // In the largest unit that is exact: "64KiB".
 std::string format_size(std::uint64_t bytes);
 

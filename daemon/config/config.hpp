@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "daemon/config/devices_config.hpp"
 #include "daemon/config/input_config.hpp"
 #include "daemon/config/kafka_config.hpp"
 #include "daemon/config/publish_config.hpp"
@@ -41,7 +40,6 @@ struct Config {
   std::vector<std::filesystem::path> plugins;
   InputConfig input;
   RetentionConfig retention;
-  DevicesConfig devices;
   PublishConfig publish;
   KafkaConfig kafka;
   std::optional<MetricsAddress> metrics;

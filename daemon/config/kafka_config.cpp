@@ -17,19 +17,14 @@ bool is_kafka_name(std::string_view name) {
   });
 }
 
-std::string without_end_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
-  return std::string(text.substr(0, text.find_last_not_of(" \t") + 1));
-}
-
 // No message quotes the item, which may be a secret in the wrong place.
 std::pair<std::string, std::string> split_property(const Assignment& item, std::string_view example) {
   const std::string_view text = item.text();
   const std::size_t equals = text.find('=');
-  std::string name = without_end_blanks(text.substr(0, equals));
+  std::string name(without_end_blanks(text.substr(0, equals)));
   if (equals == std::string_view::npos || !is_kafka_name(name))
     item.reject(fmt::format("each is written NAME=VALUE, as in \"{}\"", example));
-  return {std::move(name), without_end_blanks(text.substr(equals + 1))};
+  return {std::move(name), std::string(without_end_blanks(text.substr(equals + 1)))};
 }
 
 bool names_secret(std::string_view property) {
@@ -63,7 +58,7 @@ void KafkaAccess::read_brokers(const Assignment& list) {
   brokers.clear();
   for (const Assignment& item : list.items()) {
     for (std::string_view rest = item.text(); !rest.empty();) {
-      const std::string broker = without_end_blanks(rest.substr(0, rest.find(',')));
+      const std::string broker(without_end_blanks(rest.substr(0, rest.find(','))));
       rest.remove_prefix(std::min(rest.size(), rest.substr(0, rest.find(',')).size() + 1));
       if (broker.empty() || broker.find_first_of("@ /") != std::string::npos)
         item.reject("each broker is written HOST:PORT; the property security.protocol chooses TLS or SASL");

@@ -4,7 +4,6 @@ config = declare_dependency(
     'config',
     'assignment.cpp',
     'config.cpp',
-    'devices_config.cpp',
     'kafka_config.cpp',
     'listener.cpp',
     'listener_url.cpp',

@@ -66,11 +66,6 @@ std::string_view advice_for(const toml::parse_error& error, std::string_view con
   return unquoted ? "; text and values with a unit go in straight quotes, as in \"60s\"" : "";
 }
 
-std::string_view trim_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 }  // namespace
 
 std::vector<Assignment> read_toml_file(const std::filesystem::path& file) {
@@ -101,8 +96,8 @@ Assignment read_override(std::string_view argument) {
   const std::size_t equals = argument.find('=');
   if (equals == std::string_view::npos) throw Error("--set: {:?} is not KEY=VALUE", argument);
   Assignment bare{.origin = "--set",
-                  .key = std::string(trim_blanks(argument.substr(0, equals))),
-                  .value = std::string(trim_blanks(argument.substr(equals + 1)))};
+                  .key = std::string(without_end_blanks(argument.substr(0, equals))),
+                  .value = std::string(without_end_blanks(argument.substr(equals + 1)))};
   if (bare.value.find_first_of("[{\"'") != 0) return bare;
   try {
     return NodeReader{}.read(toml::parse("value = " + bare.value).at("value"), bare.key);

@@ -2,9 +2,10 @@
 
 #include <sys/stat.h>
 
-#include <cstring>
+#include <cerrno>
 
 #include "daemon/sealing/sealer.hpp"
+#include "schema/file_io.hpp"
 #include "schema/store/evidence.hpp"
 
 namespace ratchetlog {
@@ -20,7 +21,7 @@ void make_folder(const std::filesystem::path& path, Host& host) {
   std::error_code ignored;  // mkdir names the cause.
   std::filesystem::create_directories(parent, ignored);
   if (mkdir(path.c_str(), 0750) == 0) return host.sync(parent);
-  if (errno != EEXIST) throw Error("{}: {}", path.string(), std::strerror(errno));
+  if (errno != EEXIST) fail_on(path);
 }
 
 // The successor starts after all that the store holds, so that it never signs a period twice.

@@ -3,17 +3,18 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include <cstring>
+#include <cerrno>
 
 #include "daemon/sealing/host.hpp"
 #include "schema/error.hpp"
+#include "schema/file_io.hpp"
 
 namespace ratchetlog {
 
 void Folder::require_log() const {
   for (const auto& file : {store(), secret_key(), public_key()}) {
     if (access(file.c_str(), F_OK) == 0) return;
-    if (errno != ENOENT) throw Error("{}: {}", path.string(), std::strerror(errno));
+    if (errno != ENOENT) fail_on(path);
   }
   throw Error("{0}: no log here; make one with 'ratchetlogctl init --dir {0}'", path.string());
 }
@@ -28,7 +29,7 @@ std::optional<FolderLock> FolderLock::try_take(const Folder& folder) {
   }
   if (file && flock(file.get(), LOCK_EX | LOCK_NB) == 0) return FolderLock(folder, std::move(file));
   if (errno == EWOULDBLOCK) return std::nullopt;
-  throw Error("{}: {}", path.string(), std::strerror(errno));
+  fail_on(path);
 }
 
 FolderLock FolderLock::take(const Folder& folder) {

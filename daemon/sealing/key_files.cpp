@@ -1,7 +1,8 @@
 #include "daemon/sealing/key_files.hpp"
 
-#include <cstring>
+#include <cerrno>
 
+#include "schema/file_io.hpp"
 #include "schema/format/version.hpp"
 
 namespace ratchetlog {
@@ -26,7 +27,7 @@ Signer KeyFiles::signer_from(const SecretKeyFile& file, const sign::Registry& re
 
 Signer KeyFiles::load(const sign::Registry& registry) {
   if (access(folder_.secret_key().c_str(), R_OK) != 0 && errno != ENOENT) {
-    throw Error("{}: {}", folder_.secret_key().string(), std::strerror(errno));
+    fail_on(folder_.secret_key());
   }
   std::optional<SecretKeyFile> file;
   try {

@@ -1,6 +1,7 @@
 #include "daemon/sealing/pledge.hpp"
 
 #include "schema/error.hpp"
+#include "schema/format/secret_key.hpp"
 #include "schema/format/tail.hpp"
 
 namespace ratchetlog {
@@ -18,15 +19,6 @@ Pledge Pledge::decode(Bytes encoded) {
   if (in.failed() || !seal || !seal->closes() || seal->extensions.successor.has_value() == in.rest().empty())
     throw Error("damaged secret key: its pledged seal is malformed");
   return {std::move(*seal), token, sign::Secret::copy_of(next_secret), sign::Secret::copy_of(in.rest())};
-}
-
-sign::Secret joined_secret(std::initializer_list<Bytes> parts) {
-  std::size_t size = 0;
-  for (const Bytes part : parts) size += part.size();
-  sign::Secret whole(size);
-  auto out = whole.expose_for_writing().begin();
-  for (const Bytes part : parts) out = std::ranges::copy(part, out).out;
-  return whole;
 }
 
 }  // namespace ratchetlog

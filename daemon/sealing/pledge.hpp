@@ -21,7 +21,4 @@ struct Pledge {
   static Pledge decode(Bytes encoded);
 };
 
-// Without a copy outside locked memory.
-sign::Secret joined_secret(std::initializer_list<Bytes> parts);
-
 }  // namespace ratchetlog

@@ -14,6 +14,7 @@
 #include "daemon/service/diagnostics.hpp"
 #include "daemon/service/event_loop.hpp"
 #include "daemon/service/rate_meter.hpp"
+#include "daemon/service/signals.hpp"
 #include "daemon/service/status.hpp"
 #include "daemon/service/supervisor.hpp"
 #include "schema/text/codecs.hpp"

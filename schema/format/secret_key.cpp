@@ -19,17 +19,21 @@ constexpr std::string_view kSecretKeyTitle = "ratchetlog secret key 1\n";
 
 }  // namespace
 
+sign::Secret joined_secret(std::initializer_list<Bytes> parts) {
+  std::size_t size = 0;
+  for (const Bytes part : parts) size += part.size();
+  sign::Secret whole(size);
+  auto out = whole.expose_for_writing().begin();
+  for (const Bytes part : parts) out = std::ranges::copy(part, out).out;
+  return whole;
+}
+
 sign::Secret SecretKeyFile::encode() const {
   ByteWriter header;
   header.bytes(bytes_of(kSecretKeyTitle)).integer(period).counted(bytes_of(public_key.text()));
   header.integer(static_cast<std::uint32_t>(state.size()));
   const Digest checksum = sign::Sha256().update(header.view()).update(state.expose()).finish();
-
-  sign::Secret encoded(header.view().size() + state.size() + checksum.size());
-  auto out = encoded.expose_for_writing().begin();
-  for (const Bytes part : {header.view(), state.expose(), Bytes(checksum)})
-    out = std::ranges::copy(part, out).out;
-  return encoded;
+  return joined_secret({header.view(), state.expose(), checksum});
 }
 
 SecretKeyFile SecretKeyFile::decode(Bytes encoded) {

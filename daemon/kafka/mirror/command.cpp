@@ -4,6 +4,7 @@
 #include "daemon/kafka/client/consumer.hpp"
 #include "daemon/kafka/mirror/metrics.hpp"
 #include "daemon/service/event_loop.hpp"
+#include "daemon/service/signals.hpp"
 #include "schema/text/escape.hpp"
 
 namespace ratchetlog::kafka {
