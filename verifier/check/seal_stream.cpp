@@ -107,6 +107,13 @@ std::optional<SealGroup> SealStream::leap(const Seal& last, const std::function<
     return row && row->sound && *aim <= last_number_of(*exhibit) && may_reach(row->seal);
   };
   const bool takes_aim = aim > last.number + 1 && std::ranges::any_of(exhibits_, holds_aim);
+  // Behind a backlog each seal starts a run, and a search for each would cost far more than checking it.
+  const auto run_ends_at_once = [&](Exhibit* exhibit) {
+    const auto row =
+        exhibit->evidence().read([&](StoreQueries& store) { return store.seal(last.number + 2); });
+    return row && row->sound && row->seal.run > last.number && !may_reach(row->seal);
+  };
+  if (!takes_aim && std::ranges::any_of(exhibits_, run_ends_at_once)) return std::nullopt;
   const auto target = takes_aim ? aim : farthest(last.number + 2, may_reach);
   if (!target) return std::nullopt;
   SealStream ahead(exhibits_, keys_, wanted_, ahead_.means(), *target);
