@@ -22,7 +22,9 @@ Buffer note_key_id(std::string_view name, const Digest& key) {
   return {hash.begin(), hash.begin() + kKeyIdSize};
 }
 
-std::optional<Checkpoint> from_signature_line(const std::string& name, std::string_view line) {
+// Sets `refusal` if the line has a seal of a newer format.
+std::optional<Checkpoint> from_signature_line(const std::string& name, std::string_view line,
+                                              std::optional<std::string>& refusal) {
   const std::string start = fmt::format("{}{} ", kSignatureMark, name);
   const auto decoded = line.starts_with(start) ? from_base64(line.substr(start.size())) : std::nullopt;
   if (!decoded) return std::nullopt;
@@ -30,7 +32,7 @@ std::optional<Checkpoint> from_signature_line(const std::string& name, std::stri
   ByteReader in(*decoded);
   const Bytes key_id = in.bytes(kKeyIdSize);
   const Bytes body = in.counted();
-  refuse_newer_format(text_of(body), "seal");
+  if (!refusal) refusal = newer_format_in(text_of(body), "seal");
   std::optional<Seal> seal = Seal::decode(body);
   if (!seal || !std::ranges::equal(key_id, note_key_id(name, seal->key))) return std::nullopt;
   return Checkpoint{name, std::move(*seal), Buffer(in.rest().begin(), in.rest().end())};
@@ -49,8 +51,9 @@ Checkpoint Checkpoint::parse(std::string_view text) {
   const std::vector<std::string> lines = tidy_lines(text);
   if (lines.size() < 4 || !is_log_name(lines[0]) || !parse_count(lines[1])) throw Error("not a checkpoint");
 
+  std::optional<std::string> refusal;
   for (const std::string& line : std::span(lines).subspan(3)) {
-    std::optional<Checkpoint> checkpoint = from_signature_line(lines[0], line);
+    std::optional<Checkpoint> checkpoint = from_signature_line(lines[0], line, refusal);
     if (!checkpoint) continue;
     if (lines[1] != std::to_string(checkpoint->seal.end_seq()) ||
         lines[2] != to_base64(checkpoint->seal.root)) {
@@ -58,6 +61,7 @@ Checkpoint Checkpoint::parse(std::string_view text) {
     }
     return std::move(*checkpoint);
   }
+  if (refusal) throw NewerFormat("{}", *refusal);
   throw Error("damaged checkpoint: no signature line carries a seal");
 }
 

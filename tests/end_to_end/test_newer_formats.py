@@ -97,6 +97,14 @@ def test_a_checkpoint(rows, option):
     assert_refused(f"ratchetlog verify log/log.db {KEY} {option} last.checkpoint", "last.checkpoint", "seal")
 
 
+def test_a_newer_signature_line_beside_a_known_one_is_passed_over(rows):
+    *head, line = Path("last.checkpoint").read_bytes().splitlines()
+    start, encoded = line.rsplit(b" ", 1)
+    newer = start + b" " + base64.b64encode(raise_format(base64.b64decode(encoded)))
+    Path("last.checkpoint").write_bytes(b"\n".join([*head, newer, line, b""]))
+    run(*f"ratchetlog verify log/log.db {KEY} --checkpoint last.checkpoint".split())
+
+
 @pytest.mark.parametrize("schema", ["the same", "beyond this SQLite"])
 def test_a_store(rows, schema):
     rows.sql("PRAGMA user_version = 2")
