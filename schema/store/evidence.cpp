@@ -88,7 +88,7 @@ void Evidence::open() {
       open_as(!has_wal ? Access::kMainFileOnly : is_live ? Access::kShared : Access::kPrivateWal);
       if (access_ == Access::kShared || settled()) return;
     } catch (const SqliteError& error) {
-      if (error.is_damage() && settled()) {
+      if (connection_ && error.is_damage() && settled()) {
         if (!has_sqlite_header(connection_->database()))
           throw Error("{}: not a ratchetlog store", path_.string());
         schema_ = {{"is damaged: " + error.cause()}, false};
