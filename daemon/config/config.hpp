@@ -27,7 +27,7 @@ struct Config {
   std::filesystem::path dir = "/var/lib/ratchetlog";
   struct {
     Micros max_delay = 100 * kMillisecond;
-    std::size_t max_records = 8192;  // At most 65536.
+    std::size_t max_records = 4096;  // At most 65536.
   } batch;
   struct {
     Micros interval = 60 * kSecond;  // At least 100 ms.
