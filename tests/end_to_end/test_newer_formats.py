@@ -102,8 +102,8 @@ def test_a_newer_signature_line_beside_a_known_one_is_passed_over(rows):
     start, encoded = line.rsplit(b" ", 1)
     newer = start + b" " + base64.b64encode(raise_format(base64.b64decode(encoded)))
     Path("last.checkpoint").write_bytes(b"\n".join([*head, newer, line, b""]))
-    keys = Path("log").glob("public*.key")
-    run("ratchetlog", "verify", "log/log.db", "--checkpoint", "last.checkpoint", "--key", *keys)
+    keys = [f"--key={key}" for key in Path("log").glob("public*.key")]
+    run("ratchetlog", "verify", "log/log.db", "--checkpoint", "last.checkpoint", *keys)
 
 
 @pytest.mark.parametrize("schema", ["the same", "beyond this SQLite"])
