@@ -20,9 +20,9 @@ TEST_CASE("the defaults of a SPEC never change") {
     CHECK(shortest(name + "(17,3,7,16)") == name);
     for (const int height : {1, 2, 6, 7, 12, 13, 14, 15, 16, 18, 19, 20}) {
       const std::string start = name + "(" + std::to_string(height);
-      const std::string levels = std::to_string((height + 5) / 6);
-      CHECK(shortest(start + "," + levels + "," + std::to_string(std::min(height / 2, 7)) + ",16)") ==
-            start + ")");
+      const std::string defaults =
+          "," + std::to_string((height + 5) / 6) + "," + std::to_string(std::min(height / 2, 7)) + ",16)";
+      CHECK(shortest(start + defaults) == start + ")");
     }
   }
 }
