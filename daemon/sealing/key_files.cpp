@@ -1,5 +1,7 @@
 #include "daemon/sealing/key_files.hpp"
 
+#include <sys/stat.h>
+
 #include <cerrno>
 
 #include "schema/file_io.hpp"
@@ -45,6 +47,13 @@ std::optional<Signer> KeyFiles::load_staged(const Digest& identity, const sign::
   const std::optional<SecretKeyFile> file = read_staged();
   if (!file || file->public_key.identity() != identity) return std::nullopt;
   return signer_from(*file, registry);
+}
+
+std::optional<mode_t> KeyFiles::open_mode() const {
+  struct stat status {};
+  const bool is_open =
+      stat(folder_.secret_key().c_str(), &status) == 0 && (status.st_mode & (S_IRGRP | S_IROTH)) != 0;
+  return is_open ? std::optional(status.st_mode & 0777) : std::nullopt;
 }
 
 void KeyFiles::stage(const Signer& signer) {

@@ -30,6 +30,9 @@ class KeyFiles {
   // The staged key, if it has this identity.
   std::optional<Signer> load_staged(const Digest& identity, const sign::Registry& registry);
 
+  // The permissions of secret.key, if they let others than its owner read it. The next install() ends that.
+  std::optional<mode_t> open_mode() const;
+
   // Makes a key durable without touching the current one.
   void stage(const Signer& signer);
 

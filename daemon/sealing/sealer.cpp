@@ -106,6 +106,13 @@ void Sealer::describe_start() {
                         "a reader keeps the WAL from being emptied; until it lets go, deleting the WAL would "
                         "undo this run unnoticed"));
   }
+  if (open_key_mode_) {
+    note(Event::warning(
+        "key-readable",
+        fmt::format("secret.key had the mode {:04o}; whoever has read it can sign for all later "
+                    "periods until you run 'ratchetlogctl rekey --fresh'",
+                    *open_key_mode_)));
+  }
   if (!sign::secrets_are_locked()) {
     note(Event::warning("memory-unlocked",
                         "the key could not be locked in memory and may reach swap; raise RLIMIT_MEMLOCK"));

@@ -106,6 +106,7 @@ class Sealer {
   Host& host_;
   Observer observer_;
   KeyFiles key_files_;
+  std::optional<mode_t> open_key_mode_ = key_files_.open_mode();  // As it was found.
   TailFile tail_;
   StoreWriter store_;
   Resumption state_;

@@ -53,6 +53,16 @@ def test_a_bad_init_creates_nothing(tmp_path, options, cause):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("mode", [0o640, 0o604])
+def test_a_key_that_others_could_read_is_closed_and_reported_once(log, mode):
+    log.secret_key.chmod(mode)
+    for _ in range(2):
+        log.start().stop()
+    [warning] = log.events("key-readable")
+    assert f"had the mode {mode:04o}" in warning["message"]
+    assert stat.S_IMODE(log.secret_key.stat().st_mode) == 0o600
+
+
 @pytest.mark.parametrize("name", ["secret.key", "log.db"])
 def test_a_damaged_file_is_named_and_left_alone(log, name):
     (log.folder / name).write_bytes(b"not what it should be\n" * 100)
