@@ -43,7 +43,7 @@ def as_datagrams(receiver: Receiver, workload: Workload) -> Iterator[Callable[[]
 def run(plan: Plan) -> None:
     queue = Path("/proc/sys/net/unix/max_dgram_qlen").read_text().strip()
     print_text(f"A socket queues {queue} datagrams here (`net.unix.max_dgram_qlen`).")
-    workload = plan.workload.part(plan.workload.count // 5)
+    workload = plan.workload.part(plan.workload.count // 25)
     ours = list(our_entrants(plan, "unix", workload).values())
     peers = [Entrant(Journald.NAME, Journald, workload)]
     if obstacle := journald.obstacle():
