@@ -1,7 +1,10 @@
 #include "tests/rig/test_host.hpp"
 
+#include <sys/stat.h>
+
 #include <fstream>
 
+#include "daemon/sealing/folder.hpp"
 #include "schema/error.hpp"
 #include "schema/text/saved_text.hpp"
 
@@ -27,7 +30,11 @@ Image read_image(const std::filesystem::path& folder) {
 void write_image(const std::filesystem::path& folder, const Image& image) {
   std::filesystem::remove_all(folder);
   std::filesystem::create_directories(folder);
-  for (const auto& [name, content] : image) std::ofstream(folder / name, std::ios::binary) << content;
+  for (const auto& [name, content] : image) {
+    std::ofstream(folder / name, std::ios::binary) << content;
+    // An image has no modes, and a key that others can read is an event.
+    if (name == "secret.key") chmod((folder / name).c_str(), kOwnerOnly);
+  }
 }
 
 // Lies after the Unix VFS's own file structure, whose methods it replaces with a changed copy.
