@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <cstring>
 #include <memory>
 
+#include "schema/file_io.hpp"
 #include "schema/text/saved_text.hpp"
 
 namespace ratchetlog {
@@ -72,7 +72,7 @@ std::vector<Assignment> read_toml_file(const std::filesystem::path& file) {
   const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(file.c_str(), "rbe"), std::fclose);
   std::string content(kMaxConfigFile + 1, '\0');
   if (stream) content.resize(std::fread(content.data(), 1, content.size(), stream.get()));
-  if (!stream || std::ferror(stream.get()) != 0) throw Error("{}: {}", file.string(), std::strerror(errno));
+  if (!stream || std::ferror(stream.get()) != 0) fail_on(file);
   if (content.size() > kMaxConfigFile) {
     throw Error("{}: a configuration file holds at most {}", file.string(), format_size(kMaxConfigFile));
   }

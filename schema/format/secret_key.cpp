@@ -9,6 +9,7 @@
 
 #include "schema/descriptor.hpp"
 #include "schema/error.hpp"
+#include "schema/file_io.hpp"
 #include "schema/format/seal.hpp"
 #include "schema/format/version.hpp"
 
@@ -68,7 +69,7 @@ sign::Secret read_secret_file(const std::filesystem::path& path, std::size_t lim
   // O_NONBLOCK, or a named pipe in the file's place would hang the reader.
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0) throw Error("{}: {}", path.string(), std::strerror(errno));
+  if (!file || fstat(file.get(), &status) != 0) fail_on(path);
   if (!S_ISREG(status.st_mode)) throw Error("{}: not a regular file", path.string());
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size > limit) throw Error("{}: larger than {} bytes; is it the right file?", path.string(), limit);

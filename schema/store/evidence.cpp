@@ -7,6 +7,7 @@
 #include <cstring>
 #include <thread>
 
+#include "schema/file_io.hpp"
 #include "schema/format/secret_key.hpp"
 #include "schema/format/tail.hpp"
 
@@ -30,7 +31,7 @@ bool is_present(const std::string& path) {
   const auto status = status_of(path);
   if (!status) return false;
   if (!S_ISREG(status->st_mode)) throw Error("{}: not a regular file", path);
-  if (access(path.c_str(), R_OK) != 0 && errno != ENOENT) throw Error("{}: {}", path, std::strerror(errno));
+  if (access(path.c_str(), R_OK) != 0 && errno != ENOENT) fail_on(path);
   return true;
 }
 
