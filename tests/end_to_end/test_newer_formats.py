@@ -40,6 +40,12 @@ def raise_format(content):
     return newer
 
 
+def with_newer_seal(checkpoint):
+    """Raises the format in the last signature line, and drops its newline."""
+    start, encoded = checkpoint.rsplit(b" ", 1)
+    return start + b" " + base64.b64encode(raise_format(base64.b64decode(encoded)))
+
+
 @pytest.mark.parametrize(
     ("file", "kind", "commands"),
     [
@@ -91,17 +97,13 @@ def test_a_submission_key(rows):
 
 @pytest.mark.parametrize("option", ["--checkpoint", "--since-checkpoint", "--save-checkpoint"])
 def test_a_checkpoint(rows, option):
-    start, encoded = Path("last.checkpoint").read_bytes().rsplit(b" ", 1)
-    newer = base64.b64encode(raise_format(base64.b64decode(encoded)))
-    Path("last.checkpoint").write_bytes(start + b" " + newer + b"\n")
+    Path("last.checkpoint").write_bytes(with_newer_seal(Path("last.checkpoint").read_bytes()) + b"\n")
     assert_refused(f"ratchetlog verify log/log.db {KEY} {option} last.checkpoint", "last.checkpoint", "seal")
 
 
 def test_a_newer_signature_line_beside_a_known_one_is_passed_over(rows):
     *head, line = Path("last.checkpoint").read_bytes().splitlines()
-    start, encoded = line.rsplit(b" ", 1)
-    newer = start + b" " + base64.b64encode(raise_format(base64.b64decode(encoded)))
-    Path("last.checkpoint").write_bytes(b"\n".join([*head, newer, line, b""]))
+    Path("last.checkpoint").write_bytes(b"\n".join([*head, with_newer_seal(line), line, b""]))
     keys = [f"--key={key}" for key in Path("log").glob("public*.key")]
     run("ratchetlog", "verify", "log/log.db", "--checkpoint", "last.checkpoint", *keys)
 

@@ -33,7 +33,7 @@ void write_image(const std::filesystem::path& folder, const Image& image) {
   for (const auto& [name, content] : image) {
     std::ofstream(folder / name, std::ios::binary) << content;
     // An image has no modes, and a key that others can read is an event.
-    if (name == "secret.key") chmod((folder / name).c_str(), kOwnerOnly);
+    chmod((folder / name).c_str(), kOwnerOnly);
   }
 }
 
