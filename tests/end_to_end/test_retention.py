@@ -22,7 +22,7 @@ def test_a_retention_below_the_pinned_minimum_is_refused(log):
     assert "pins a minimum of 90d" in done.stderr
 
 
-def test_a_hold_outlasts_a_restart_and_stops_pruning_until_released(short_lived, tmp_path):
+def test_a_hold_outlasts_a_restart_and_stops_pruning_until_released(short_lived):
     log = short_lived
     log.ctl("import", "-", stdin=b"old\n")
     log.ctl("hold", "case 17")
@@ -39,10 +39,23 @@ def test_a_hold_outlasts_a_restart_and_stops_pruning_until_released(short_lived,
     assert (report["verdict"], report["complete"], texts(log)) == ("intact", True, [])
     assert log.status()["pruned_before_period"] >= report["prunes"][0]["before_period"] > 0
 
-    # An export of a pruned log verifies, wherever it is cut.
-    for name, cut in {"all.db": [], "early.db": ["--until", log.show()[0]["received_at"]]}.items():
-        run("ratchetlog", "export", log.store, "--out", tmp_path / name, *cut)
-        assert log.verify("--partial", store=tmp_path / name)["verdict"] == "intact"
+
+def test_a_pruned_log_is_exported_up_to_any_point_after_the_prune(new_log, tmp_path):
+    log = new_log("log", "--min-retention", "0s")
+    log.ctl("import", "-", stdin=b"old\n")
+    [old] = log.messages()
+    daemon = log.start(settings={"store.retention": "0s"})
+    log.ctl("prune")
+    daemon.stop()  # Or it could prune again, past the points chosen below.
+
+    times = [entry["received_at"] for entry in log.show()]
+    for number, cut in enumerate([[], *(["--until", each] for each in times)]):
+        run("ratchetlog", "export", log.store, "--out", tmp_path / f"{number}.db", *cut)
+        assert log.verify("--partial", store=tmp_path / f"{number}.db")["verdict"] == "intact"
+
+    too_early = ["--out", tmp_path / "gone.db", "--until", old["received_at"]]
+    assert "has been pruned" in run("ratchetlog", "export", log.store, *too_early, exits=2).stderr
+    assert not (tmp_path / "gone.db").exists()
 
 
 @pytest.mark.parametrize("layout", ["rows", "packed"])
