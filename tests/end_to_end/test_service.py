@@ -4,10 +4,12 @@ import contextlib
 import hashlib
 import json
 import os
+import queue
 import signal
 import socket
 import sqlite3
 import subprocess
+import threading
 
 import pytest
 
@@ -15,15 +17,26 @@ from harness import PATIENCE, PROGRAMS, Log, run, send_stream, wait_for
 
 
 class Manager:
-    """The receiving end of sd_notify."""
+    """The receiving end of sd_notify. Like systemd it always reads, as a full socket blocks the sender."""
 
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
         self.socket.bind(str(path))
-        self.socket.settimeout(PATIENCE)
+        self.heard = queue.SimpleQueue()
+        self.listener = threading.Thread(target=self.listen)
+        self.listener.start()
+
+    def listen(self):
+        while datagram := self.socket.recv(65536):
+            self.heard.put(datagram.decode())
+
+    def close(self):
+        self.socket.shutdown(socket.SHUT_RDWR)
+        self.listener.join()
+        self.socket.close()
 
     def next(self):
-        return dict(line.split("=", 1) for line in self.socket.recv(65536).decode().splitlines())
+        return dict(line.split("=", 1) for line in self.heard.get(timeout=PATIENCE).splitlines())
 
     def until(self, wanted):
         def look():
@@ -37,9 +50,8 @@ class Manager:
 def manager(log, tmp_path, monkeypatch):
     monkeypatch.setenv("NOTIFY_SOCKET", str(tmp_path / "notify"))
     monkeypatch.setenv("WATCHDOG_USEC", "400000")
-    manager = Manager(tmp_path / "notify")
-    yield manager
-    manager.socket.close()
+    with contextlib.closing(Manager(tmp_path / "notify")) as manager:
+        yield manager
 
 
 def test_the_manager_hears_of_start_reload_and_stop(log, manager, tmp_path, monkeypatch):
@@ -70,7 +82,6 @@ def test_the_watchdog_starves_while_periods_cannot_close(log, manager):
 def test_a_full_store_is_no_hang(log, manager):
     log.start("udp", settings={"store.max_size": "64KiB"}).send_datagrams("udp", [b"x" * 30_000] * 4)
     manager.until(lambda news: "WATCHDOG" in news and "store.max_size" in news["STATUS"])
-    manager.socket.close()
 
 
 def command_with(sockets, log, *options):
