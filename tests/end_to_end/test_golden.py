@@ -19,8 +19,9 @@ import second_verifier as second
 
 pytestmark = pytest.mark.repetitive
 
-HASH_OF_HASHES = "d1c394821f266ed4ee2d9858df71ede0786c07a52a23aea45854a80895b80483"
+HASH_OF_HASHES = "60452dd6eee6972011851b7b1333e74ea3d1b4d66748a66b53dca8e9ea6f85fa"
 SCHEMA = "SELECT * FROM pragma_application_id, pragma_user_version, (SELECT name, sql FROM sqlite_master)"
+FMTSEQ_CASES = ("one-time", "pledged")  # The second verifier lacks that scheme.
 
 
 @pytest.fixture
@@ -77,7 +78,7 @@ def test_each_command_answers_as_it_did(golden, tmp_path):
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("case", [case for case in CASES if case != "one-time"])  # It has no FMTseq.
+@pytest.mark.parametrize("case", [case for case in CASES if case not in FMTSEQ_CASES])
 def test_the_second_verifier_reads_the_same(golden):
     found = []
     for store, options in stores(golden):
@@ -108,7 +109,7 @@ def test_a_changed_record_is_caught(golden, case):
         done = run("ratchetlog", "verify", store, *key_options(golden), *options, "--json", exits=1)
         findings = json.loads(done.stdout)["findings"]
         assert ("altered", seq) in [(finding["kind"], finding["first_seq"]) for finding in findings]
-        assert case == "one-time" or second_verdict(golden, store, options).verdict == "tampered"
+        assert case in FMTSEQ_CASES or second_verdict(golden, store, options).verdict == "tampered"
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -148,6 +149,16 @@ def test_a_device_and_an_officer_carry_on(golden, cache):
     assert golden.verify(*key_options(golden))["redacted"] == 3
     dispute = ["--enrolment", "meter/enrolment", "--receipt", "meter/receipts/0000000002.receipt"]
     run("ratchetlog", "arbitrate", golden.store, *Path("archive").iterdir(), *key_options(golden), *dispute)
+
+
+@pytest.mark.parametrize("case", ["pledged"])
+def test_a_last_one_time_key_signs_the_seal_that_was_saved_with_it(golden):
+    saved = golden.secret_key.read_bytes()
+    seals = "SELECT sealed_at FROM seals ORDER BY number"
+    old = golden.sql(seals)
+    golden.start().stop()
+    (sealed_at,) = golden.sql(seals)[len(old)]
+    assert struct.pack(">q", sealed_at) in saved
 
 
 @pytest.mark.parametrize("case", ["attested"])

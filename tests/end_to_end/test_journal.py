@@ -5,6 +5,7 @@ import struct
 
 import pytest
 
+from golden import unpack
 from harness import raw, run, wait_for
 
 START = 1_772_632_800_000_000  # 2026-03-04 14:00 UTC.
@@ -99,6 +100,18 @@ def test_it_follows_and_resumes_with_no_loss_and_no_repeat(log, journal):
     log.start(journal.url)
     assert numbers_in(log) == list(range(2000))
     assert log.events("journal-gap") == []
+
+
+def test_it_resumes_from_a_released_bookmark(journal, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # The bookmark goes by the listener's URL, which has to be as it was.
+    journal.append(range(5))
+    with unpack("inputs", tmp_path) as log:
+        daemon = log.start("journal:///proc/self/cwd/journal")
+        log.flush()
+        daemon.stop()
+        read = [entry["message"].split()[1] for entry in log.messages() if entry["transport"] == "journal"]
+        assert read == list("01234")
+        assert log.events("journal-gap") == []
 
 
 def test_a_vacuumed_gap_is_a_sealed_event(log, journal):
