@@ -5,8 +5,11 @@
 
 namespace ratchetlog {
 
+// How long a daemon may show no sign of life. A request that it is working on may take longer.
+inline constexpr Micros kDaemonTimeout = 20 * kSecond;
+
 // Sends one request to the folder's running daemon, and waits for the text of its answer.
-std::string ask_daemon(const Folder& folder, std::string_view request);
+std::string ask_daemon(const Folder& folder, std::string_view request, Micros timeout = kDaemonTimeout);
 
 // Whether a daemon takes requests now.
 bool daemon_is_listening(const Folder& folder);

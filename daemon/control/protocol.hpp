@@ -22,6 +22,9 @@ struct Outcome {
   static std::optional<Outcome> decode(std::string_view answer);
 };
 
+// Any answer, even a refusal, shows that the daemon is not stuck.
+inline constexpr std::string_view kPingRequest = "ping";
+
 inline constexpr std::string_view kUploadRequest = "upload";
 inline constexpr std::size_t kMaxUploadedRecord = Record::kMaxRaw + Record::kMaxStructuredData + 4096;
 

@@ -1,5 +1,6 @@
 #include "daemon/control/server.hpp"
 
+#include <poll.h>
 #include <sys/stat.h>
 
 #include "schema/error.hpp"
@@ -30,6 +31,12 @@ bool is_owner_or_root(const Descriptor& client) {
   socklen_t size = sizeof peer;
   return getsockopt(client.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
          (peer.uid == 0 || peer.uid == geteuid());
+}
+
+// Closing only its sending half does not count.
+bool has_hung_up(const Descriptor& client) {
+  pollfd state{client.get(), 0, 0};
+  return poll(&state, 1, 0) == 1 && (state.revents & POLLHUP) != 0;
 }
 
 }  // namespace
@@ -80,6 +87,8 @@ class ControlServer::Session : public std::enable_shared_from_this<Session> {
       if (received_.size() > kLongestRequest) end({false, "the request is too long"});
       return;
     }
+    // A client that gave up waiting has told its user that the request failed.
+    if (has_hung_up(socket_)) return end({false, "the request was withdrawn"});
     const std::string request = received_.substr(0, end_of_line);
     received_.erase(0, end_of_line + 1);
     uploading_ = request == kUploadRequest;

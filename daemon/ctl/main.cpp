@@ -11,6 +11,7 @@
 #include "daemon/sealing/snapshot.hpp"
 #include "daemon/service/command_line.hpp"
 #include "schema/program.hpp"
+#include "schema/time/duration.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -23,6 +24,7 @@ struct Arguments {
   std::string layout = "rows";
   bool fresh = false;
   bool json = false;
+  Micros timeout = kDaemonTimeout;
   std::string out;
   std::string key_out;
 };
@@ -38,6 +40,20 @@ void add_key_options(CLI::App& command, KeyOptions& key) {
                   "Pin the Ed25519 public key (PEM) that may order redactions")
       ->type_name("FILE");
   command.add_flag("--allow-weak", key.allow_weak, "Accept a scheme with under 128 bits of security");
+}
+
+CLI::App& with_timeout(CLI::App& command, Micros& timeout) {
+  const auto take = [&timeout](const std::string& text) {
+    timeout = parse_duration(text).value_or(0);
+    if (timeout < kSecond)
+      throw CLI::ValidationError("--timeout", "give a length of time from 1s up, such as 5s");
+  };
+  command
+      .add_option_function<std::string>("--timeout", take,
+                                        "Fail if the daemon shows no sign of life for this long")
+      ->type_name("DURATION")
+      ->default_str(format_duration(kDaemonTimeout));
+  return command;
 }
 
 void add_key_commands(CLI::App& app, Arguments& arguments) {
@@ -91,15 +107,21 @@ void add_log_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& status =
       add_command(app, "status", "Show what the daemon is doing; fails if none is listening", target);
   status.add_flag("--json", arguments.json, "Print one JSON object");
-  status.callback(
-      [&] { fmt::print("{}\n", ask_daemon(target.folder, arguments.json ? "status json" : "status")); });
-
-  add_command(app, "flush", "Return when all that the daemon has received is durable", target).callback([&] {
-    ask_daemon(target.folder, "flush");
+  with_timeout(status, arguments.timeout).callback([&] {
+    fmt::print("{}\n",
+               ask_daemon(target.folder, arguments.json ? "status json" : "status", arguments.timeout));
   });
 
-  add_command(app, "evolve", "End the period now, and return when its key is gone", target).callback([&] {
-    with_daemon(target, [&] { ask_daemon(target.folder, "evolve"); });
+  CLI::App& flush =
+      add_command(app, "flush", "Return when all that the daemon has received is durable", target);
+  with_timeout(flush, arguments.timeout).callback([&] {
+    ask_daemon(target.folder, "flush", arguments.timeout);
+  });
+
+  CLI::App& evolve =
+      add_command(app, "evolve", "End the period now, and return when its key is gone", target);
+  with_timeout(evolve, arguments.timeout).callback([&] {
+    with_daemon(target, [&] { ask_daemon(target.folder, "evolve", arguments.timeout); });
   });
 
   CLI::App& snapshot =
