@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdio>
 #include <random>
+#include <string>
 
 #include "schema/error.hpp"
 #include "schema/file_io.hpp"
@@ -37,7 +38,36 @@ bool rename_without_replacing(const char* from, const char* to) {
   return errno == EINVAL && link(from, to) == 0;
 }
 
+// SQLite's own locks lie much further into the file, and flock would clash with them on NFS.
+bool lock_first_byte(const Descriptor& file) {
+  struct flock range {};
+  range.l_type = F_WRLCK;
+  range.l_len = 1;
+  return fcntl(file.get(), F_OFD_SETLK, &range) == 0;
+}
+
+bool is_draft_name(std::string_view name) {
+  constexpr std::string_view kEnding = ".01234567.partial";
+  if (name.size() <= kEnding.size() || !name.ends_with(".partial")) return false;
+  const std::string_view mark = name.substr(name.size() - kEnding.size(), 9);
+  return mark.front() == '.' && mark.find_first_not_of("0123456789abcdef", 1) == std::string_view::npos;
+}
+
+void remove_draft(const std::string& draft) {
+  for (const char* suffix : {"-journal", "-wal", "-shm", ""}) unlink((draft + suffix).c_str());
+}
+
 }  // namespace
+
+void remove_abandoned_drafts(const std::filesystem::path& folder, std::string_view prefix) {
+  std::error_code unlisted;  // Then there is nothing to find, or whoever writes there hears why.
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unlisted)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(prefix) || !is_draft_name(name)) continue;
+    const Descriptor file(open(entry.path().c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+    if (file && lock_first_byte(file)) remove_draft(entry.path());
+  }
+}
 
 NewFile::NewFile(std::filesystem::path path, mode_t mode, IfPresent if_present)
     : path_(std::move(path)),
@@ -54,14 +84,17 @@ NewFile::NewFile(std::filesystem::path path, mode_t mode, IfPresent if_present)
     }
   }
   remove_draft_on_signals();
-  if (!Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode))) fail_on(path_);
+  remove_abandoned_drafts(folder_of(path_), path_.filename().string() + ".");
+  lock_ = Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (!lock_) fail_on(path_);
+  lock_first_byte(lock_);  // Where locks do not work, no draft counts as abandoned.
   newest_draft = draft_.c_str();
 }
 
 NewFile::~NewFile() {
   const char* ours = draft_.c_str();
   newest_draft.compare_exchange_strong(ours, nullptr);
-  unlink(draft_.c_str());
+  remove_draft(draft_);
 }
 
 void NewFile::append(std::string_view text) {
