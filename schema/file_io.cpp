@@ -32,6 +32,12 @@ void sync_path(const std::filesystem::path& path) {
   require_io(file && fsync(file.get()) == 0, path);
 }
 
+std::uint64_t size_of_file(const std::filesystem::path& file) {
+  std::error_code absent;
+  const std::uintmax_t size = std::filesystem::file_size(file, absent);
+  return absent ? 0 : size;
+}
+
 std::filesystem::path folder_of(const std::filesystem::path& file) {
   return std::filesystem::absolute(file).parent_path();
 }

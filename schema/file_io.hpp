@@ -1,6 +1,7 @@
 // The system calls behind a durable write. Each throws Error, naming the file and the cause.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 
 #include "schema/descriptor.hpp"
@@ -17,6 +18,9 @@ void write_all(const Descriptor& file, Bytes bytes, const std::filesystem::path&
 
 // A file or a folder.
 void sync_path(const std::filesystem::path& path);
+
+// 0 if there is no such file.
+std::uint64_t size_of_file(const std::filesystem::path& file);
 
 // A new name lasts only once this is synced.
 std::filesystem::path folder_of(const std::filesystem::path& file);

@@ -111,8 +111,18 @@ void start_afresh(const Target& target, const KeyOptions& options) {
       "Scheme:      {}\nRetention:   at least {}\nOfficer:     {}\nPublic key:  {}\nFingerprint: {}\n"
       "Copy it off this host. No seal vouches for it, so verifiers need it as a second --key.\n",
       first_key.name, first_key.fingerprint(), fresh.scheme, format_duration(policy.min_retention),
-      policy.officer ? to_hex(*policy.officer) : "none", file.string(), fresh.fingerprint());
-  with_own_daemon(std::move(*lock), target, [] {});
+      policy.officer ? to_hex(*policy.officer) : "none",
+      target.folder.later_public_key(fresh.fingerprint()).string(), fresh.fingerprint());
+  std::fflush(stdout);
+  // The old key is gone, so from here on the command has not failed.
+  try {
+    with_own_daemon(std::move(*lock), target, [] {});
+  } catch (const Error& error) {
+    fmt::print(stderr,
+               "ratchetlogctl: {}; the fresh key is in place, and its public file appears once the daemon "
+               "has started\n",
+               error.what());
+  }
 }
 
 }  // namespace
@@ -145,11 +155,19 @@ void run_rekey(const Target& target, const KeyOptions& options, bool fresh) {
         "a new retention or officer needs --fresh: a key cannot vouch for a change of its own policy");
   }
   const std::string spec = options.scheme ? choose_scheme(target, options, "")->spec() : "";
+  bool has_handed_over = false;
   try {
-    with_daemon(target, [&] { hand_over(target, spec); });
+    with_daemon(target, [&] {
+      hand_over(target, spec);
+      has_handed_over = true;
+    });
   } catch (const UnusableKey& error) {
     fmt::print(stderr, "ratchetlogctl: {}; making a fresh key\n", error.cause());
     start_afresh(target, options);
+  } catch (const Error& error) {
+    if (!has_handed_over) throw;
+    fmt::print(stderr, "ratchetlogctl: the key is changed, but the log was not stopped cleanly: {}\n",
+               error.what());
   }
 }
 

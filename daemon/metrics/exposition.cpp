@@ -50,6 +50,11 @@ std::string as_metrics(const Status& status) {
   page.add("store_bytes", "The size of the store and its WAL.", status.disk.store);
   if (status.disk.max_size) page.add("store_max_bytes", "The setting store.max_size.", *status.disk.max_size);
   if (status.disk.free) page.add("disk_free_bytes", "Room left on the store's disk.", *status.disk.free);
+  page.add("reserve_bytes", "Room held back for closing seals and pruning.", status.disk.reserve);
+  page.add("wal_bytes", "The size of the store's WAL.", status.disk.wal);
+  page.add("wal_blocked", "1 while a reader makes the WAL grow.", sealing.wal_blocked ? 1 : 0);
+  page.add("old_keys_kept", "1 if the key's file system keeps old blocks.",
+           status.old_keys_kept.empty() ? 0 : 1);
   for (const Reading& reading : status.readings) add_reading(page, reading);
   return page.text();
 }

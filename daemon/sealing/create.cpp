@@ -4,6 +4,8 @@
 
 #include <cerrno>
 
+#include "daemon/sealing/disk_reserve.hpp"
+#include "daemon/sealing/fresh_key_file.hpp"
 #include "daemon/sealing/sealer.hpp"
 #include "schema/file_io.hpp"
 #include "schema/store/evidence.hpp"
@@ -14,6 +16,13 @@ namespace {
 std::array<std::filesystem::path, 6> files_of_log(const Folder& folder) {
   return {folder.store(), folder.secret_key(), folder.public_key(),
           folder.wal(),   folder.tail(),       folder.next_key()};
+}
+
+void remove_unfinished_log(const Folder& folder) {
+  std::error_code ignored;  // Making the file anew names the cause.
+  for (const auto& file : files_of_log(folder)) std::filesystem::remove(file, ignored);
+  for (const char* suffix : {"-journal", "-shm"})
+    std::filesystem::remove(folder.store().string() + suffix, ignored);
 }
 
 void make_folder(const std::filesystem::path& path, Host& host) {
@@ -29,7 +38,7 @@ Succession succession_in(const Folder& folder, const Digest& log) {
   Evidence store(folder.store());
   store.require_tables();
   return store.read([&](StoreQueries& queries) {
-    std::optional<SealRow> last = queries.newest_seal();
+    std::optional<SealRow> last = newest_readable_seal(queries);
     const auto key = last && last->sound ? queries.key_for(last->seal.period) : std::nullopt;
     if (!key || key->log() != log) {
       throw Error(
@@ -48,6 +57,7 @@ Succession succession_in(const Folder& folder, const Digest& log) {
 }  // namespace
 
 void require_no_log(const Folder& folder) {
+  if (folder.init_is_unfinished()) return;
   for (const auto& file : files_of_log(folder)) {
     std::error_code absent;
     if (std::filesystem::exists(std::filesystem::symlink_status(file, absent))) {
@@ -61,13 +71,17 @@ void create_log(const Folder& folder, Host& host, Signer first_key, Layout layou
   const FolderLock lock = FolderLock::take(folder);
   require_no_log(folder);
   try {
+    host.write_durably(folder.init_marker(), {}, kOwnerOnly);
+    remove_unfinished_log(folder);
     host.write_durably(folder.public_key(), bytes_of(first_key.public_key().text()), kAnyoneMayRead);
     host.write_durably(folder.store(), {}, kGroupMayRead);
     StoreWriter::create(folder.store(), host.sqlite_vfs(), layout);
     Sealer::create(lock, host, std::move(first_key));
+    std::filesystem::remove(folder.init_marker());
+    host.sync(folder.path);
   } catch (...) {
-    std::error_code ignored;
-    for (const auto& file : files_of_log(folder)) std::filesystem::remove(file, ignored);
+    remove_unfinished_log(folder);
+    unlink(folder.init_marker().c_str());
     throw;
   }
 }
@@ -78,10 +92,13 @@ std::filesystem::path install_fresh_key(const FolderLock& lock, Host& host, cons
   const Signer signer(
       {.name = first_key.name, .policy = policy, .succession = succession_in(folder, first_key.log())},
       std::move(key));
-  std::filesystem::path public_file = folder.later_public_key(signer.public_key().fingerprint());
-  host.write_durably(public_file, bytes_of(signer.public_key().text()), kAnyoneMayRead);
-  KeyFiles(folder, host).install(signer);
-  return public_file;
+  KeyFiles key_files(folder, host);
+  DiskReserve(folder, host).retry_with_room([&] {
+    save_fresh_key_file(folder, host, signer.public_key());
+    key_files.make_room_for(signer);
+    key_files.install(signer);
+  });
+  return folder.fresh_public_key();
 }
 
 }  // namespace ratchetlog

@@ -2,58 +2,68 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
+#include "schema/error.hpp"
+#include "schema/file_io.hpp"
+
 namespace ratchetlog {
 namespace {
 
-constexpr std::uint64_t kLargestReserve = 4 << 20;
+// With the default scheme, a week of closing seals takes under 4 MiB. The rest is for moving a full WAL into
+// the main file, and for pruning the largest batch.
+constexpr std::uint64_t kLargestReserve = 16 << 20;
 
-// Enough for an event, a closing seal and a key update.
-constexpr std::uint64_t kReservePiece = 192 << 10;
+// Another program can take what is released, so that starts small.
+constexpr std::uint64_t kFirstRelease = 16 << 10;
 
-std::uint64_t size_on_disk(const std::filesystem::path& file) {
-  std::error_code absent;
-  const std::uintmax_t size = std::filesystem::file_size(file, absent);
-  return absent ? 0 : size;
-}
-
-// Each byte is written twice, to the WAL and then to the main file, and so is what the WAL holds already.
-std::uint64_t room_within(std::uint64_t available, std::uint64_t taken) {
-  return available > taken ? (available - taken) / 2 : 0;
-}
+constexpr std::uint64_t kDiskBlock = 4096;
 
 }  // namespace
 
 DiskReserve::DiskReserve(Folder folder, Host& host)
     : folder_(std::move(folder)),
       host_(host),
-      full_size_(std::min(kLargestReserve, host.space(folder_.path).capacity / 8)) {}
-
-std::uint64_t DiskReserve::room_on_disk() {
-  if (!refill(host_.space(folder_.path).free)) return 0;
-  const std::uint64_t free = host_.space(folder_.path).free;
-  const std::uint64_t for_wal = free - std::min(free, kReservePiece);
-  return std::min(for_wal, room_within(free + reusable_, size_on_disk(folder_.wal()) + kReservePiece));
+      full_size_(std::min(kLargestReserve, host.space(folder_.path).capacity / 6 / kDiskBlock * kDiskBlock)) {
 }
 
-std::uint64_t DiskReserve::room_below(std::uint64_t max_size) const {
-  return room_within(max_size + reusable_, size_on_disk(folder_.store()) + 2 * size_on_disk(folder_.wal()));
+std::uint64_t DiskReserve::held() const { return size_of_file(folder_.reserve()); }
+
+void DiskReserve::make_free(std::uint64_t bytes) {
+  if (const std::uint64_t free = free_on_disk(); free < bytes) release(bytes - free, 0);
 }
 
-bool DiskReserve::refill(std::uint64_t free) {
-  const std::uint64_t held = size_on_disk(folder_.reserve());
-  if (held >= full_size_) return true;
-  if (free < full_size_ - held + 2 * kReservePiece) return false;
-
-  if (held == 0) host_.overwrite(folder_.reserve(), {}, kOwnerOnly);
-  const Descriptor file(open(folder_.reserve().c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));
-  return file && posix_fallocate(file.get(), 0, static_cast<off_t>(full_size_)) == 0;
+void DiskReserve::retry_with_room(const std::function<void()>& work, std::uint64_t keep) {
+  for (std::uint64_t more = kFirstRelease;; more *= 2) {
+    try {
+      return work();
+    } catch (const Error&) {
+      if (free_on_disk() >= kOneWrite || !release(more, keep)) throw;
+    }
+  }
 }
 
-bool DiskReserve::release_some() {
-  const std::uint64_t held = size_on_disk(folder_.reserve());
-  if (held == 0 || host_.space(folder_.path).free >= kReservePiece) return false;
+bool DiskReserve::release(std::uint64_t bytes, std::uint64_t keep) {
+  const std::uint64_t size = held();
+  const std::uint64_t left = std::max(keep, size - std::min(size, bytes)) / kDiskBlock * kDiskBlock;
+  if (left >= size) return false;
   const Descriptor file(open(folder_.reserve().c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW));
-  return file && ftruncate(file.get(), static_cast<off_t>(held - std::min(held, kReservePiece))) == 0;
+  if (!file || ftruncate(file.get(), static_cast<off_t>(left)) != 0) return false;
+  fsync(file.get());  // A journalling file system frees the blocks only when it commits.
+  return true;
+}
+
+void DiskReserve::refill() {
+  const std::uint64_t size = held();
+  if (size >= full_size_) return;
+  // The file system may need some of the free blocks for its own records.
+  for (std::uint64_t more = std::min(full_size_ - size, free_on_disk()); more >= kDiskBlock; more /= 2) {
+    try {
+      return host_.allocate(folder_.reserve(), (size + more) / kDiskBlock * kDiskBlock, kOwnerOnly);
+    } catch (const Error&) {
+      continue;
+    }
+  }
 }
 
 }  // namespace ratchetlog

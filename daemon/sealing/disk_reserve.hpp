@@ -1,6 +1,10 @@
-// Keeps room for closing seals and drop counts. Intake stops short of a full disk, and in case something
-// else fills it, a file holds space that can be given back piece by piece.
+// A file that holds disk space for what must be written even on a full disk: closing seals, events, and the
+// steps of a prune. The space is released for one write and then taken back, or whatever filled the disk
+// would take it.
 #pragma once
+
+#include <cstdint>
+#include <functional>
 
 #include "daemon/sealing/folder.hpp"
 #include "daemon/sealing/host.hpp"
@@ -9,27 +13,30 @@ namespace ratchetlog {
 
 class DiskReserve {
  public:
+  // Enough for an event, a closing seal and a key update. With this much free, the disk is not why they fail.
+  static constexpr std::uint64_t kOneWrite = 192 << 10;
+
   DiskReserve(Folder folder, Host& host);
 
-  // Pruning leaves room inside the store, which its size does not show.
-  void set_reusable(std::uint64_t bytes) { reusable_ = bytes; }
+  std::uint64_t full_size() const { return full_size_; }
+  std::uint64_t held() const;
 
-  // How many bytes of messages the disk can take now. None until the reserve is whole again.
-  std::uint64_t room_on_disk();
+  // Releases what it takes for the disk to have this much free, as far as the reserve goes.
+  void make_free(std::uint64_t bytes);
 
-  // The same for a limit on the size of the store.
-  std::uint64_t room_below(std::uint64_t max_size) const;
+  // Repeats `work` with more room each time that it throws Error on a full disk, until only `keep` is held.
+  void retry_with_room(const std::function<void()>& work, std::uint64_t keep = 0);
 
-  // Gives back a piece of the reserve, if the disk is full and there is any left.
-  bool release_some();
+  // Takes back as much as is free.
+  void refill();
 
  private:
-  bool refill(std::uint64_t free);
+  std::uint64_t free_on_disk() const { return host_.space(folder_.path).free; }
+  bool release(std::uint64_t bytes, std::uint64_t keep);
 
   Folder folder_;
   Host& host_;
   std::uint64_t full_size_;
-  std::uint64_t reusable_ = 0;
 };
 
 }  // namespace ratchetlog

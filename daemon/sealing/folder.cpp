@@ -8,10 +8,29 @@
 #include "daemon/sealing/host.hpp"
 #include "schema/error.hpp"
 #include "schema/file_io.hpp"
+#include "schema/store/evidence.hpp"
 
 namespace ratchetlog {
 
+bool Folder::init_is_unfinished() const {
+  if (access(init_marker().c_str(), F_OK) != 0) return false;
+  if (size_of_file(store()) == 0) return true;
+  // A stray marker must never cost a log that has been used. A new one has the seals 0 and 1.
+  constexpr std::uint64_t kLargestNewStore = 1 << 20;
+  const bool is_small = size_of_file(store()) + size_of_file(wal()) <= kLargestNewStore;
+  try {
+    Evidence evidence(store());
+    if (!evidence.schema().tables_readable) return is_small;
+    return evidence.read(
+        [](StoreQueries& queries) { return queries.count_rows("seals", {.first = 2}) == 0; });
+  } catch (const Error&) {
+    return is_small;
+  }
+}
+
 void Folder::require_log() const {
+  if (init_is_unfinished())
+    throw Error("{0}: 'init' did not finish here; run 'ratchetlogctl init --dir {0}' again", path.string());
   for (const auto& file : {store(), secret_key(), public_key()}) {
     if (access(file.c_str(), F_OK) == 0) return;
     if (errno != ENOENT) fail_on(path);
@@ -20,6 +39,11 @@ void Folder::require_log() const {
 }
 
 std::optional<FolderLock> FolderLock::try_take(const Folder& folder) {
+  Descriptor directory(open(folder.path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!directory || flock(directory.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK) return std::nullopt;
+    fail_on(folder.path);
+  }
   const std::filesystem::path path = folder.lock();
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, kOwnerOnly));
   if (file) {
@@ -27,7 +51,8 @@ std::optional<FolderLock> FolderLock::try_take(const Folder& folder) {
   } else if (errno == EEXIST) {
     file = Descriptor(open(path.c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC));
   }
-  if (file && flock(file.get(), LOCK_EX | LOCK_NB) == 0) return FolderLock(folder, std::move(file));
+  if (file && flock(file.get(), LOCK_EX | LOCK_NB) == 0)
+    return FolderLock(folder, std::move(directory), std::move(file));
   if (errno == EWOULDBLOCK) return std::nullopt;
   fail_on(path);
 }

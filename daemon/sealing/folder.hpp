@@ -25,11 +25,17 @@ struct Folder {
   std::filesystem::path later_public_key(std::string_view fingerprint) const {
     return path / ("public-" + std::string(fingerprint.substr(0, 8)) + ".key");
   }
+  std::filesystem::path fresh_public_key() const { return path / "fresh.pub"; }
   std::filesystem::path secret_key() const { return path / "secret.key"; }
   std::filesystem::path next_key() const { return path / "secret.key.next"; }
   std::filesystem::path reserve() const { return path / "reserve"; }
+  std::filesystem::path init_marker() const { return path / "init-unfinished"; }
+  std::filesystem::path damage_marker() const { return path / "store-damaged"; }
   std::filesystem::path lock() const { return path / "lock"; }
   std::filesystem::path control_socket() const { return path / "control.sock"; }
+
+  // Whether all that is here is what an interrupted `init` has left.
+  bool init_is_unfinished() const;
 
   // Throws Error, which says to run `init`, unless a log was ever made here.
   void require_log() const;
@@ -47,10 +53,12 @@ class FolderLock {
   const Folder& folder() const { return folder_; }
 
  private:
-  FolderLock(Folder folder, Descriptor file) : folder_(std::move(folder)), file_(std::move(file)) {}
+  FolderLock(Folder folder, Descriptor directory, Descriptor file)
+      : folder_(std::move(folder)), directory_(std::move(directory)), file_(std::move(file)) {}
 
   Folder folder_;
-  Descriptor file_;
+  Descriptor directory_;  // Locked because the file can be deleted.
+  Descriptor file_;       // Locked because version 1.0.0 looks only there.
 };
 
 }  // namespace ratchetlog

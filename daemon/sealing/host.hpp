@@ -4,7 +4,9 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <optional>
 #include <span>
+#include <string>
 
 #include "schema/format/bytes.hpp"
 #include "schema/time/clock.hpp"
@@ -25,10 +27,16 @@ class Host : public Clock {
   // would give its blocks up unwiped. A new file gets `mode`, and its folder's owner.
   virtual void overwrite(const std::filesystem::path& file, Bytes content, mode_t mode);
 
+  // Sets blocks aside for the file, and adds zeros, until it has at least this size. It may be a new file.
+  virtual void allocate(const std::filesystem::path& file, std::uint64_t size, mode_t mode);
+
   // A file or a folder.
   virtual void sync(const std::filesystem::path& path);
 
   virtual DiskSpace space(const std::filesystem::path& folder);
+
+  // The name of the folder's file system, if that is known to keep the old blocks of an overwritten file.
+  virtual std::optional<std::string> file_system_keeping_old_blocks(const std::filesystem::path& folder);
 
   // Null for SQLite's default.
   virtual const char* sqlite_vfs() { return nullptr; }

@@ -56,8 +56,13 @@ std::optional<mode_t> KeyFiles::open_mode() const {
   return is_open ? std::optional(status.st_mode & 0777) : std::nullopt;
 }
 
+void KeyFiles::make_room_for(const Signer& signer) {
+  host_.allocate(folder_.secret_key(), signer.to_file().encode().size(), kOwnerOnly);
+}
+
 void KeyFiles::stage(const Signer& signer) {
   finish_install();
+  make_room_for(signer);
   host_.write_durably(folder_.next_key(), signer.to_file().encode().expose(), kOwnerOnly);
 }
 

@@ -33,6 +33,9 @@ class KeyFiles {
   // The permissions of secret.key, if they let others than its owner read it. The next install() ends that.
   std::optional<mode_t> open_mode() const;
 
+  // Lengthens secret.key if need be, so that a full disk cannot stop install() once this key counts.
+  void make_room_for(const Signer& signer);
+
   // Makes a key durable without touching the current one.
   void stage(const Signer& signer);
 

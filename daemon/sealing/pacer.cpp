@@ -11,40 +11,28 @@ constexpr Micros kClockStep = kSecond;
 constexpr Micros kUrgentSpacing = kSecond;
 constexpr Micros kCheckpointRetry = kSecond;
 
-// An upper estimate of a row's other columns, its leaf hash and its share of a page's slack.
-constexpr std::uint64_t kRowOverhead = 128;
-
 // Fewer are hashed in less time than it takes to start a thread.
 constexpr std::size_t kRecordsWorthAThread = 512;
-
-// Below this the store counts as full, or it would creep to its limit a commit a message.
-constexpr std::uint64_t kLeastRoom = 16 << 10;
 
 }  // namespace
 
 Pacer::Pacer(Sealer& sealer, const Folder& folder, Host& host, const Pace& pace)
-    : sealer_(sealer), host_(host), reserve_(folder, host), pace_(pace) {}
+    : sealer_(sealer), host_(host), space_(sealer, folder, host, pace.max_size), pace_(pace) {}
 
-// For what must be written even on a full disk.
 void Pacer::write(const std::function<void()>& work) {
-  for (;;) {
-    try {
-      work();
-      return follow_new_period();
-    } catch (const Error&) {
-      if (!reserve_.release_some()) throw;
-    }
-  }
+  space_.write(work);
+  follow_new_period();
 }
 
 void Pacer::start() {
-  write([&] { sealer_.start(pace_.interval); });
-  reserve_.room_on_disk();
+  space_.write_and_checkpoint([&] { sealer_.start(pace_.interval); });
+  follow_new_period();
 }
 
 void Pacer::stop() {
   sealer_.note({"stopped", "stopped"});
-  write([&] { sealer_.stop(); });
+  space_.write_and_checkpoint([&] { sealer_.stop(); });
+  follow_new_period();
 }
 
 void Pacer::close_period() {
@@ -56,8 +44,12 @@ void Pacer::close_period() {
 }
 
 double Pacer::rekey(const sign::SchemePtr& scheme) {
-  const double done = sealer_.rekey(scheme, pace_.interval);
-  follow_new_period();
+  double done = 0;
+  try {
+    write([&] { done = sealer_.rekey(scheme, pace_.interval); });
+  } catch (const Error& error) {
+    throw Error("{}; {}", error.what(), sealer_.give_up_rekey());
+  }
   return done;
 }
 
@@ -111,36 +103,16 @@ Micros Pacer::do_what_is_due() {
   // After a step, the announced deadline no longer says when the key will go, so a new one is due.
   if (clock_has_stepped()) must_close_ = true;
   write([&] { sealer_.seal_events(); });
-  if (closing_due() <= host_.since_boot()) {
-    close_period();
-    write([&] { sealer_.seal_events(); });
-  }
+  if (closing_due() <= host_.since_boot()) close_period();
+  space_.tend();
+  write([&] { sealer_.seal_events(); });
   const Micros wait = std::max<Micros>(closing_due() - host_.since_boot(), 0);
-  return caught_up ? wait : std::min(wait, kCheckpointRetry);
+  return caught_up && !space_.wal_is_blocked() ? wait : std::min(wait, kCheckpointRetry);
 }
 
 void Pacer::seal_now(std::span<const Event> events, const Bookmarks& moved) {
   do_what_is_due();
   write([&] { sealer_.seal_now(events, moved); });
-}
-
-std::uint64_t Pacer::room() {
-  reserve_.set_reusable(sealer_.store().free_bytes());
-  const std::uint64_t on_disk = reserve_.room_on_disk();
-  const std::uint64_t room =
-      pace_.max_size ? std::min(on_disk, reserve_.room_below(*pace_.max_size)) : on_disk;
-  return room >= kLeastRoom ? room : 0;
-}
-
-std::size_t Pacer::records_that_fit(std::span<const Record> records, const Arena& texts) {
-  std::uint64_t left = room();
-  // The usual case needs no pass over the records.
-  if (left >= texts.allocated() + records.size() * (Record::kMaxPeer + kRowOverhead)) return records.size();
-  const auto fits = [&](const Record& record) {
-    const std::uint64_t size = record.raw.size() + record.sd.size() + record.peer.size() + kRowOverhead;
-    return std::exchange(left, left - std::min(left, size)) >= size;
-  };
-  return static_cast<std::size_t>(std::ranges::find_if_not(records, fits) - records.begin());
 }
 
 void Pacer::look_ahead(std::span<Batch* const> queue) {
@@ -161,16 +133,7 @@ void Pacer::seal_some(Batch& batch) {
   const auto wanted =
       std::span(batch.records).subspan(batch.sealed, std::min<std::uint64_t>(batch.unsealed(), period_room));
 
-  std::size_t count = records_that_fit(wanted, batch.arena);
-  if (count < wanted.size()) {
-    sealer_.shrink_wal();
-    count = records_that_fit(wanted, batch.arena);
-  }
-  if (count == 0) {
-    const bool at_limit = pace_.max_size && reserve_.room_below(*pace_.max_size) < reserve_.room_on_disk();
-    throw Error("{}", at_limit ? "the store has reached store.max_size" : "the disk is nearly full");
-  }
-
+  const std::size_t count = space_.admit(wanted);
   Bookmarks moved;
   for (const Batch::Bookmark& bookmark : batch.bookmarks) {
     if (bookmark.record >= batch.sealed && bookmark.record < batch.sealed + count)

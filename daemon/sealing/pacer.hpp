@@ -3,8 +3,8 @@
 #pragma once
 
 #include "daemon/sealing/batch.hpp"
-#include "daemon/sealing/disk_reserve.hpp"
 #include "daemon/sealing/sealer.hpp"
+#include "daemon/sealing/space_manager.hpp"
 
 namespace ratchetlog {
 
@@ -34,27 +34,33 @@ class Pacer {
   // For a change of state that the log must hold before it counts. Works on a full disk too.
   void seal_now(std::span<const Event> events, const Bookmarks& moved);
 
+  // For other changes that must work on a full disk. `work` may run more than once.
+  void write(const std::function<void()>& work);
+
   void close_period();
+
+  // Returns how far the successor's key has got. If it throws, the key stays unless the error says otherwise.
   double rekey(const sign::SchemePtr& scheme);
 
   // The interval applies from the next period on, since this one's deadline has been announced.
-  void set_pace(const Pace& pace) { pace_ = pace; }
+  void set_pace(const Pace& pace) {
+    pace_ = pace;
+    space_.set_max_size(pace.max_size);
+  }
 
   Sealer& sealer() { return sealer_; }
+  SpaceManager& space() { return space_; }
   Micros deadline() const { return sealer_.last_closing().wall + announced_interval_; }
   std::int64_t missed_deadlines() const { return missed_deadlines_; }
 
  private:
-  void write(const std::function<void()>& work);
   void follow_new_period();
   bool clock_has_stepped();
   Micros closing_due() const;
-  std::uint64_t room();
-  std::size_t records_that_fit(std::span<const Record> records, const Arena& texts);
 
   Sealer& sealer_;
   Host& host_;
-  DiskReserve reserve_;
+  SpaceManager space_;
   Pace pace_;
   std::int64_t period_ = -1;
   Micros announced_interval_ = 0;

@@ -10,15 +10,27 @@ namespace {
 // The newest seals, oldest first, back to one that keeps the frontier.
 std::vector<SealRow> recent_seals(StoreQueries& store) {
   std::vector<SealRow> rows;
-  for (auto row = store.newest_seal(); row && std::ssize(rows) <= ChainHead::kSealsPerFrontier;) {
+  for (auto row = newest_readable_seal(store); row && std::ssize(rows) <= ChainHead::kSealsPerFrontier;) {
     const std::int64_t number = row->seal.number;
     const bool is_enough = number <= 0 || (row->sound && row->seal.keeps_frontier);
     rows.push_back(std::move(*row));
     if (is_enough) break;
-    row = store.newest_seal(number - 1);
+    row = newest_readable_seal(store, number - 1);
   }
   std::ranges::reverse(rows);
   return rows;
+}
+
+// If the last rows cannot be read, those before them still keep their numbers.
+std::int64_t last_readable_seq(StoreQueries& store, std::int64_t sealed) {
+  if (const auto last = store.last_seq()) return *last;
+  std::int64_t last = -1;
+  for (std::optional<RowSpan> rest = RowSpan{.first = sealed}; rest;) {
+    const Page<RecordRow> page = store.records(*rest);
+    if (!page.rows.empty()) last = page.rows.back().seq;
+    rest = page.rest;
+  }
+  return last;
 }
 
 bool is_authentic(SealRow& row, const Signer& signer, StoreQueries& store, const sign::Registry& registry) {
@@ -107,6 +119,24 @@ void take_up_pledge(const Folder& folder, Resumption& state, const sign::Registr
 
 }  // namespace
 
+std::optional<SealRow> newest_readable_seal(StoreQueries& store, std::int64_t at_most) {
+  std::optional<SealRow> newest = store.newest_seal(at_most);
+  if (newest) return newest;
+  // Halving finds a seal just before some damage. There may be more seals after that damage.
+  std::int64_t low = 0;
+  for (std::int64_t high = std::min(at_most, kMaxOrdinal); low < high;) {
+    const std::int64_t middle = high - (high - low) / 2;
+    const std::optional<SealRow> row = store.oldest_seal(middle);
+    row && row->seal.number <= high ? void(low = row->seal.number) : void(high = middle - 1);
+  }
+  for (std::optional<RowSpan> rest = RowSpan{low, at_most}; rest && rest->first <= at_most;) {
+    Page<SealRow> page = store.seals(*rest);
+    if (!page.rows.empty()) newest = std::move(page.rows.back());
+    rest = page.rest;
+  }
+  return newest;
+}
+
 std::int64_t number_after(std::int64_t number, const Folder& folder) {
   if (number >= kMaxOrdinal / 2) {
     throw Error("{}: holds a row with the impossible number {}; check it with 'ratchetlog verify'",
@@ -136,7 +166,7 @@ Resumption resume(const Folder& folder, Signer signer, KeyFiles& key_files, Tail
     head = {.next = ChainPosition::after(*last, last->hash()),
             .pruned_before = last->extensions.pruned_before};
   head.next.period = std::max(head.next.period, state.signer.period());
-  head.next.seq = std::max(head.next.seq, number_after(store.last_seq().value_or(-1), folder));
+  head.next.seq = std::max(head.next.seq, number_after(last_readable_seq(store, head.next.seq), folder));
   if (!ends_soundly && !rows.empty()) {
     head.next.number = number_after(rows.back().seal.number, folder);
     head.next.previous = {};

@@ -21,6 +21,9 @@ struct Resumption {
 Resumption resume(const Folder& folder, Signer signer, KeyFiles& key_files, TailFile& tail,
                   StoreQueries& store, const sign::Registry& registry);
 
+// The newest seal that can be read, even if the store is damaged after it.
+std::optional<SealRow> newest_readable_seal(StoreQueries& store, std::int64_t at_most = RowSpan().last);
+
 // Throws Error for a number so large that only tampering explains it, and the log cannot go on from it.
 std::int64_t number_after(std::int64_t number, const Folder& folder);
 

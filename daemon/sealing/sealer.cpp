@@ -1,5 +1,6 @@
 #include "daemon/sealing/sealer.hpp"
 
+#include "daemon/sealing/fresh_key_file.hpp"
 #include "schema/time/calendar.hpp"
 
 namespace ratchetlog {
@@ -11,7 +12,7 @@ constexpr Micros kPatienceWithReaders = 2 * kSecond;
 constexpr std::size_t kMaxWaitingEvents = 10'000;
 
 // A lost store is made anew, since logging must go on; the first seal in it then marks a discontinuity.
-std::filesystem::path store_in(const Folder& folder, Host& host) {
+std::filesystem::path store_in(const Folder& folder, Host& host, Layout layout = Layout::kRows) {
   std::error_code absent;
   const std::uintmax_t size = std::filesystem::file_size(folder.store(), absent);
   if (absent ? absent != std::errc::no_such_file_or_directory : size > 0) return folder.store();
@@ -20,7 +21,7 @@ std::filesystem::path store_in(const Folder& folder, Host& host) {
                 folder.store().string(), folder.wal().string());
   }
   host.write_durably(folder.store(), {}, kGroupMayRead);
-  StoreWriter::create(folder.store(), host.sqlite_vfs());
+  StoreWriter::create(folder.store(), host.sqlite_vfs(), layout);
   return folder.store();
 }
 
@@ -32,21 +33,30 @@ Sealer::Sealer(const FolderLock& lock, Host& host, const sign::Registry& registr
 
 Sealer::Sealer(const Folder& folder, Host& host, const sign::Registry& registry, Signer signer,
                Observer observer)
-    : host_(host),
+    : folder_(folder),
+      host_(host),
       observer_(std::move(observer)),
       key_files_(folder, host),
       tail_(folder, host),
-      store_(store_in(folder, host), host.sqlite_vfs()),
-      state_(resume(folder, std::move(signer), key_files_, tail_, store_.queries(), registry)),
+      damaged_(set_aside_damaged_store(folder, host, signer.period(), tail_, registry)),
+      store_(store_in(folder, host, damaged_ ? damaged_->layout : Layout::kRows), host.sqlite_vfs()),
+      state_(damaged_ ? std::move(damaged_->resumption)
+                      : resume(folder, std::move(signer), key_files_, tail_, store_.queries(), registry)),
       forge_(host) {
   // With the store, the seal that named this key is gone too, so verifiers will need its file.
-  if (const PublicKeyFile& key = state_.signer.public_key(); !state_.last_seal && key.succession) {
-    host.write_durably(folder.later_public_key(key.fingerprint()), bytes_of(key.text()), kAnyoneMayRead);
+  if ((damaged_ || !state_.last_seal) && key_at_start_.succession && !key_at_start_.is_fresh())
+    publish_key_file(folder, host, key_at_start_);
+  if (const auto system = host.file_system_keeping_old_blocks(folder.path)) {
+    old_keys_kept_ = fmt::format(
+        "secret.key lies on {}, which keeps old blocks, so an intruder may find old keys there and rewrite "
+        "their periods; move the log to ext4 or XFS with their defaults",
+        *system);
   }
 }
 
 Sealer::Sealer(NewLog, const Folder& folder, Host& host, Signer first_key)
-    : host_(host),
+    : folder_(folder),
+      host_(host),
       key_files_(folder, host),
       tail_(folder, host),
       store_(store_in(folder, host), host.sqlite_vfs()),
@@ -69,6 +79,8 @@ void Sealer::start(Micros interval) {
   describe_start();
   if (state_.discontinuity) close(interval);
   close_period(interval);
+  publish_fresh_key_files(folder_, host_, key_at_start_, store_.queries());
+  unlink(folder_.init_marker().c_str());
 }
 
 void Sealer::heal() {
@@ -113,6 +125,7 @@ void Sealer::describe_start() {
                     "periods until you run 'ratchetlogctl rekey --fresh'",
                     *open_key_mode_)));
   }
+  if (old_keys_kept_) note(Event::warning("old-keys-kept", *old_keys_kept_));
   if (!sign::secrets_are_locked()) {
     note(Event::warning("memory-unlocked",
                         "the key could not be locked in memory and may reach swap; raise RLIMIT_MEMLOCK"));
@@ -185,7 +198,12 @@ void Sealer::commit(ChainHead head, Commit& commit, Micros now, const Digest& to
   if (!key_is_in_store_) commit.keys.push_back(&signer().public_key());
   head.finish(commit, now, token, period_secret, state_.signer);
   store_is_settled_ = false;
-  store_.commit(commit);
+  try {
+    store_.commit(commit);
+  } catch (const SqliteError& error) {
+    if (error.code() != SQLITE_CORRUPT) throw;
+    mark_store_as_damaged(folder_, host_, error);
+  }
   store_is_settled_ = true;
   state_.head = std::move(head);
   key_is_in_store_ = true;
@@ -197,12 +215,33 @@ void Sealer::close_period(Micros interval) {
 }
 
 double Sealer::rekey(const sign::SchemePtr& scheme, Micros interval) {
-  make_room();
-  const double done = forge_.work_on_successor(scheme);
-  if (done < 1) return done;
-  seal_events();
-  close(interval, true);
-  return done;
+  if (rekey_ == Rekey::kNone) {
+    make_room();
+    const double done = forge_.work_on_successor(scheme);
+    if (done < 1) return done;
+    seal_events();
+    rekey_ = Rekey::kBegun;
+  }
+  finish_closing();
+  if (rekey_ == Rekey::kBegun) close(interval, true);
+  rekey_ = Rekey::kNone;
+  return 1;
+}
+
+std::string Sealer::give_up_rekey() {
+  const Rekey reached = std::exchange(rekey_, Rekey::kNone);
+  if (reached == Rekey::kCommitted || (reached == Rekey::kBegun && signer().pledge()))
+    return "the change of key cannot be undone, and is completed as soon as the log can be written";
+  if (reached == Rekey::kBegun) {
+    state_.next_signer.reset();
+    try {
+      if (!store_is_settled_) store_.settle();
+    } catch (const SqliteError& error) {
+      // A full disk refuses a commit before it is whole. After other errors it may be on the disk.
+      if (error.code() != SQLITE_FULL) return "the key stays, unless the daemon crashes before its next seal";
+    }
+  }
+  return "the key stays as it was";
 }
 
 void Sealer::stop() {
@@ -247,6 +286,7 @@ void Sealer::end_period(ChainHead head, Commit& closing, const Digest& token, By
   // 3. The old key and secret go: from memory, then from the disk.
   deadline_is_stale_ = signer().pledge().has_value();
   state_.signer = *std::exchange(state_.next_signer, std::nullopt);
+  if (seal.extensions.successor && rekey_ == Rekey::kBegun) rekey_ = Rekey::kCommitted;
   if (seal.extensions.discontinuity) state_.discontinuity.reset();
   tail_.move_on();
   old_secrets_remain_ = true;

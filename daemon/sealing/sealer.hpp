@@ -10,6 +10,7 @@
 #include <functional>
 #include <future>
 
+#include "daemon/sealing/damaged_store.hpp"
 #include "daemon/sealing/event.hpp"
 #include "daemon/sealing/key_forge.hpp"
 #include "daemon/sealing/resume.hpp"
@@ -28,6 +29,7 @@ class Sealer {
   using Observer = std::function<void(const Event&)>;
 
   // Reads the log in the locked folder. Throws UnusableKey or Error, and then has changed nothing.
+  // A store that is lost, or too damaged to append to, gets a new one in its place.
   Sealer(const FolderLock& lock, Host& host, const sign::Registry& registry, Observer observer = {});
 
   // Makes a log around `first_key` in a locked folder that has none, and leaves it stopped.
@@ -56,6 +58,9 @@ class Sealer {
   // Returns how far the successor's key has got. At 1, it has closed the period and handed over.
   double rekey(const sign::SchemePtr& scheme, Micros interval);
 
+  // After rekey() has thrown, keeps a later closing from completing it. Returns what has become of the key.
+  std::string give_up_rekey();
+
   // Closes the period with no deadline, and leaves a store that verifies without its side files.
   void stop();
 
@@ -75,6 +80,9 @@ class Sealer {
   // For reading, and for changes that add no seal.
   StoreWriter& store() { return store_; }
 
+  // Why old keys are not erased, if the file system is known to keep them.
+  const std::optional<std::string>& old_keys_kept() const { return old_keys_kept_; }
+
   const Signer& signer() const { return state_.signer; }
   const ChainHead& head() const { return state_.head; }
   const ClosingTime& last_closing() const { return last_closing_; }
@@ -82,6 +90,8 @@ class Sealer {
 
  private:
   struct NewLog {};
+  enum class Rekey { kNone, kBegun, kCommitted };
+
   Sealer(NewLog, const Folder& folder, Host& host, Signer first_key);
   Sealer(const Folder& folder, Host& host, const sign::Registry& registry, Signer signer, Observer observer);
 
@@ -103,14 +113,19 @@ class Sealer {
   void pledge_closing(std::optional<Micros> interval);
   void finish_closing();
 
+  Folder folder_;
   Host& host_;
   Observer observer_;
   KeyFiles key_files_;
   std::optional<mode_t> open_key_mode_ = key_files_.open_mode();  // As it was found.
   TailFile tail_;
+  std::optional<DamagedStore> damaged_;  // Spent once `state_` is made.
   StoreWriter store_;
   Resumption state_;
   KeyForge forge_;
+  PublicKeyFile key_at_start_ = state_.signer.public_key();
+  std::optional<std::string> old_keys_kept_;
+  Rekey rekey_ = Rekey::kNone;
   Micros interval_ = kMinute;  // The latest that was announced.
   bool store_is_settled_ = false;
   bool deadline_is_stale_ = false;

@@ -7,6 +7,7 @@
 #include "daemon/ctl/key_commands.hpp"
 #include "daemon/sealing/create.hpp"
 #include "daemon/sealing/secrecy.hpp"
+#include "schema/error.hpp"
 #include "schema/text/escape.hpp"
 
 namespace ratchetlog {

@@ -137,6 +137,8 @@ void SealingThread::publish() {
   progress_.periods_left = sealer.signer().periods_left();
   progress_.deadline = pacer_.deadline();
   progress_.missed_deadlines = pacer_.missed_deadlines();
+  progress_.wal_blocked = pacer_.space().wal_is_blocked();
+  progress_.out_of_room = pacer_.space().is_out_of_room();
   progress_.problem = problem_;
   news_.ring();
 }

@@ -22,6 +22,8 @@ struct SealingProgress {
   std::uint64_t periods_left = 0;
   Micros deadline = 0;
   std::int64_t missed_deadlines = 0;
+  bool wal_blocked = false;
+  bool out_of_room = false;
   std::string problem;  // Why messages cannot be stored just now; empty if they can.
 };
 

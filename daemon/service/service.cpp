@@ -70,6 +70,8 @@ class Service::Parts {
     const std::string argument(request.substr(std::min(request.size(), verb.size() + 1)));
     if (verb == "status") {
       answer({true, argument == "json" ? status().as_json() : status().for_people()});
+    } else if (verb == kPingRequest) {
+      thread_.submit({[](Pacer&) { return std::string(); }, answer});
     } else if (verb == "reload") {
       reload(answer);
     } else if (verb == "flush") {
@@ -95,6 +97,7 @@ class Service::Parts {
                   .refused = batcher_.losses().refused(),
                   .disk = DiskUse::of(lock_.folder(), config_.store.max_size),
                   .reload_problem = reload_problem_,
+                  .old_keys_kept = old_keys_kept_,
                   .listeners = inputs_.listening(),
                   .connections = inputs_.connections(),
                   .metrics_url = metrics_ ? metrics_->url() : ""};
@@ -226,6 +229,7 @@ class Service::Parts {
   Sealer sealer_{lock_, host_, registry_, [this](const Event& event) { diagnostics_.print(event); }};
   std::string name_ = sealer_.signer().public_key().name;
   std::string fingerprint_ = to_hex(sealer_.signer().public_key().log());
+  std::string old_keys_kept_ = sealer_.old_keys_kept().value_or("");
   Micros started_at_ = host_.wall();
   RateMeter rate_{host_.since_boot(), sealer_.head().next.seq};
   std::string reload_problem_;
@@ -260,7 +264,7 @@ Service::Service(FolderLock lock, Config config, std::optional<ConfigSources> so
   HeapKeeper::set_policy();
   // Even opening the store takes some room.
   Host host;
-  DiskReserve(lock.folder(), host).release_some();
+  DiskReserve(lock.folder(), host).make_free(DiskReserve::kOneWrite);
   parts_ = std::make_unique<Parts>(std::move(lock), std::move(config), std::move(sources));
 }
 

@@ -1,5 +1,6 @@
 #include "daemon/service/status.hpp"
 
+#include "schema/file_io.hpp"
 #include "schema/text/escape.hpp"
 #include "schema/time/calendar.hpp"
 
@@ -47,12 +48,12 @@ std::string rounded_span(Micros span) {
 }  // namespace
 
 DiskUse DiskUse::of(const Folder& folder, std::optional<std::uint64_t> max_size) {
-  DiskUse use{.max_size = max_size};
+  const std::uint64_t wal = size_of_file(folder.wal());
+  DiskUse use{.store = size_of_file(folder.store()) + wal,
+              .wal = wal,
+              .reserve = size_of_file(folder.reserve()),
+              .max_size = max_size};
   std::error_code unknown;
-  for (const auto& file : {folder.store(), folder.wal()}) {
-    const std::uintmax_t size = std::filesystem::file_size(file, unknown);
-    if (!unknown) use.store += size;
-  }
   const std::filesystem::space_info space = std::filesystem::space(folder.path, unknown);
   if (!unknown) use.free = space.available;
   return use;
@@ -81,6 +82,10 @@ std::string Status::as_json() const {
   add("store_bytes", disk.store);
   add("store_max_bytes", json_count_or_null(disk.max_size));
   add("disk_free_bytes", json_count_or_null(disk.free));
+  add("reserve_bytes", disk.reserve);
+  add("wal_bytes", disk.wal);
+  add("wal_blocked", sealing.wal_blocked);
+  add("old_keys_kept", !old_keys_kept.empty());
   add("reload_problem", json_string_or_null(reload_problem));
   add("connections", connections);
   add("listeners", "[" + urls + "]");
@@ -98,6 +103,10 @@ std::string Status::for_people() const {
   add("Fingerprint", fingerprint);
   add("State", sealing.problem.empty() ? "sealing" : "intake paused: " + sealing.problem);
   if (!reload_problem.empty()) add("Reload", "refused: " + reload_problem);
+  if (!old_keys_kept.empty()) add("Warning", old_keys_kept);
+  if (sealing.wal_blocked)
+    add("Warning",
+        "a reader of the store keeps the WAL from being emptied; it has " + rounded_size(disk.wal));
   add("Records", fmt::format("{} durable, {:.1f} a second in the last minute", sealing.records, rate));
   add("Period", fmt::format("{}, with {} left to this key", sealing.period, sealing.periods_left));
   add("Next key",
@@ -106,9 +115,10 @@ std::string Status::for_people() const {
   add("Started", format_for_people(started_at));
   add("Since start", fmt::format("{} messages dropped, {} connections refused, {} deadlines missed", dropped,
                                  refused, sealing.missed_deadlines));
-  add("Disk", fmt::format("{} stored{}{}", rounded_size(disk.store),
-                          disk.max_size ? " of at most " + rounded_size(*disk.max_size) : "",
-                          disk.free ? ", " + rounded_size(*disk.free) + " free" : ""));
+  add("Disk",
+      fmt::format("{} stored{}{}, {} in reserve", rounded_size(disk.store),
+                  disk.max_size ? " of at most " + rounded_size(*disk.max_size) : "",
+                  disk.free ? ", " + rounded_size(*disk.free) + " free" : "", rounded_size(disk.reserve)));
   for (const std::string& url : listeners) add("Listening", url);
   if (listeners.empty()) add("Listening", "nowhere");
   add("Connections", std::to_string(connections));

@@ -6,6 +6,8 @@ namespace ratchetlog {
 
 struct DiskUse {
   std::uint64_t store = 0;  // With its WAL.
+  std::uint64_t wal = 0;
+  std::uint64_t reserve = 0;
   std::optional<std::uint64_t> free;
   std::optional<std::uint64_t> max_size;
 
@@ -24,6 +26,7 @@ struct Status {
   std::uint64_t refused = 0;
   DiskUse disk;
   std::string reload_problem;  // Empty unless the last reload was refused.
+  std::string old_keys_kept;   // Empty unless the file system is known to keep them.
   std::vector<std::string> listeners;
   std::size_t connections = 0;
   std::string metrics_url;  // Empty if there is none.

@@ -49,6 +49,19 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} will run out of room within three days"
 
+      - alert: RatchetlogWalBlocked
+        expr: ratchetlog_wal_blocked == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A reader of the store on {{ $labels.instance }} makes its WAL grow"
+
+      - alert: RatchetlogOldKeysKept
+        expr: ratchetlog_old_keys_kept == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "The file system of {{ $labels.instance }} does not erase old keys"
+
       - alert: RatchetlogNotWitnessed
         expr: time() - ratchetlog_witnessed_timestamp_seconds > 3600 or ratchetlog_publish_failing > 0
         for: 15m

@@ -34,6 +34,21 @@ void EvidenceConnection::allow_one_pass(const StoreFiles& files) {
 }
 
 SchemaCheck EvidenceConnection::read_schema() {
+  try {
+    return read_tables();
+  } catch (const SqliteError& error) {
+    if (error.code() != SQLITE_CORRUPT) throw;
+  }
+  // Only with these two does SQLite open a file that has fewer pages than its header says. It still cannot
+  // write, as the connection and its VFS are read-only.
+  sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_DEFENSIVE, 0, nullptr);
+  sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr);
+  SchemaCheck schema = read_tables();
+  schema.faults.insert(schema.faults.begin(), "is cut short, or its first page is damaged");
+  return schema;
+}
+
+SchemaCheck EvidenceConnection::read_tables() {
   if (access_ == Access::kPrivateWal) database_.execute("PRAGMA locking_mode = EXCLUSIVE");
   database_.execute("PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA temp_store = MEMORY");
   SchemaCheck schema = check_schema(database_);

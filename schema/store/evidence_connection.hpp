@@ -23,7 +23,7 @@ class EvidenceConnection {
   // Lets the queries that follow take as many steps as one pass over these files can need.
   void allow_one_pass(const StoreFiles& files);
 
-  // Call it once, before any other read.
+  // Call it once, before any other read. A file that is cut short is read as far as it goes.
   SchemaCheck read_schema();
 
   Database& database() { return database_; }
@@ -36,6 +36,8 @@ class EvidenceConnection {
   std::optional<std::string> structural_damage();
 
  private:
+  SchemaCheck read_tables();
+
   Access access_;
   const std::atomic<bool>* stop_;
   std::int64_t work_left_ = 0;

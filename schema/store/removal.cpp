@@ -1,5 +1,7 @@
 #include "schema/store/removal.hpp"
 
+#include <vector>
+
 #include "schema/format/leaf.hpp"
 #include "schema/store/scrub.hpp"
 
@@ -10,7 +12,34 @@ namespace {
 constexpr std::int64_t kRecordsPerStep = 8192;
 constexpr int kSealsPerStep = 512;
 
+// A seal's row is zeroed too, even where the closing seals around it keep its page in use.
+constexpr std::uint64_t kBytesPerSeal = 1024;
+
 constexpr Micros kPatienceForTraces = 2 * kSecond;
+
+struct BatchToPrune {
+  std::int64_t seal;
+  std::int64_t last_seq;
+};
+
+// As many as one step may remove, from the seal `first` on.
+std::vector<BatchToPrune> oldest_batches(Database& database, std::int64_t first, std::int64_t before) {
+  std::vector<BatchToPrune> batches;
+  Statement select(database,
+                   "SELECT number, period, first_seq, count FROM seals WHERE number >= ? ORDER BY number");
+  select.bind(first);
+  std::int64_t records = 0;
+  for (int step = 0; step < kSealsPerStep && records <= kRecordsPerStep && select.step(); ++step) {
+    Row row(select);
+    const std::int64_t number = row.integer();
+    if (row.integer() >= before) break;
+    const std::int64_t first_seq = row.integer(0, kMaxOrdinal);
+    const std::int64_t count = row.integer(0, Seal::kMaxCount);
+    if (count > 0) batches.push_back({number, first_seq + count - 1});
+    records += count;
+  }
+  return batches;
+}
 
 void require_genuine_order(const Redaction& order, const PublicKeyFile& key) {
   if (!key.policy.officer) {
@@ -24,43 +53,26 @@ void require_genuine_order(const Redaction& order, const PublicKeyFile& key) {
 
 }  // namespace
 
-bool prune_some(StoreWriter& store, std::int64_t before) {
+bool prune_some(StoreWriter& store, std::int64_t before, std::uint64_t enough_bytes) {
   const auto oldest_record = store.queries().first_seq();
   const auto first = oldest_record ? store.queries().seal_reaching(*oldest_record) : std::nullopt;
   if (!first) return false;
-
-  std::optional<RowSpan> seals;
-  RowSpan seqs;
-  Statement select(store.database(),
-                   "SELECT number, period, first_seq, count FROM seals WHERE number >= ? ORDER BY number");
-  select.bind(*first);
-  for (int step = 0; step < kSealsPerStep && select.step(); ++step) {
-    Row row(select);
-    const std::int64_t number = row.integer();
-    if (row.integer() >= before) break;
-    const std::int64_t first_seq = row.integer(0, kMaxOrdinal);
-    const std::int64_t count = row.integer(0, Seal::kMaxCount);
-    if (count == 0) continue;
-    if (!seals) seqs.first = first_seq;
-    seals = RowSpan{*first, number};
-    seqs.last = first_seq + count - 1;
-    if (seqs.last - seqs.first >= kRecordsPerStep) break;
-  }
-  select.reset();
-  if (!seals) return false;
+  const std::vector<BatchToPrune> batches = oldest_batches(store.database(), *first, before);
+  if (batches.empty()) return false;
 
   store.transact([&] {
-    const auto remove = [&](const char* rows, RowSpan ids) {
-      Statement(store.database(), fmt::format("DELETE FROM {} rowid BETWEEN ? AND ?", rows))
-          .bind(ids.first)
-          .bind(ids.last)
-          .run();
-    };
-    // Stray rows before the first batch would be in the way of every later step.
-    seqs.first = std::min(seqs.first, *oldest_record);
-    store.remove_records(seqs);
-    remove("redactions WHERE", seqs);
-    remove("seals WHERE kind != 'closing' AND", *seals);
+    Statement remove_redactions(store.database(), "DELETE FROM redactions WHERE rowid <= ?");
+    Statement remove_seal(store.database(), "DELETE FROM seals WHERE kind != 'closing' AND rowid = ?");
+    const std::uint64_t reusable = store.size().reusable;
+    std::uint64_t in_seals = 0;
+    for (const BatchToPrune& batch : batches) {
+      // With any stray rows before it, which would be in the way of every later step.
+      store.remove_records({.last = batch.last_seq});
+      remove_redactions.bind(batch.last_seq).run();
+      remove_seal.bind(batch.seal).run();
+      in_seals += kBytesPerSeal;
+      if (std::max(store.size().reusable + in_seals, reusable) - reusable >= enough_bytes) break;
+    }
   });
   return true;
 }

@@ -7,7 +7,9 @@ namespace ratchetlog {
 
 // Removes the oldest batches, a few in one transaction, while they are of periods before `before`.
 // Requires a durable seal that announces this. False if there was none left.
-[[nodiscard]] bool prune_some(StoreWriter& store, std::int64_t before);
+// What is removed is zeroed by way of the WAL, so it stops at the batch that brings that to `enough_bytes`.
+[[nodiscard]] bool prune_some(StoreWriter& store, std::int64_t before,
+                              std::uint64_t enough_bytes = UINT64_MAX);
 
 // Puts the order in the record's place. False if that had been done already. Throws Error, and changes
 // nothing, unless `key` pins the officer who signed it, for this very record.

@@ -51,6 +51,24 @@ void StoreWriter::create(const std::filesystem::path& path, const char* vfs, Lay
   transaction.commit();
 }
 
+std::optional<std::string> StoreWriter::damage_at_end(const std::filesystem::path& path, const char* vfs) {
+  Database database(path, SQLITE_OPEN_READWRITE, vfs);
+  sqlite3_db_config(database.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  try {
+    database.execute("PRAGMA cell_size_check = ON");
+    if (!check_schema(database).tables_readable) return std::nullopt;
+    const Layout layout = layout_of(database);
+    for (const sql::Object& object : sql::kObjects) {
+      if (object.type == "table" && object.is_in(layout))
+        database.execute(fmt::format("SELECT rowid FROM {} ORDER BY rowid DESC LIMIT 1", object.name));
+    }
+    return std::nullopt;
+  } catch (const SqliteError& error) {
+    if (error.code() != SQLITE_CORRUPT) throw;
+    return error.cause();
+  }
+}
+
 StoreWriter::StoreWriter(const std::filesystem::path& path, const char* vfs, Journal journal)
     : database_(open_for_writing(path, vfs, journal)),
       queries_(database_),
@@ -161,9 +179,10 @@ void StoreWriter::remove_records(RowSpan seqs) {
 // Any synced write does it: its frame takes the place of a failed commit's first.
 void StoreWriter::settle() { database_.execute(fmt::format("PRAGMA user_version = {}", sql::kStoreFormat)); }
 
-std::uint64_t StoreWriter::free_bytes() {
-  return static_cast<std::uint64_t>(database_.integer("PRAGMA freelist_count") *
-                                    database_.integer("PRAGMA page_size"));
+StoreSize StoreWriter::size() {
+  const std::int64_t page = database_.integer("PRAGMA page_size");
+  return {static_cast<std::uint64_t>(page * database_.integer("PRAGMA page_count")),
+          static_cast<std::uint64_t>(page * database_.integer("PRAGMA freelist_count"))};
 }
 
 void StoreWriter::set_attestations(std::int64_t seal, Bytes proofs) {
@@ -174,11 +193,11 @@ void StoreWriter::set_copied_secret(Bytes secret) {
   Statement(database_, "UPDATE tail SET secret = ?").bind_if(!secret.empty(), secret).run();
 }
 
-bool StoreWriter::checkpoint(Micros patience) {
+bool StoreWriter::checkpoint(Micros patience, WalFile wal) {
   const auto usual_patience = static_cast<int>(database_.integer("PRAGMA busy_timeout"));
   sqlite3_busy_timeout(database_.get(), static_cast<int>(patience / kMillisecond));
-  const int result =
-      sqlite3_wal_checkpoint_v2(database_.get(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+  const int mode = wal == WalFile::kTruncate ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_RESTART;
+  const int result = sqlite3_wal_checkpoint_v2(database_.get(), "main", mode, nullptr, nullptr);
   sqlite3_busy_timeout(database_.get(), usual_patience);
   if (result != SQLITE_OK && result != SQLITE_BUSY) database_.fail();
   return result == SQLITE_OK;

@@ -27,10 +27,24 @@ enum class Journal {
   kAsItIs,  // A new store, or a snapshot, then stays a single file.
 };
 
+// With what its WAL holds.
+struct StoreSize {
+  std::uint64_t bytes = 0;
+  std::uint64_t reusable = 0;  // The part of that which pruning has freed.
+};
+
+enum class WalFile {
+  kTruncate,
+  kReuse,  // It keeps its blocks, which a full disk might not give back.
+};
+
 class StoreWriter {
  public:
   // Makes the tables in an empty file.
   static void create(const std::filesystem::path& path, const char* vfs, Layout layout = Layout::kRows);
+
+  // Why rows cannot be appended to this store, if damage is the reason. Leaves the file as it is.
+  static std::optional<std::string> damage_at_end(const std::filesystem::path& path, const char* vfs);
 
   // Throws Error, and changes nothing, unless the file is a store with the expected tables.
   StoreWriter(const std::filesystem::path& path, const char* vfs, Journal journal = Journal::kWal);
@@ -44,14 +58,13 @@ class StoreWriter {
   void set_copied_secret(Bytes secret);
 
   // Moves the WAL into the main file and empties it. False if a reader is in the way.
-  [[nodiscard]] bool checkpoint(Micros patience);
+  [[nodiscard]] bool checkpoint(Micros patience, WalFile wal = WalFile::kTruncate);
 
   // A commit that failed can still appear after a crash, and one that a killed process left unsynced can
   // still vanish. After this, what the store shows is what it keeps.
   void settle();
 
-  // The room that pruning has left inside the file.
-  std::uint64_t free_bytes();
+  StoreSize size();
 
   StoreQueries& queries() { return queries_; }
   Database& database() { return database_; }

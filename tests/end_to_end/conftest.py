@@ -3,11 +3,14 @@
 import contextlib
 import os
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from disks import Disk  # noqa: E402
 from harness import BUILD, PRIVATE_MOUNTS, SHARED, Log, find_peer  # noqa: E402
 from officer import Officer  # noqa: E402
 
@@ -19,6 +22,26 @@ def pytest_runtest_setup(item):
         and item.get_closest_marker("repetitive")
     ):
         pytest.skip("too slow under sanitizers for CI, which runs it in the ordinary build")
+
+
+def pytest_pyfunc_call(pyfuncitem):
+    """A test that uses `new_disk` runs in a pytest of its own, whose mounts nobody else sees."""
+    if "new_disk" not in pyfuncitem.fixturenames or "RATCHETLOG_OWN_MOUNTS" in os.environ:
+        return None
+    inner = ["-m", "pytest", "-qs", "-rsf", f"--basetemp={pyfuncitem.funcargs['tmp_path']}/inner"]
+    done = subprocess.run(
+        [*PRIVATE_MOUNTS, sys.executable, *inner, f"{pyfuncitem.path}::{pyfuncitem.name}"],
+        env={**os.environ, "RATCHETLOG_OWN_MOUNTS": "1"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    if done.returncode != 0:
+        pytest.fail(done.stdout, pytrace=False)
+    if "SKIPPED" in done.stdout:
+        pytest.skip(done.stdout.split("SKIPPED")[1].splitlines()[0])
+    return True
 
 
 def unavailable(reason):
@@ -51,6 +74,22 @@ def private_mounts():
     if subprocess.run([*PRIVATE_MOUNTS, "true"], capture_output=True, check=False).returncode != 0:
         unavailable("this system allows no private mount namespace")
     return PRIVATE_MOUNTS
+
+
+@pytest.fixture
+def new_disk(tmp_path, private_mounts, peer):
+    """new_disk("disk", 32) mounts a tmpfs of 32 MiB, on which new_log("disk/log") makes a log."""
+
+    def mount(name, mebibytes, kind="tmpfs", options=""):
+        if kind == "tmpfs":
+            return Disk.in_memory(tmp_path / name, mebibytes)
+        if os.geteuid() != 0 or not os.access("/dev/loop-control", os.W_OK):
+            pytest.skip("mounting an image takes root and a loop device")
+        if kind not in Path("/proc/filesystems").read_text().split():
+            pytest.skip(f"the kernel has not loaded {kind}")
+        return Disk.in_image(tmp_path / name, mebibytes, peer(f"mkfs.{kind}"), options)
+
+    return mount
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -117,6 +117,8 @@ def test_each_alert_fires_on_its_trouble_and_none_on_a_healthy_log(promtool, tmp
         ("WitnessSawFork", "ratchetlog_publish_fork", "0x24", "1x24"),
         ("Dropping", "ratchetlog_dropped_messages_total", "7x24", "0+1x24"),
         ("DiskFilling", "ratchetlog_disk_free_bytes", "9000-1x24", "9000-100x24"),
+        ("WalBlocked", "ratchetlog_wal_blocked", "0x24", "1x24"),
+        ("OldKeysKept", "ratchetlog_old_keys_kept", "0x24", "1x24"),
         ("NotWitnessed", "ratchetlog_witnessed_timestamp_seconds", "0+300x24", "0x24"),
         ("PruningWaits", "ratchetlog_pruning_waits", "0x24", "1x24"),
         ("ReloadRefused", "ratchetlog_reload_refused", "0x24", "1x24"),

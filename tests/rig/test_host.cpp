@@ -21,8 +21,8 @@ Image read_image(const std::filesystem::path& folder) {
   Image image;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    // Shared memory never reaches the disk as such.
-    if (!name.ends_with("-shm")) image[name] = content_of(entry);
+    // Shared memory never reaches the disk as such, and the reserve holds no data.
+    if (!name.ends_with("-shm") && name != "reserve") image[name] = content_of(entry);
   }
   return image;
 }
@@ -112,6 +112,12 @@ void TestHost::overwrite(const std::filesystem::path& file, Bytes content, mode_
   std::fstream(file, std::ios::binary | std::ios::in | std::ios::out)
       << text_of(content.first(content.size() / 2));
   throw Error("{}: Input/output error", file.string());
+}
+
+// With holes, as thousands of logs would otherwise each take a whole reserve.
+void TestHost::allocate(const std::filesystem::path& file, std::uint64_t size, mode_t mode) {
+  Host::allocate(file, 1, mode);
+  if (std::filesystem::file_size(file) < size) std::filesystem::resize_file(file, size);
 }
 
 void TestHost::sync(const std::filesystem::path& path) {

@@ -34,12 +34,12 @@ class TestHost : public Host {
 
   void fill_random(std::span<std::uint8_t> bytes) override;
   void overwrite(const std::filesystem::path& file, Bytes content, mode_t mode) override;
+  void allocate(const std::filesystem::path& file, std::uint64_t size, mode_t mode) override;
   void sync(const std::filesystem::path& path) override;
   DiskSpace space(const std::filesystem::path& /*folder*/) override { return disk_space; }
   const char* sqlite_vfs() override { return vfs_name_.c_str(); }
 
-  // A small capacity keeps the reserve file small.
-  DiskSpace disk_space{1 << 30, 8 << 10};
+  DiskSpace disk_space{1 << 30, 1 << 30};
 
   // Asked before every write and sync, SQLite's too. False makes the call fail with an I/O error.
   std::function<bool()> before_operation = [] { return true; };

@@ -1,0 +1,24 @@
+// A store that is too damaged to append to is kept under another name, unchanged, and the log goes on in a
+// new one. That carries on the numbers of seals and records, so that a verifier reads the two as one log.
+#pragma once
+
+#include <optional>
+
+#include "daemon/sealing/resume.hpp"
+
+namespace ratchetlog {
+
+struct DamagedStore {
+  Resumption resumption;  // From what can still be read.
+  Layout layout = Layout::kRows;
+};
+
+// Sets the store aside if it is damaged, or takes up from a start that did so and then crashed. Nothing
+// otherwise. `period` is the key's. Throws as resume() does, and then has moved nothing.
+std::optional<DamagedStore> set_aside_damaged_store(const Folder& folder, Host& host, std::int64_t period,
+                                                    TailFile& tail, const sign::Registry& registry);
+
+// For damage that only a write has met: has the next start set the store aside. Throws Error, which says so.
+[[noreturn]] void mark_store_as_damaged(const Folder& folder, Host& host, const SqliteError& damage);
+
+}  // namespace ratchetlog
