@@ -3,35 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "daemon/syslog/scanner.hpp"
-
 namespace ratchetlog {
 namespace {
-
-constexpr int kMaxCountDigits = 9;
-constexpr std::size_t kLongestOpening = kMaxCountDigits + std::string_view(" <191>").size();
-
-struct FrameOpening {
-  enum Kind { kLine, kCounted, kTooEarly } kind;
-  std::uint64_t count = 0;
-  std::size_t prefix_size = 0;
-};
-
-FrameOpening read_frame_opening(std::string_view start) {
-  if (start.front() < '1' || start.front() > '9') return {FrameOpening::kLine};
-  Scanner text(start);
-  int count = 0;
-  int priority = 0;
-  if (text.take_number<1, kMaxCountDigits>(count) && text.take(' ')) {
-    const std::size_t prefix_size = start.size() - text.rest().size();
-    if (text.take('<') && text.take_number<1, 3>(priority) && text.take('>')) {
-      const auto length = static_cast<std::uint64_t>(count);
-      if (length < start.size() - text.rest().size() - prefix_size) return {FrameOpening::kLine};
-      return {FrameOpening::kCounted, length, prefix_size};
-    }
-  }
-  return {text.at_end() ? FrameOpening::kTooEarly : FrameOpening::kLine};
-}
 
 // Finds each LF or NUL in a chunk, searching no byte twice for either.
 class LineEnds {
@@ -58,7 +31,7 @@ void Framer::feed(std::string_view chunk, const OnFrame& on_frame) {
   LineEnds line_ends;
   while (!chunk.empty()) {
     if (state_ == State::kBetweenFrames) {
-      open_frame(chunk);
+      open_frame(chunk, on_frame);
     } else if (state_ == State::kInCounted) {
       const auto missing = static_cast<std::size_t>(count_ - seen_);
       if (missing > chunk.size()) return hold(chunk);
@@ -75,30 +48,47 @@ void Framer::feed(std::string_view chunk, const OnFrame& on_frame) {
 }
 
 void Framer::finish(const OnFrame& on_frame) {
-  hold(std::exchange(opening_, {}));
+  while (!opening_.empty()) {
+    const FrameStart start{opening_, opening_.size(), FrameStart::More::kStreamEnded};
+    begin_held_frame(read_frame_opening(start, framing_).value_or(FrameOpening{}), on_frame);
+  }
   end_frame({}, state_ == State::kInCounted ? count_ : seen_, on_frame);
+  framing_ = Framing::kLine;
 }
 
 // Decides on the framing and consumes the count, or else consumes the whole chunk and waits for more.
-void Framer::open_frame(std::string_view& chunk) {
+void Framer::open_frame(std::string_view& chunk, const OnFrame& on_frame) {
+  if (rules_ == Rules::kLines) return begin_frame({});
+  const std::size_t most = max_message_ + 2 * FrameOpening::kLongest;
   const std::size_t earlier = opening_.size();
-  if (earlier != 0) opening_ += chunk.substr(0, kLongestOpening - earlier);
-  const FrameOpening opening = rules_ == Rules::kLines ? FrameOpening{FrameOpening::kLine}
-                                                       : read_frame_opening(earlier != 0 ? opening_ : chunk);
-  if (opening.kind == FrameOpening::kTooEarly) {
-    if (earlier == 0) opening_ = chunk;
-    chunk = {};
-    return;
-  }
+  const std::string_view added = chunk.substr(0, most - earlier);
+  if (earlier != 0) opening_ += added;
+  const FrameStart start{
+      earlier != 0 ? opening_ : added, earlier,
+      earlier + added.size() == most ? FrameStart::More::kTooMuchToHold : FrameStart::More::kMayCome};
 
-  state_ = opening.kind == FrameOpening::kCounted ? State::kInCounted : State::kInLine;
-  count_ = opening.count;
-  if (earlier > opening.prefix_size) {
-    hold(std::string_view(opening_).substr(opening.prefix_size, earlier - opening.prefix_size));
-  } else {
-    chunk.remove_prefix(opening.prefix_size - earlier);
+  const auto opening = read_frame_opening(start, framing_);
+  if (opening && earlier == 0) {
+    chunk.remove_prefix(opening->prefix_size);
+    return begin_frame(*opening);
   }
-  opening_.clear();
+  chunk.remove_prefix(added.size());
+  if (earlier == 0) opening_ = added;
+  if (opening) begin_held_frame(*opening, on_frame);
+}
+
+void Framer::begin_frame(const FrameOpening& opening) {
+  framing_ = opening.framing;
+  state_ = framing_ == Framing::kLine ? State::kInLine : State::kInCounted;
+  count_ = opening.count;
+}
+
+// What was held for the decision may reach into later frames.
+void Framer::begin_held_frame(const FrameOpening& opening, const OnFrame& on_frame) {
+  std::string held;
+  held.swap(opening_);
+  begin_frame(opening);
+  feed(std::string_view(held).substr(opening.prefix_size), on_frame);
 }
 
 void Framer::end_line(std::string_view last_part, bool at_line_feed, const OnFrame& on_frame) {

@@ -1,8 +1,7 @@
 // Splits a stream into messages by both methods of RFC 6587, chosen anew for each frame. The frames
 // do not depend on how the stream is cut into chunks.
 //
-// A frame is counted only if it begins "COUNT <PRI>". Any other ends at LF, CRLF or NUL, and is dropped
-// if it is empty.
+// A frame that is not counted ends at LF, CRLF or NUL, and is dropped if it is empty.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +10,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "daemon/syslog/frame_opening.hpp"
 
 namespace ratchetlog {
 
@@ -43,7 +44,9 @@ class Framer {
  private:
   enum class State : std::uint8_t { kBetweenFrames, kInLine, kInCounted };
 
-  void open_frame(std::string_view& chunk);
+  void open_frame(std::string_view& chunk, const OnFrame& on_frame);
+  void begin_frame(const FrameOpening& opening);
+  void begin_held_frame(const FrameOpening& opening, const OnFrame& on_frame);
   void end_line(std::string_view last_part, bool at_line_feed, const OnFrame& on_frame);
   void end_frame(std::string_view last_part, std::uint64_t length, const OnFrame& on_frame);
   void hold(std::string_view part);
@@ -51,8 +54,9 @@ class Framer {
   std::size_t max_message_;
   Rules rules_;
   State state_ = State::kBetweenFrames;
-  bool held_ends_in_cr_ = false;  // Even if that byte was cut off.
-  std::string opening_;           // The few bytes that may yet prove to be a count.
+  Framing framing_ = Framing::kLine;  // Of the frame in progress, or else of the last one.
+  bool held_ends_in_cr_ = false;      // Even if that byte was cut off.
+  std::string opening_;               // The start of a frame whose framing is not clear yet.
   std::vector<char> held_;
   std::uint64_t seen_ = 0;  // The frame's length in earlier chunks, cut or not.
   std::uint64_t count_ = 0;

@@ -6,6 +6,7 @@ syslog = declare_dependency(
     'syslog',
     'bsd_header.cpp',
     'dater.cpp',
+    'frame_opening.cpp',
     'framer.cpp',
     'parser.cpp',
     'rfc5424_header.cpp',

@@ -1,5 +1,7 @@
 #include "daemon/syslog/framer.hpp"
 
+#include <random>
+
 #include "tests/unit/syslog/cases.hpp"
 
 namespace ratchetlog {
@@ -60,6 +62,46 @@ TEST_CASE("a line that starts with digits is not a count") {
       GENERATE("404 not found", "12", "12 ", "12 <", "12 <b>bold", "12 <1234>x", "012 <1>x", "2 <13>x",
                "1234567890 <1>x", "192.0.2.1 - - GET", "7: %LINK-3-UPDOWN");
   CHECK(frames_of(line + "\r\n" + line) == Frames{line, line});
+}
+
+TEST_CASE("a counted frame without a PRI leaves the frames after it alone") {
+  CHECK(frames_of("4 <1>a5 hello4 <2>b") == Frames{"<1>a", "hello", "<2>b"});
+  CHECK(frames_of("4 <1>a9 two\nlines4 <2>b") == Frames{"<1>a", "two\nlines", "<2>b"});
+  CHECK(frames_of("5 hello4 <1>a4 <2>b") == Frames{"hello", "<1>a", "<2>b"});
+  CHECK(frames_of("<1>a\n5 hello1 x4 <2>b<3>c\n") == Frames{"<1>a", "hello", "x", "<2>b", "<3>c"});
+  CHECK(frames_of("5 hello5 world") == Frames{"hello", "world"});
+  CHECK(frames_of("1 a1 b1 c8 d\n<1>e\nf") == Frames{"a", "b", "c", "d\n<1>e\nf"});
+  CHECK(frames_of("4 <1>a50 cut") == Frames{"<1>a", "cut...50"});
+  CHECK(frames_of("4 <1>a90 " + std::string(90, 'x') + "4 <2>b", 4) == Frames{"<1>a", "xxxx...90", "<2>b"});
+  CHECK(frames_of("3 abc90 " + std::string(90, 'x') + "4 <2>b", 4) == Frames{"abc", "xxxx...90", "<2>b"});
+}
+
+TEST_CASE("a frame is delivered as soon as its framing is clear") {
+  const auto [stream, last] = GENERATE(std::pair("4 <1>a5 hello", "hello"), std::pair("1 a1 b1 c", "c"),
+                                       std::pair("404 not found\n", "404 not found"),
+                                       std::pair("4 <1>a404 not found\n<2>b\n", "<2>b"));
+  std::string delivered;
+  Framer(100).feed(stream, [&](const Frame& frame) { delivered = frame.bytes; });
+  CHECK(delivered == last);
+}
+
+TEST_CASE("a line that fits a count by chance stays a line") {
+  CHECK(frames_of("3 of 5 disks\n10 items sold\n10 items sold") ==
+        Frames{"3 of 5 disks", "10 items sold", "10 items sold"});
+  CHECK(frames_of("4 <1>a404 not found\n4 <2>b") == Frames{"<1>a", "404 not found", "<2>b"});
+  CHECK(frames_of("4 <1>a404 not found\n") == Frames{"<1>a", "404 not found"});
+  CHECK(frames_of("4 <1>a\n3 of 5 disks\n") == Frames{"<1>a", "3 of 5 disks"});
+}
+
+TEST_CASE("no mix of counts and lines depends on how it is split") {
+  const Frames parts{"1 ", "2 ", "5 ", "12 ", "40 ", "<1>", "<", "a", "bcd", "\n", "7"};
+  std::minstd_rand random(1);
+  for (int run = 0; run < 300; ++run) {
+    std::string stream;
+    for (int part = 0; part < 24; ++part) stream += parts[random() % parts.size()];
+    CAPTURE(stream);
+    frames_of(stream, run % 2 == 0 ? 3 : 100);
+  }
 }
 
 TEST_CASE("the tail of an oversize message is never a record") {
