@@ -65,6 +65,39 @@ def test_only_authorised_senders_get_in(log, pki, rule, accepted):
     assert len(log.events("sender-refused")) == (1 if rule else 0)
 
 
+@pytest.mark.parametrize(
+    ("rule", "name"),
+    [("", "www.example.net"), ("&names=WEB1.example.org", "web1.example.org"), ("&names=*.lan", "web1.lan")],
+)
+def test_a_sender_is_sealed_under_the_name_that_admitted_it(log, pki, rule, name):
+    issue(pki, "many", "many", ca="ca", alternative="DNS:www.example.net,DNS:web1.example.org,DNS:web1.lan")
+    daemon = log.start(tls_url("tls", pki, f"ca={pki}/ca.crt{rule}"))
+    assert send(daemon, pki, "many", "hello")
+    log.flush()
+    assert [entry["peer"].split()[1] for entry in log.messages()] == [f"name={name}"]
+
+
+@pytest.mark.parametrize("usage", ["serverAuth", "clientAuth"])
+def test_a_certificate_is_valid_whatever_it_was_issued_for(log, pki, tmp_path, usage):
+    def issue_for_usage(stem, ca):
+        options = ["req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=web1"]
+        options += ["-addext", "basicConstraints=CA:FALSE", "-addext", f"extendedKeyUsage={usage}"]
+        options += ["-CA", f"{ca}.crt", "-CAkey", f"{ca}.key"]
+        run("openssl", *options, "-keyout", f"{stem}.key", "-out", f"{stem}.crt")
+        return stem
+
+    daemon = log.start(tls_url("tls", pki, f"ca={pki}/ca.crt"))
+    assert not send(daemon, pki, issue_for_usage(tmp_path / "other", pki / "impostor"), "another CA's")
+    with connect(daemon, pki / "ca.crt", issue_for_usage(tmp_path / "web1", pki / "ca")) as connection:
+        connection.sendall(b"before\n")
+        wait_for(log.messages, "the first message")
+        log.ctl("reload")
+        connection.sendall(b"after\n")
+        log.flush()
+        assert log.status()["connections"] == 1
+    assert [entry["message"] for entry in log.messages()] == ["before", "after"]
+
+
 def test_a_made_certificate_serves_both_ends(log, tmp_path):
     files = ("--cert", tmp_path / "collector.crt", "--key", tmp_path / "collector.key")
     made = run("ratchetlogctl", "make-cert", "--name", "logs.example.org", *files)

@@ -2,9 +2,9 @@
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "schema/error.hpp"
 
@@ -13,23 +13,7 @@ namespace {
 
 constexpr long kLongestChain = 32 << 10;
 
-bool equal_ignoring_case(std::string_view one, std::string_view other) {
-  return std::ranges::equal(
-      one, other, [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
-}
-
-bool wildcard_covers(std::string_view pattern, std::string_view name) {
-  const std::size_t dot = name.find('.');
-  return pattern.starts_with("*.") && dot != 0 && dot != std::string_view::npos &&
-         equal_ignoring_case(pattern.substr(1), name.substr(dot));
-}
-
 }  // namespace
-
-bool name_matches(std::string_view wanted, std::string_view certified) {
-  return equal_ignoring_case(wanted, certified) || wildcard_covers(wanted, certified) ||
-         wildcard_covers(certified, wanted);
-}
 
 TlsContext::TlsContext(TlsConfig config)
     : config_(std::move(config)), context_(SSL_CTX_new(TLS_server_method()), SSL_CTX_free) {
@@ -75,7 +59,7 @@ TlsContext::TlsContext(TlsConfig config)
 }
 
 bool TlsContext::verify(X509_STORE_CTX* chain) const {
-  const X509* certificate = X509_STORE_CTX_get0_cert(chain);
+  X509* certificate = X509_STORE_CTX_get0_cert(chain);
   const auto pinned = [&](const std::string& fingerprint) {
     return std::ranges::count(config_.fingerprints, fingerprint) > 0;
   };
@@ -84,13 +68,18 @@ bool TlsContext::verify(X509_STORE_CTX* chain) const {
     X509_STORE_CTX_set_error(chain, X509_V_ERR_CERT_REJECTED);
     return false;
   }
+  // Many hosts have one certificate, issued for their servers, and send their logs with it.
+  X509_VERIFY_PARAM_set_purpose(X509_STORE_CTX_get0_param(chain), X509_PURPOSE_ANY);
   if (X509_verify_cert(chain) != 1) return false;
-  if (config_.names.empty()) return true;
-
-  const auto certified = names_in(certificate);
-  if (std::ranges::find_first_of(config_.names, certified, name_matches) != config_.names.end()) return true;
+  if (config_.names.empty() || matching_name(certificate, config_.names)) return true;
   X509_STORE_CTX_set_error(chain, X509_V_ERR_HOSTNAME_MISMATCH);
   return false;
+}
+
+std::string TlsContext::sender_name(X509* certificate) const {
+  if (const auto matched = matching_name(certificate, config_.names)) return *matched;
+  const auto names = names_in(certificate);
+  return names.empty() ? "" : names.front();
 }
 
 bool TlsContext::authorises(const SSL* session) const {

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <string_view>
+#include <string>
 
 #include "daemon/config/input_config.hpp"
 #include "daemon/input/tls/x509.hpp"
 
 namespace ratchetlog::input {
-
-// Whether a certificate's name satisfies a configured one. Either may have * as its whole first label,
-// which stands for one label.
-bool name_matches(std::string_view wanted, std::string_view certified);
 
 // One listener's certificate, and its rule for senders' certificates (RFC 5425, section 5).
 class TlsContext {
@@ -23,6 +19,9 @@ class TlsContext {
 
   // Whether an established session's sender would pass this context's rule.
   bool authorises(const SSL* session) const;
+
+  // The certificate's name that `names` admits, or else its first. It may hold any bytes, or none.
+  std::string sender_name(X509* certificate) const;
 
  private:
   bool asks_for_certificate() const { return !config_.ca.empty() || !config_.fingerprints.empty(); }

@@ -100,10 +100,9 @@ void TlsStream::close() {
 }
 
 std::string TlsStream::identity() const {
-  const X509* certificate = SSL_get0_peer_certificate(session_.get());
+  X509* certificate = SSL_get0_peer_certificate(session_.get());
   if (certificate == nullptr) return "";
-  const auto names = names_in(certificate);
-  std::string name = names.empty() ? "" : names.front().substr(0, 255);
+  std::string name = context_->sender_name(certificate).substr(0, 255);
   // So that a name cannot pose as another field.
   for (char& c : name) c = c > ' ' && c <= '~' && c != '=' ? c : '_';
   return fmt::format("{}{} fingerprint={}", name.empty() ? "" : " name=", name,

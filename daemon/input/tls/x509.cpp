@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstring>
+#include <string_view>
 
 #include "schema/error.hpp"
 
@@ -62,6 +63,18 @@ std::vector<std::string> names_in(const X509* certificate) {
     add_as_utf8(names, X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, i)));
   }
   return names;
+}
+
+std::optional<std::string> matching_name(X509* certificate, const std::vector<std::string>& wanted) {
+  constexpr unsigned kRules = X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS | X509_CHECK_FLAG_SINGLE_LABEL_SUBDOMAINS;
+  for (std::string_view name : wanted) {
+    if (name.starts_with("*.")) name.remove_prefix(1);  // OpenSSL writes "*.example.org" as ".example.org".
+    char* found = nullptr;
+    if (X509_check_host(certificate, name.data(), name.size(), kRules, &found) != 1) continue;
+    const Owned<char> matched(found, [](char* text) { OPENSSL_free(text); });
+    if (found != nullptr && found[0] != '.') return found;
+  }
+  return std::nullopt;
 }
 
 }  // namespace ratchetlog::input

@@ -4,6 +4,7 @@
 #include <openssl/types.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,5 +22,9 @@ std::string sha1_fingerprint(const X509* certificate);
 
 // Its dNSNames or, if it has none, its common names. They may hold any bytes.
 std::vector<std::string> names_in(const X509* certificate);
+
+// The one of those that matches the first of `wanted` that any does. Either side may have * as its whole
+// first label, which stands for one label.
+std::optional<std::string> matching_name(X509* certificate, const std::vector<std::string>& wanted);
 
 }  // namespace ratchetlog::input

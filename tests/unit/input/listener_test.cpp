@@ -1,8 +1,9 @@
 // Binding, senders' identities, allow-lists and reloads.
 #include <fmt/core.h>
+#include <openssl/x509.h>
 
 #include "daemon/input/certificate.hpp"
-#include "daemon/input/tls/context.hpp"
+#include "daemon/input/tls/x509.hpp"
 #include "tests/unit/input/rig.hpp"
 
 namespace ratchetlog::test {
@@ -108,16 +109,26 @@ TEST_CASE("a reload keeps what stays, empties what goes, and changes nothing if 
   CHECK(rig.inbox.raws() == Strings{"queued", "across the reload", "new"});
 }
 
+bool name_matches(const std::string& wanted, std::string_view certified) {
+  const input::Owned<X509> certificate(X509_new(), X509_free);
+  REQUIRE(X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate.get()), NID_commonName, MBSTRING_UTF8,
+                                     reinterpret_cast<const unsigned char*>(certified.data()),
+                                     static_cast<int>(certified.size()), -1, 0) == 1);
+  return input::matching_name(certificate.get(), {wanted}).has_value();
+}
+
 TEST_CASE("a wildcard stands for one whole leftmost label") {
-  CHECK(input::name_matches("Web.Example.org", "web.example.ORG"));
-  CHECK(input::name_matches("*.example.org", "web.example.org"));
-  CHECK(input::name_matches("web.example.org", "*.example.org"));
-  CHECK_FALSE(input::name_matches("*.example.org", "a.web.example.org"));
-  CHECK_FALSE(input::name_matches("*.example.org", "example.org"));
-  CHECK_FALSE(input::name_matches("*.example.org", ".example.org"));
-  CHECK_FALSE(input::name_matches("web.example.org", "w*.example.org"));
-  CHECK_FALSE(input::name_matches("web", "*"));
-  CHECK_FALSE(input::name_matches("web.example.org", std::string_view("web.example.org\0.evil", 21)));
+  CHECK(name_matches("Web.Example.org", "web.example.ORG"));
+  CHECK(name_matches("*.example.org", "web.example.org"));
+  CHECK(name_matches("web.example.org", "*.example.org"));
+  CHECK_FALSE(name_matches("*.example.org", "a.web.example.org"));
+  CHECK_FALSE(name_matches("*.example.org", "example.org"));
+  CHECK_FALSE(name_matches("*.example.org", ".example.org"));
+  CHECK_FALSE(name_matches("web.example.org", "w*.example.org"));
+  CHECK_FALSE(name_matches("web", "*"));
+  CHECK_FALSE(name_matches("web.lan", "*.lan"));
+  CHECK(name_matches("*.lan", "web.lan"));
+  CHECK_FALSE(name_matches("web.example.org", std::string_view("web.example.org\0.evil", 21)));
 }
 
 TEST_CASE("making a certificate overwrites nothing, and leaves nothing when it fails") {
