@@ -1,5 +1,6 @@
 #include "daemon/input/net/connection_pool.hpp"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -12,19 +13,19 @@ namespace {
 // When every place is taken, a connection that has been silent this long gives way to a new one.
 constexpr Micros kIdleGivesWay = 5 * kMinute;
 
-// Senders must never take the descriptors that the store, the key and the journal need.
-std::size_t descriptors_for_connections() {
+// For a key update, a request on the control socket, the journal and a sender that is being turned away.
+constexpr std::size_t kLeastFreeDescriptors = 6;
+
+std::size_t raise_limit_on_open_files() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   const rlimit raised{limit.rlim_max, limit.rlim_max};
-  const rlim_t usable = setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
-  return usable - std::min<rlim_t>(usable / 2, 512);
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
 
 }  // namespace
 
-ConnectionPool::ConnectionPool(Intake& intake)
-    : intake_(intake), spare_descriptors_(descriptors_for_connections()) {}
+ConnectionPool::ConnectionPool(Intake& intake) : intake_(intake), most_files_(raise_limit_on_open_files()) {}
 
 void ConnectionPool::admit(Descriptor socket, const SocketAddress& sender, const Listener& listener,
                            const std::shared_ptr<Reception>& reception) {
@@ -35,8 +36,8 @@ void ConnectionPool::admit(Descriptor socket, const SocketAddress& sender, const
   if (per_host_.contains(host) && per_host_[host] >= intake_.limits.max_connections_per_host) {
     return intake_.refuse(cause::kHostLimit, peer);
   }
-  if (!make_place()) {
-    const bool short_of_files = spare_descriptors_ < intake_.limits.max_connections;
+  if (!make_place(socket)) {
+    const bool short_of_files = size() < intake_.limits.max_connections;
     return intake_.refuse(cause::kConnectionLimit, peer,
                           short_of_files ? "the limit on open files is too low" : "");
   }
@@ -48,16 +49,24 @@ void ConnectionPool::admit(Descriptor socket, const SocketAddress& sender, const
   connection->start(std::prev(members_.end()));
 }
 
-bool ConnectionPool::make_place() {
-  const auto has_place = [&] {
-    return size() < std::min(intake_.limits.max_connections, spare_descriptors_);
-  };
-  if (has_place()) return true;
-  const auto idlest = members_.front().connection;
-  if (loop_time(intake_.loop) - members_.front().last_active >= kIdleGivesWay && idlest->backlog() == 0) {
-    idlest->expel(cause::kIdle);
-  }
-  return has_place();
+// Senders must never take the descriptors that the store, the key and the journal need. The kernel hands out
+// the lowest free number, so keeping connections off the highest leaves those free, whatever else is open.
+bool ConnectionPool::has_place(const Descriptor& socket) const {
+  const std::size_t for_others = std::min<std::size_t>(most_files_ / 2, 512);
+  const std::size_t kept_free = std::max(for_others / 4, kLeastFreeDescriptors);
+  return size() < std::min(intake_.limits.max_connections, most_files_ - for_others) &&
+         static_cast<std::size_t>(socket.get()) + kept_free < most_files_;
+}
+
+bool ConnectionPool::make_place(Descriptor& socket) {
+  if (has_place(socket)) return true;
+  if (members_.empty()) return false;
+  const Member& idlest = members_.front();
+  if (loop_time(intake_.loop) - idlest.last_active < kIdleGivesWay || idlest.connection->backlog() != 0)
+    return false;
+  std::shared_ptr(idlest.connection)->expel(cause::kIdle);
+  if (Descriptor lower(fcntl(socket.get(), F_DUPFD_CLOEXEC, 0)); lower) socket = std::move(lower);
+  return has_place(socket);
 }
 
 void ConnectionPool::reconsider(const Listener& listener, const std::shared_ptr<Reception>& reception) {

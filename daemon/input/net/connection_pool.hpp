@@ -49,10 +49,11 @@ class ConnectionPool {
   void remove(Place place);
 
  private:
-  bool make_place();
+  bool has_place(const Descriptor& socket) const;
+  bool make_place(Descriptor& socket);
 
   Intake& intake_;
-  std::size_t spare_descriptors_;
+  std::size_t most_files_;
   std::list<Member> members_;  // The longest idle first.
   std::map<IpAddress, std::size_t> per_host_;
   std::size_t buffered_ = 0;
