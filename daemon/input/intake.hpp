@@ -24,6 +24,7 @@ inline constexpr std::string_view kTlsFailure = "TLS failed";
 inline constexpr std::string_view kRelpFailure = "not valid RELP";
 inline constexpr std::string_view kUnread = "connection closed with input unread";
 inline constexpr std::string_view kJournalGap = "removed from the journal unread";
+inline constexpr std::string_view kJournalUnreadable = "in a damaged journal file";
 inline constexpr std::string_view kJournalDamage = "journal entry damaged";
 }  // namespace cause
 

@@ -1,69 +1,20 @@
 """Journal files that systemd-journal-remote writes, and journalctl reads and vacuums."""
 
 import json
-import struct
 
 import pytest
 
 from golden import unpack
-from harness import raw, run, wait_for
-
-START = 1_772_632_800_000_000  # 2026-03-04 14:00 UTC.
-
-
-def exported(number, *fields, boot="b" * 32, start=START):
-    times = f"__REALTIME_TIMESTAMP={start + number}\n__MONOTONIC_TIMESTAMP={number + 1}\n"
-    text = f"{times}_BOOT_ID={boot}\n".encode()
-    for name, value in fields or [("MESSAGE", b"entry %d" % number)]:
-        text += name.encode() + b"\n" + struct.pack("<Q", len(value)) + value + b"\n"
-    return text + b"\n"
-
-
-class Journal:
-    def __init__(self, folder, tools):
-        self.folder, self.tools = folder, tools
-        self.url = f"journal://{folder}"
-        folder.mkdir()
-
-    def write(self, *entries, name="remote-a.journal"):
-        writer = self.tools["systemd-journal-remote"]
-        run(*writer, "--output", self.folder / name, "-", stdin=b"".join(entries))
-
-    def append(self, numbers, **details):
-        self.write(*(exported(number, **details) for number in numbers))
-
-    def rotate(self, numbers):
-        """A file that is still marked online is set aside by the next writer, which starts a new series."""
-        with (self.folder / "remote-a.journal").open("r+b") as file:
-            file.seek(16)
-            file.write(b"\x01")
-        self.append(numbers)
-
-    def journalctl(self, *arguments):
-        return run(*self.tools["journalctl"], "--directory", self.folder, *arguments).stdout
-
-    def clear(self):
-        for path in self.folder.iterdir():
-            path.unlink()
-
-
-@pytest.fixture(scope="module")
-def tools(peer):
-    names = ("systemd-journal-remote", "journalctl")
-    return {name: ["env", "SYSTEMD_LOG_TARGET=console", peer(name)] for name in names}
+from harness import raw, wait_for
+from journals import START, Journal, exported, numbers_in
 
 
 @pytest.fixture
-def journal(tmp_path, tools):
-    return Journal(tmp_path / "journal", tools)
+def journal(tmp_path, peer):
+    return Journal(tmp_path / "journal", peer)
 
 
-def numbers_in(log):
-    log.flush()
-    return [int(entry["message"].split()[1]) for entry in log.messages()]
-
-
-def test_every_field_is_kept(log, journal, tmp_path, tools):
+def test_every_field_is_kept(log, journal, tmp_path, peer):
     header = {"_HOSTNAME": b"web1", "SYSLOG_IDENTIFIER": b"sshd", "_PID": b"42", "PRIORITY": b"5"}
     others = [("SYSLOG_FACILITY", b"10"), ("BLOB", bytes(range(256))), ("TAG", b"a"), ("TAG", b"b")]
     journal.write(
@@ -77,7 +28,7 @@ def test_every_field_is_kept(log, journal, tmp_path, tools):
     assert (entry["facility"], entry["severity"], entry["message"]) == (10, 5, "two\nlines é")
     assert entry["event_time"] == "2026-03-04T14:00:00.000000Z"
 
-    restored = Journal(tmp_path / "restored", tools)
+    restored = Journal(tmp_path / "restored", peer)
     restored.write(raw(entry))
     original, copy = (json.loads(each.journalctl("--output=json", "--all")) for each in (journal, restored))
     assert raw(entry).startswith(f"__CURSOR={original['__CURSOR']}\n".encode())

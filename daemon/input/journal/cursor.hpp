@@ -2,25 +2,31 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
-
-#include "schema/time/micros.hpp"
 
 namespace ratchetlog::input {
 
-// The parts of a journal cursor, "s=SERIES;i=NUMBER;b=BOOT;m=TIME;t=TIME;x=HASH". systemd does not promise
-// this form. With another, cursors are compared whole, and a gap is reported without a count.
+// What an entry keeps when it is copied to another file, as when journald moves its entries to disk.
+struct EntryIdentity {
+  std::uint64_t boot = 0;  // A short hash.
+  std::uint64_t monotonic = 0;
+  std::uint64_t realtime = 0;
+  std::uint64_t checksum = 0;  // Its upper half.
+
+  bool operator==(const EntryIdentity&) const = default;
+};
+
+// The parts of a journal cursor, "s=SERIES;i=NUMBER;b=BOOT;m=MONOTONIC;t=REALTIME;x=CHECKSUM".
 struct Cursor {
-  explicit Cursor(std::string_view text);
+  explicit Cursor(std::string cursor_text);
 
-  // Early in a boot journald moves its entries from memory to disk, into another series.
-  bool same_entry(const Cursor& other) const { return identity == other.identity; }
+  // Text to seek with, for another time in this entry's boot.
+  std::string in_same_boot(std::uint64_t monotonic) const;
 
-  std::string series;
-  std::uint64_t number;  // Counts up by one within a series.
-  std::string boot;
-  Micros time;
-  std::string identity;  // All from the boot on.
+  std::string text;
+  std::uint64_t series;  // A hash of systemd's id.
+  std::uint64_t number;
+  std::uint64_t checksum;
+  EntryIdentity identity;
 };
 
 }  // namespace ratchetlog::input

@@ -1,7 +1,7 @@
 #include "daemon/input/journal/reader.hpp"
 
+#include <fcntl.h>
 #include <systemd/sd-journal.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -9,75 +9,142 @@
 #include <cstring>
 
 #include "daemon/input/decimal.hpp"
-#include "schema/error.hpp"
+#include "daemon/input/journal/checksum.hpp"
 
 namespace ratchetlog::input {
 namespace {
 
-int checked_journal_call(int result) {
-  if (result < 0) throw Error("{}", std::strerror(-result));
-  return result;
-}
-
-// sd-journal passes over what it may not open, and a journal that looks empty would go unnoticed.
-void require_readable(const std::filesystem::path& folder) {
-  std::error_code error;
-  for (std::filesystem::recursive_directory_iterator each(folder, error), end; each != end;
-       each.increment(error)) {
-    const bool matters = each->path().extension() == ".journal" || each->is_directory(error);
-    if (matters && access(each->path().c_str(), R_OK) != 0 && errno == EACCES) {
-      throw Error("no permission to read {}; the group systemd-journal has it", each->path().string());
-    }
+std::string describe_refusal(int error) {
+  switch (error) {
+    case EBADMSG: return "its header is damaged";
+    case ENODATA: return "it is cut short";
+    case EPROTONOSUPPORT: return "it uses a feature that this libsystemd does not know";
+    default: return std::strerror(error);
   }
 }
 
 }  // namespace
 
-JournalReader::JournalReader(const std::filesystem::path& folder) : journal_(nullptr, sd_journal_close) {
+JournalReader::JournalReader(const JournalFile& file) : file_(file), journal_(nullptr, sd_journal_close) {
+  open_journal();
+}
+
+void JournalReader::open_journal() {
+  journal_.reset();
+  Descriptor owned(open(file_.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!owned) throw_if_short_of_resources(errno, file_.path);
+  const auto header = JournalHeader::read(owned);
+  if (!header || header->file_id != file_.header->file_id)
+    throw JournalFileMoved("{} keeps changing", file_.path.string());
+
+  int descriptor = owned.get();
   sd_journal* opened = nullptr;
-  if (folder.empty()) {
-    for (const char* usual : {"/run/log/journal", "/var/log/journal"}) require_readable(usual);
-    checked_journal_call(sd_journal_open(&opened, SD_JOURNAL_LOCAL_ONLY));
-  } else {
-    require_readable(folder);
-    checked_journal_call(sd_journal_open_directory(&opened, folder.c_str(), 0));
-  }
+  int status = -ENODATA;
+  // A file that grows while it is being opened looks cut short.
+  for (int attempt = 0; attempt < 3 && status == -ENODATA; ++attempt)
+    status = sd_journal_open_files_fd(&opened, &descriptor, 1, 0);
+  throw_if_short_of_resources(-status, file_.path);
+  if (status == -EIDRM) throw JournalFileMoved("{} keeps changing", file_.path.string());
+  refusal_ = status < 0 ? describe_refusal(-status) : "";
+  has_failed_ = false;
+  if (status < 0) return;
+  owned.release();  // sd-journal closes it.
   journal_.reset(opened);
-  checked_journal_call(sd_journal_set_data_threshold(opened, 0));
-  descriptor_ = checked_journal_call(sd_journal_get_fd(opened));
+  sd_journal_set_data_threshold(opened, 0);
 }
 
-bool JournalReader::refresh() {
-  return checked_journal_call(sd_journal_process(journal_.get())) == SD_JOURNAL_INVALIDATE;
+// Null if the file is refused.
+sd_journal* JournalReader::for_seeking() {
+  landed_on_ = 0;
+  if (has_failed_) open_journal();
+  return journal_.get();
 }
 
-bool JournalReader::seek(const std::string& cursor) {
-  return sd_journal_seek_cursor(journal_.get(), cursor.c_str()) >= 0;
-}
-
-void JournalReader::seek_oldest() { checked_journal_call(sd_journal_seek_head(journal_.get())); }
-
-bool JournalReader::step() { return checked_journal_call(sd_journal_next(journal_.get())) > 0; }
-
-bool JournalReader::step_to_newest() {
-  checked_journal_call(sd_journal_seek_tail(journal_.get()));
-  return checked_journal_call(sd_journal_previous(journal_.get())) > 0;
-}
-
-std::string JournalReader::cursor() const {
+std::optional<Cursor> JournalReader::land(int status) {
   char* text = nullptr;
-  checked_journal_call(sd_journal_get_cursor(journal_.get(), &text));
-  return std::unique_ptr<char, void (*)(void*)>(text, std::free).get();
+  if (status > 0) status = sd_journal_get_cursor(journal_.get(), &text);
+  throw_if_short_of_resources(-status, file_.path);
+  if (text == nullptr) {
+    has_failed_ = true;  // It hides most errors, so any end may be one.
+    landed_on_ = 0;
+    return std::nullopt;
+  }
+  Cursor cursor(std::unique_ptr<char, void (*)(void*)>(text, std::free).get());
+  landed_on_ = cursor.number;
+  return cursor;
 }
 
-bool JournalReader::read(const std::string& cursor, JournalEntry& entry) {
+std::optional<Cursor> JournalReader::step() { return land(journal_ ? sd_journal_next(journal_.get()) : 0); }
+
+std::optional<Cursor> JournalReader::step_back() {
+  return land(journal_ ? sd_journal_previous(journal_.get()) : 0);
+}
+
+std::optional<Cursor> JournalReader::oldest() {
+  sd_journal* journal = for_seeking();
+  return journal != nullptr && sd_journal_seek_head(journal) >= 0 ? step() : std::nullopt;
+}
+
+std::optional<Cursor> JournalReader::newest() {
+  sd_journal* journal = for_seeking();
+  return journal != nullptr && sd_journal_seek_tail(journal) >= 0 ? step_back() : std::nullopt;
+}
+
+std::optional<Cursor> JournalReader::at_or_after(const std::string& cursor) {
+  sd_journal* journal = for_seeking();
+  return journal != nullptr && sd_journal_seek_cursor(journal, cursor.c_str()) >= 0 ? step() : std::nullopt;
+}
+
+std::optional<Cursor> JournalReader::at_or_before(const std::string& cursor) {
+  sd_journal* journal = for_seeking();
+  return journal != nullptr && sd_journal_seek_cursor(journal, cursor.c_str()) >= 0 ? step_back()
+                                                                                    : std::nullopt;
+}
+
+std::optional<Cursor> JournalReader::at_or_after_number(std::uint64_t number) {
+  return at_or_after(fmt::format("s={};i={:x}", file_.header->series_id, number));
+}
+
+std::optional<Cursor> JournalReader::at_number(std::uint64_t number) {
+  auto found = at_or_after_number(number);
+  return found && found->number == number ? found : std::nullopt;
+}
+
+std::optional<Cursor> JournalReader::next_in(std::uint64_t after, std::uint64_t last) {
+  if (after >= last) return std::nullopt;
+  const auto fits = [&](const std::optional<Cursor>& entry) {
+    return entry && entry->number > after && entry->number <= last;
+  };
+  std::optional<Cursor> entry;
+  if (after < file_.header->first) {
+    entry = oldest();
+  } else if (landed_on_ == after || at_number(after)) {
+    entry = step();
+  }
+  if (fits(entry)) return entry;
+
+  // A seek gives up at a damaged entry, which a walk steps over.
+  if (!walk_was_futile_) {
+    for (entry = oldest(); entry && entry->number <= after;) entry = step();
+    if (fits(entry)) return entry;
+    walk_was_futile_ = true;
+  }
+  // A walk ends at an entry whose number is damaged, which a seek may get past.
+  for (std::uint64_t leap = 1; leap <= last - after; leap *= 2) {
+    entry = at_or_after_number(after + leap);
+    if (fits(entry)) return entry;
+  }
+  return std::nullopt;
+}
+
+bool JournalReader::read(const Cursor& cursor, JournalEntry& entry) {
   const auto add_time = [&](std::string_view prefix, std::uint64_t time) {
     scratch_.clear();
     append_decimal(scratch_, prefix, time);
     entry.add(scratch_);
   };
   sd_journal* journal = journal_.get();
-  entry.add(scratch_.assign("__CURSOR=").append(cursor));
+  entry.add(scratch_.assign("__CURSOR=").append(cursor.text));
   std::uint64_t time = 0;
   if (sd_journal_get_realtime_usec(journal, &time) >= 0) add_time("__REALTIME_TIMESTAMP=", time);
   sd_id128_t boot{};
@@ -91,12 +158,17 @@ bool JournalReader::read(const std::string& cursor, JournalEntry& entry) {
   const void* data = nullptr;
   std::size_t size = 0;
   int status = 0;
+  field_hashes_.clear();
   sd_journal_restart_data(journal);
-  while ((status = sd_journal_enumerate_data(journal, &data, &size)) > 0) {
+  while ((status = sd_journal_enumerate_available_data(journal, &data, &size)) > 0) {
     const std::string_view field(static_cast<const char*>(data), size);
+    field_hashes_.push_back(jenkins_hash(field));
     if (!has_boot || !field.starts_with("_BOOT_ID=")) entry.add(field);
   }
-  return status == 0;
+  const bool whole = status == 0 && matches_checksum(field_hashes_, cursor.checksum);
+  // journald takes no name with two underscores from a program, and journal-remote passes over it.
+  if (!whole) entry.add("__DAMAGED=1");
+  return whole;
 }
 
 }  // namespace ratchetlog::input

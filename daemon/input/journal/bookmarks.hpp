@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/input/inbox.hpp"
+#include "daemon/input/journal/position.hpp"
+
+namespace ratchetlog::input {
+
+// One listener's positions, in the log's bookmarks. A bookmark can never be removed, and series come and go,
+// so all journal listeners share the names "journal 0", "journal 1" and so on, and use them again.
+class JournalBookmarks {
+ public:
+  // A seal may repeat them all, and has 1 MiB for that.
+  static constexpr std::size_t kMostSeries = 2048;
+
+  JournalBookmarks(Inbox& inbox, std::string url);
+
+  // Call it once, first.
+  std::vector<SeriesPosition> load();
+
+  // Takes a name for a series. False if there is none left.
+  [[nodiscard]] bool reserve(std::uint64_t key);
+
+  // These take effect with the record that is delivered next.
+  void save(const SeriesPosition& position);
+  void release(std::uint64_t key);
+
+  // The last entry that was delivered, under the listener's URL. It is all that 1.0.0 keeps and reads.
+  std::optional<Cursor> last_entry() const;
+  void save_last_entry(const Cursor& cursor) { inbox_.set_bookmark(url_, cursor.text); }
+
+ private:
+  Inbox& inbox_;
+  std::string url_;
+  std::string owner_;  // Begins each of its places.
+  std::map<std::uint64_t, std::string> names_;
+  std::size_t next_to_try_ = 0;
+  std::string place_;
+};
+
+}  // namespace ratchetlog::input
