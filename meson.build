@@ -58,7 +58,7 @@ command_line_options = ['optimization=0']
 
 subdir('libsign')
 subdir('schema')
-subdir('daemon')
 subdir('verifier')
+subdir('daemon')
 subdir('packaging')
 subdir('tests')

@@ -28,6 +28,7 @@ schema = declare_dependency(
     'store/evidence_connection.cpp',
     'store/evidence_vfs.cpp',
     'store/key_paths.cpp',
+    'store/open_stores.cpp',
     'store/queries.cpp',
     'store/record_queries.cpp',
     'store/record_stream.cpp',
@@ -59,5 +60,5 @@ subdir('device')
 
 schema_slice = declare_dependency(
   dependencies: schema_attest,
-  link_with: static_library('slice', 'slice/copy.cpp', dependencies: schema_attest),
+  link_with: static_library('slice', 'slice/copy.cpp', 'slice/verbatim.cpp', dependencies: schema_attest),
 )

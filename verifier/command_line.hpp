@@ -23,6 +23,18 @@ inline void add_key_options(CLI::App& command, CheckOptions& options) {
                  "A recovered secret key, which gives that period");
 }
 
+// What must not have been pruned.
+inline void add_retention_options(CLI::App& command, CheckOptions& options) {
+  command
+      .add_option("--records-since", options.records_since,
+                  "Every record received since then must be in the stores, pruned or not")
+      ->type_name("TIME");
+  command
+      .add_option("--min-retention", options.min_retention,
+                  "Refuse a prune of younger records, even if a key pins less")
+      ->type_name("DURATION");
+}
+
 // The stores, and all the options of `verify`.
 inline void add_check_options(CLI::App& command, CheckOptions& options) {
   command.add_option("STORE", options.stores, "Stores of one log, in any order")->type_name("")->required();
@@ -37,6 +49,7 @@ inline void add_check_options(CLI::App& command, CheckOptions& options) {
       ->type_name("TIME");
   add_repeatable(command, "--accept", options.accepted, "HASH",
                  "A closing seal known to be honest; trust restarts after it");
+  add_retention_options(command, options);
   add_attest_options(command, options.attest);
   command.add_option("--jobs", options.jobs, "How many threads check at once (default: one for each core)")
       ->type_name("N")

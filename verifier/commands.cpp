@@ -1,10 +1,10 @@
 #include "verifier/commands.hpp"
 
 #include "schema/new_file.hpp"
-#include "verifier/check/newest_checkpoint.hpp"
-#include "verifier/check/verify.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"
+#include "verifier/rules/newest_checkpoint.hpp"
+#include "verifier/rules/verify.hpp"
 
 namespace ratchetlog {
 

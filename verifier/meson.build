@@ -1,30 +1,10 @@
-subdir('attest')
+subdir('rules')
 
 verifier = declare_dependency(
-  dependencies: [schema_slice, threads],
+  dependencies: [rules, schema_slice],
   link_with: static_library(
     'verifier',
-    attest_sources,
-    'check/chain_check.cpp',
-    'check/end_check.cpp',
-    'check/errand.cpp',
-    'check/exhibit.cpp',
-    'check/findings.cpp',
-    'check/freshness_check.cpp',
-    'check/intact_batch.cpp',
-    'check/inventory.cpp',
-    'check/newest_checkpoint.cpp',
-    'check/prune_check.cpp',
-    'check/read_ahead.cpp',
-    'check/record_check.cpp',
-    'check/seal_stream.cpp',
-    'check/structure_check.cpp',
-    'check/trust_survey.cpp',
-    'check/verify.cpp',
-    'check/walk.cpp',
-    'check/workers.cpp',
-    'trust/trust.cpp',
-    'trust/vouching.cpp',
+    'attest/attesters.cpp',
     'commands.cpp',
     'options.cpp',
     'output/entries.cpp',
@@ -33,11 +13,12 @@ verifier = declare_dependency(
     'output/summary.cpp',
     'output/summary_json.cpp',
     'archive/export.cpp',
+    'archive/selection.cpp',
     'proof/commands.cpp',
     'query/filter.cpp',
     'query/reading_order.cpp',
     'query/show.cpp',
-    dependencies: [schema_slice, json, dependency('libpcre2-8', version: '>=10.34')],
+    dependencies: [rules, schema_slice, json, dependency('libpcre2-8', version: '>=10.34')],
   ),
 )
 
@@ -58,6 +39,6 @@ verifier_main = declare_dependency(
 # The linker keeps the first copy of each inline function, such as std::string's, so main's unoptimised ones go last.
 executable(
   'ratchetlog',
-  dependencies: [verifier.as_link_whole(), schema.as_link_whole(), verifier_main, verifier_commands],
+  dependencies: [verifier.as_link_whole(), rules.as_link_whole(), schema.as_link_whole(), verifier_main, verifier_commands],
   install: true,
 )

@@ -5,10 +5,12 @@
 #include "schema/error.hpp"
 #include "schema/format/secret_key.hpp"
 #include "schema/text/codecs.hpp"
+#include "schema/text/progress_bar.hpp"
 #include "schema/time/calendar.hpp"
 #include "schema/time/clock.hpp"
+#include "schema/time/duration.hpp"
 #include "schema/time/typed_time.hpp"
-#include "verifier/check/workers.hpp"
+#include "verifier/rules/workers.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -46,6 +48,11 @@ void read_break_in(const CheckOptions& options, Request& request) {
       request.stolen_key = {file.public_key.log(), file.period};
     }
   }
+}
+
+ProgressSink draw_progress(std::uint64_t total) {
+  return [bar = std::make_shared<ProgressBar>(total, "records", std::chrono::milliseconds(300))](
+             std::uint64_t reached, std::uint64_t count) { bar->update(reached, count); };
 }
 
 }  // namespace
@@ -88,9 +95,11 @@ sign::Registry registry_of(const CheckOptions& options) {
 }
 
 Request request_of(const CheckOptions& options, const sign::Registry& registry) {
+  static const Clock clock;
   Request request{.stores = {options.stores.begin(), options.stores.end()},
                   .partial = options.partial,
-                  .now = Clock().wall()};
+                  .now = clock.wall(),
+                  .clock = &clock};
   for (const std::string& path : options.keys) request.keys.push_back(load_key(path, registry));
   request.attesters = load_attesters(options.attest, options.checkpoints);
   for (const std::string& path : options.checkpoints) {
@@ -103,8 +112,17 @@ Request request_of(const CheckOptions& options, const sign::Registry& registry) 
     request.accepted.insert(*hash);
   }
   if (options.not_before) request.not_before = read_time("--not-before", *options.not_before, request.now);
+  if (options.records_since)
+    request.records_since = read_time("--records-since", *options.records_since, request.now);
+  if (options.min_retention) {
+    const auto duration = parse_duration(*options.min_retention);
+    if (!duration)
+      throw Error("--min-retention: '{}' is not a duration, such as 90d or 1y", *options.min_retention);
+    request.min_retention = *duration;
+  }
   read_break_in(options, request);
-  request.shows_progress = true;
+  request.requires_vouching = options.attest.requires_vouching;
+  request.begin_progress = draw_progress;
   request.jobs = options.jobs.value_or(usable_cores());
   return request;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "verifier/attest/attesters.hpp"
-#include "verifier/check/request.hpp"
+#include "verifier/rules/request.hpp"
 
 namespace ratchetlog {
 
@@ -17,6 +17,8 @@ struct CheckOptions {
   std::vector<std::string> compromised_periods;
   std::vector<std::string> stolen_keys;
   std::optional<std::string> not_before;
+  std::optional<std::string> records_since;
+  std::optional<std::string> min_retention;
   bool partial = false;
   std::optional<std::size_t> jobs;
   AttestOptions attest;

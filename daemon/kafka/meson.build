@@ -1,7 +1,7 @@
 # Only the header is needed here: the library is loaded when a configuration asks for it.
 rdkafka = dependency('rdkafka', version: '>=1.9', required: get_option('kafka'))
 
-kafka_needs = [pipeline, metrics]
+kafka_needs = [pipeline, metrics, rules]
 kafka_sources = files('absent.cpp')
 if rdkafka.found()
   kafka_needs += [rdkafka.partial_dependency(compile_args: true, includes: true), dependency('dl')]
@@ -27,6 +27,7 @@ if rdkafka.found()
     'mirror/mirror_intake.cpp',
     'mirror/mirror_writing.cpp',
     'mirror/shelf.cpp',
+    'mirror/store_check.cpp',
     'mirror/watched_log.cpp',
   )
   # So that the other choice keeps compiling.

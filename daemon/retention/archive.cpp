@@ -1,21 +1,26 @@
 #include "daemon/retention/archive.hpp"
 
 #include "daemon/files/file_name.hpp"
-#include "schema/chain/continuity.hpp"
-#include "schema/chain/handover.hpp"
 #include "schema/folder_listing.hpp"
 #include "schema/new_file.hpp"
-#include "schema/store/read_only_store.hpp"
+#include "schema/slice/verbatim.hpp"
+#include "schema/text/plural.hpp"
+#include "verifier/rules/newest_checkpoint.hpp"
+#include "verifier/rules/verify.hpp"
 
 namespace ratchetlog {
 namespace {
 
-std::filesystem::path unused_name(const ArchiveJob& job) {
+RowSpan seals_of(const ArchiveJob& job) { return {job.after.number + 1, job.last.number}; }
+RowSpan periods_of(const ArchiveJob& job) { return {job.after.period + 1, job.last.period}; }
+
+std::filesystem::path unused_name(const ArchiveJob& job, std::string_view ending) {
   const std::string name = as_file_name(job.key.name.substr(0, 100));
-  const std::string stem = fmt::format("{}-{:010}-{:010}", name, job.periods.first, job.periods.last);
+  const std::string stem = fmt::format("{}-{:010}-{:010}", name, periods_of(job).first, periods_of(job).last);
   // A crash may have come between an archive and its prune.
   for (int copy = 1;; ++copy) {
-    auto path = job.destination / (copy == 1 ? stem + ".db" : fmt::format("{}.{}.db", stem, copy));
+    auto path =
+        job.destination / fmt::format("{}{}{}", stem, copy == 1 ? "" : fmt::format(".{}", copy), ending);
     if (!std::filesystem::exists(path)) return path;
   }
 }
@@ -31,61 +36,71 @@ std::vector<LogKeyPtr> keys_in(const ArchiveJob& job, const sign::Registry& regi
   return keys;
 }
 
-class ArchiveCheck {
- public:
-  ArchiveCheck(const std::filesystem::path& path, KeySuccession keys)
-      : archive_(path), keys_(std::move(keys)) {}
-
-  void run(RowSpan seals, const std::function<void()>& keep_going) {
-    for (std::int64_t number = seals.first; number <= seals.last; number = position_->number) {
-      keep_going();
-      std::optional<SealRow> row = archive_.queries.oldest_seal(number);
-      if (!row || !row->sound || !holds(*row))
-        throw DamagedSlice("seal {} or its records do not verify", number);
+// The seals on either side stay in the store. The archive must follow the one, and lead to the other.
+std::vector<Checkpoint> neighbours_of(const ArchiveJob& job, Closings& source) {
+  std::vector<Checkpoint> neighbours;
+  source.reader()([&](StoreQueries& store) {
+    for (const std::int64_t number : {job.after.number, job.last.number + 1}) {
+      if (auto checkpoint = checkpoint_of(store, store.seal(number)))
+        neighbours.push_back(*std::move(checkpoint));
     }
-  }
+  });
+  return neighbours;
+}
 
- private:
-  bool holds(SealRow& row) {
-    const Seal& seal = row.seal;
-    if (!position_) {
-      for (const KeyRow& each : lineage_of(archive_.queries, seal.period))
-        static_cast<void>(follow_handover(keys_, each));
-    }
-    const LogKeyPtr key = keys_.key_for(seal.period);
-    const auto hash = key ? key->authenticate(row.seal, row.signature) : std::nullopt;
-    if (!hash) return false;
-    const Link link = position_ ? link_between(*position_, seal, key->file()) : Link::kUnbroken;
-    position_ = ChainPosition::after(seal, *hash);
-    if (seal.extensions.successor && keys_.follow(seal, *key, archive_.queries.key_for(seal.next_period())))
-      return false;
-    const std::optional<SealedBatch> batch = archive_.queries.batch(row);
-    return (link == Link::kUnbroken || link == Link::kDiscontinuity) && batch && batch->leaves_if_whole() &&
-           keys_.allows(batch->redactions, seal);
+// Throws DamagedSlice.
+void check_archive(const std::filesystem::path& archive, const ArchiveJob& job, Closings& source,
+                   const sign::Registry& registry, const std::function<void()>& keep_going) {
+  Request request{.stores = {archive}, .keys = keys_in(job, registry), .partial = true};
+  request.checkpoints = neighbours_of(job, source);
+  request.accepts_discontinuities = true;
+  request.now = RowSpan().last / 2;  // The age of earlier prunes is not the archive's concern.
+  Report report;
+  try {
+    report = verify(request, registry, {}, [&](const Seal&) { keep_going(); });
+  } catch (const DamagedCheckpoint&) {
+    throw DamagedSlice("a seal next to {} is damaged", describe("seal", seals_of(job)));
   }
-
-  ReadOnlyStore archive_;
-  KeySuccession keys_;
-  std::optional<ChainPosition> position_;
-};
+  for (const Finding& finding : report.findings.list()) {
+    // Of course the archive ends before the seal that follows it.
+    if (finding.fault != Fault::kRollback)
+      throw DamagedSlice("{}: {}", name_of(finding.fault), finding.message());
+  }
+  if (const std::int64_t unsealed = source.records_below(job.last.end_seq) - report.records(); unsealed != 0)
+    throw DamagedSlice("the store holds {} that no seal covers", counted(unsealed, "record"));
+}
 
 }  // namespace
 
-std::filesystem::path write_archive(const ArchiveJob& job, const StoreReader& source,
-                                    const sign::Registry& registry, const std::function<void()>& keep_going) {
+Archive write_archive(const ArchiveJob& job, Closings& source, const sign::Registry& registry,
+                      const std::function<void()>& keep_going) {
   std::error_code ignored;  // Making the file names the cause.
   std::filesystem::create_directories(job.destination, ignored);
-  std::filesystem::path path = unused_name(job);
-  NewFile file(path, kGroupMayRead);
+  Archive archive{unused_name(job, ".db"),
+                  {seals_of(job).first, seals_of(job).last, job.after.end_seq, job.last.end_seq}};
   try {
-    copy_slice({&source, 1}, {.seals = job.seals, .on_copied = [&](const Seal&) { keep_going(); }},
+    NewFile file(archive.file, kGroupMayRead);
+    const StoreReader reader = source.reader();
+    copy_slice({&reader, 1}, {.seals = seals_of(job), .on_copied = [&](const Seal&) { keep_going(); }},
                file.draft());
-    ArchiveCheck(file.draft(), KeySuccession(keys_in(job, registry), registry)).run(job.seals, keep_going);
+    check_archive(file.draft(), job, source, registry, keep_going);
+    file.publish();
   } catch (const DamagedSlice& damage) {
-    throw Error("nothing is archived or pruned, as {}; run 'ratchetlog verify'", damage.what());
+    if (!job.keeps_damage) {
+      throw Error(
+          "nothing is archived or pruned, as what is due does not verify ({}); run 'ratchetlog verify', and "
+          "then "
+          "'ratchetlogctl prune --keep-damaged' to archive it as it is",
+          damage.what());
+    }
+    archive.damage = damage.what();
+    archive.file = unused_name(job, ".damaged.db");
+    NewFile file(archive.file, kGroupMayRead);
+    copy_verbatim(job.folder.store(), seals_of(job), periods_of(job), job.last.end_seq, file.draft());
+    file.publish();
   }
-  file.publish();
-  return path;
+  archive.contents.file_name = archive.file.filename();
+  return archive;
 }
 
 }  // namespace ratchetlog

@@ -1,9 +1,8 @@
-// Keeps what is about to be pruned in a packed store of its own.
+// Keeps what is about to be pruned in a store of its own.
 #pragma once
 
-#include "daemon/sealing/folder.hpp"
+#include "daemon/retention/closings.hpp"
 #include "schema/chain/log_key.hpp"
-#include "schema/slice/copy.hpp"
 
 namespace ratchetlog {
 
@@ -11,13 +10,20 @@ struct ArchiveJob {
   const Folder& folder;
   const PublicKeyFile& key;  // The daemon's present one.
   std::filesystem::path destination;
-  RowSpan seals;
-  RowSpan periods;
+  ClosingRow after;  // The last closing seal that was pruned before.
+  ClosingRow last;
+  bool keeps_damage = false;
 };
 
-// Returns the new file, once it has been read back, verified and made durable. Otherwise it throws and
-// leaves none.
-std::filesystem::path write_archive(const ArchiveJob& job, const StoreReader& source,
-                                    const sign::Registry& registry, const std::function<void()>& keep_going);
+struct Archive {
+  std::filesystem::path file;
+  ArchiveContents contents;
+  std::string damage;  // What does not verify in it, if anything.
+};
+
+// Returns the new file, once it holds every row that the prune will remove, has been verified and is durable.
+// Otherwise it throws and leaves none. With `keeps_damage`, what does not verify is copied as it is.
+Archive write_archive(const ArchiveJob& job, Closings& source, const sign::Registry& registry,
+                      const std::function<void()>& keep_going);
 
 }  // namespace ratchetlog

@@ -13,6 +13,7 @@ struct ClosingRow {
   Micros sealed_at = 0;
   Micros next_due = 0;  // Its deadline, or for a stop its own time.
   std::int64_t end_seq = 0;
+  bool stops = false;
 };
 
 class Closings {
@@ -24,6 +25,15 @@ class Closings {
 
   // The one with this hash, if a later seal names it.
   std::optional<ClosingRow> with_hash(const Digest& hash);
+
+  // When that closing seal was made, if its time is one that a person can vouch for.
+  std::optional<Micros> time_to_vouch_for(std::int64_t number);
+
+  // Whether an event between these two seals says that the clock was set forward under the running daemon.
+  bool tell_of_step_forward(std::int64_t after, std::int64_t before);
+
+  // Sealed or not.
+  std::int64_t records_below(std::int64_t end_seq);
 
   StoreReader reader();
 

@@ -26,8 +26,10 @@ class Housekeeper : public Duty {
     const auto as_chore = [&](auto work) {
       context_.thread.submit({[=, this](Pacer& pacer) { return work(pacer, context_, argument); }, answer});
     };
-    if (verb == "prune") {
-      ask_for_prune(argument, answer);
+    if (verb == "prune" || verb == "prune-damaged") {
+      ask_for_prune({digest_from_hex(argument), verb == "prune-damaged", answer});
+    } else if (verb == "redact-copy") {
+      as_chore(permit_redaction_of_copy);
     } else if (verb == "hold") {
       as_chore(place_legal_hold);
     } else if (verb == "release") {
@@ -69,6 +71,7 @@ class Housekeeper : public Duty {
  private:
   struct Wish {
     std::optional<Digest> accepted;
+    bool keeps_damage;
     Answer answer;
   };
 
@@ -79,8 +82,10 @@ class Housekeeper : public Duty {
                        format_duration(*age), format_duration(min_retention_));
   }
 
-  void ask_for_prune(const std::string& accepted, const Answer& answer) {
-    wishes_.push_back({digest_from_hex(accepted), answer});
+  void ask_for_prune(Wish wish) {
+    if (wish.keeps_damage && !context_.config.retention.archive)
+      return wish.answer({false, "--keep-damaged needs store.archive, to have a place to keep it"});
+    wishes_.push_back(std::move(wish));
     begin_round();
   }
 
@@ -96,6 +101,7 @@ class Housekeeper : public Duty {
       order.first_seal_needed = std::min(order.first_seal_needed, hold.second);
     if (order.by_hand) {
       order.accepted = wishes_.front().accepted;
+      order.keeps_damage = wishes_.front().keeps_damage;
       answer_ = std::move(wishes_.front().answer);
       wishes_.pop_front();
     }

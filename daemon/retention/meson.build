@@ -1,9 +1,10 @@
-retention_needs = [pipeline, schema_slice]
+retention_needs = [pipeline, rules, schema_slice]
 retention = declare_dependency(
   dependencies: retention_needs,
   link_with: static_library(
     'retention',
     'archive.cpp',
+    'clock_steps.cpp',
     'closings.cpp',
     'housekeeper.cpp',
     'officer.cpp',

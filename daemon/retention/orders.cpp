@@ -19,6 +19,13 @@ std::string finish_redaction(StoreWriter& store, const Redaction& order, bool is
   return fmt::format("record {} {}", order.seq, is_new ? "is redacted" : "was redacted already");
 }
 
+Redaction permitted_order(const DutyContext& context, const std::string& in_base64) {
+  auto order = Redaction::decode(from_base64(in_base64).value_or(Buffer()));
+  if (!order) throw Error("the redaction order is damaged");
+  if (const auto reason = legal_hold_of(context.folder)) throw Error("a legal hold is in force: {}", *reason);
+  return *std::move(order);
+}
+
 }  // namespace
 
 std::optional<std::string> legal_hold_of(const Folder& folder) {
@@ -52,24 +59,31 @@ std::string release_legal_hold(Pacer& pacer, const DutyContext& context, const s
 }
 
 std::string carry_out_redaction(Pacer& pacer, const DutyContext& context, const std::string& order) {
-  const auto decoded = Redaction::decode(from_base64(order).value_or(Buffer()));
-  if (!decoded) throw Error("the redaction order is damaged");
-  if (const auto reason = legal_hold_of(context.folder)) throw Error("a legal hold is in force: {}", *reason);
+  const Redaction decoded = permitted_order(context, order);
   Sealer& sealer = pacer.sealer();
-  const bool is_new = redact(sealer.store(), *decoded, sealer.signer().public_key());
+  const bool is_new = redact(sealer.store(), decoded, sealer.signer().public_key());
   if (is_new)
     sealer.note(
-        {std::string(kRedactedEvent), fmt::format("redacted record {}: {}", decoded->seq, decoded->reason)});
+        {std::string(kRedactedEvent), fmt::format("redacted record {}: {}", decoded.seq, decoded.reason)});
   pacer.do_what_is_due();
-  return finish_redaction(sealer.store(), *decoded, is_new);
+  return finish_redaction(sealer.store(), decoded, is_new);
+}
+
+std::string permit_redaction_of_copy(Pacer& pacer, const DutyContext& context, const std::string& argument) {
+  const std::size_t space = std::min(argument.find(' '), argument.size());
+  const Redaction order = permitted_order(context, argument.substr(0, space));
+  const std::string event =
+      fmt::format("redacted record {} in{}: {}", order.seq, argument.substr(space), order.reason);
+  pacer.seal_now(std::array{Event{std::string(kRedactedEvent), event}}, {});
+  return {};
 }
 
 std::string redact_in_copy(const std::filesystem::path& store, const Redaction& order,
-                           const PublicKeyFile& key) {
+                           const PublicKeyFile& key, const std::function<void()>& ask_permission) {
   if (std::filesystem::exists(tail_file_of(store)))
     throw Error("{}: is a daemon's own store; use --dir", store.string());
   StoreWriter writer(store, nullptr, Journal::kAsItIs);
-  return finish_redaction(writer, order, redact(writer, order, key));
+  return finish_redaction(writer, order, redact(writer, order, key, ask_permission));
 }
 
 }  // namespace ratchetlog

@@ -3,14 +3,16 @@
 #include "daemon/files/note_file.hpp"
 #include "daemon/retention/archive.hpp"
 #include "schema/format/events.hpp"
+#include "schema/slice/verbatim.hpp"
 #include "schema/store/removal.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/time/calendar.hpp"
+#include "schema/time/duration.hpp"
 
 namespace ratchetlog {
 namespace {
 
-constexpr Micros kLongestUnquestionedGap = kDay;
+constexpr Micros kLongestUnquestionedGap = ClockSteps::kLongestUnquestionedGap;
 constexpr std::int64_t kSealsBetweenMarks = 10'000;
 constexpr const char* kHeld = "a legal hold is in force";
 
@@ -24,7 +26,8 @@ Pruner::Pruner(Folder folder, Host& host, const sign::Registry& registry, WithSe
       host_(host),
       registry_(registry),
       with_sealer_(std::move(with_sealer)),
-      keep_going_(std::move(keep_going)) {
+      keep_going_(std::move(keep_going)),
+      steps_(folder_.path / "prune-steps", host) {
   load_marks();
 }
 
@@ -66,26 +69,44 @@ std::optional<std::string> Pruner::doubt_about_clock(Closings& closings, Micros 
 
 ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros now, Micros min_retention,
                             PruneOutcome& outcome) {
-  // The margin keeps a small difference between clocks from making an honest prune look early.
-  const Micros age = std::max(*order.config.age, min_retention + std::min(min_retention / 10, kDay));
-  const Micros cutoff = now - age;
-  std::optional<Micros> accepted_time;
-  closings.scan(accepted_, [&](const ClosingRow& closing) {
-    if (closing.number == accepted_) accepted_time = closing.sealed_at;
-    return false;
-  });
+  // The margin keeps a small difference between clocks from making an honest prune look early. Short outages
+  // may use up half of it.
+  const Micros margin = std::min(min_retention / 10, kDay);
+  const Micros age = std::max(*order.config.age, min_retention + margin);
+  const std::optional<Micros> accepted_time = closings.time_to_vouch_for(accepted_);
+  PeriodDating dating = dating_of_pruned_;
+  if (accepted_time && last_pruned_.number < accepted_ && dating.latest() > *accepted_time)
+    dating.restart_at(*accepted_time);
 
   ClosingRow due = last_pruned_;
   closings.scan(last_pruned_.number + 1, [&](const ClosingRow& closing) {
     keep_going_();
     const bool is_capped = accepted_time && closing.number < accepted_;
-    const Micros time = is_capped ? std::min(closing.sealed_at, *accepted_time) : closing.sealed_at;
-    const bool has_first_records = due.end_seq == last_pruned_.end_seq && closing.end_seq > due.end_seq;
+    dating.add(is_capped ? std::min(closing.sealed_at, *accepted_time) : closing.sealed_at);
+    const Micros time = dating.latest();
     if (time > now + kLongestUnquestionedGap) {
       outcome.waiting =
           fmt::format("period {} is dated {}; see 'prune --accept'", closing.period, format_for_people(time));
     }
-    if (time > cutoff - (has_first_records && !order.by_hand ? prune_step(age) : 0)) return false;
+    const ClockSteps::Allowance younger = steps_.allowance_for(closing.number);
+    const bool has_first_records = due.end_seq == last_pruned_.end_seq && closing.end_seq > due.end_seq;
+    const Micros gathering = has_first_records && !order.by_hand ? prune_step(age) : 0;
+    if (time > now - age - gathering) return false;
+
+    // A period that a slow clock dated goes only together with a later one that is due.
+    if (now < kEarliestPossibleTime ? dating.clock_had_gone_back() : dating.clock_was_behind()) return true;
+    if (time > now - age - younger.certain) return false;
+    const Micros least_age = min_retention + margin / 2;
+    if (time > now - least_age - younger.possible) {
+      if (time <= now - age - std::max(prune_step(age), kLongestUnquestionedGap) &&
+          due.end_seq == last_pruned_.end_seq) {
+        outcome.waiting = fmt::format(
+            "the daemon was down, or the clock stepped forward, for {} in all; if the clock is right, run "
+            "'ratchetlogctl prune'",
+            format_duration(younger.possible / kMinute * kMinute));
+      }
+      return false;
+    }
     if (closing.number >= order.first_seal_needed) {
       outcome.waiting = fmt::format("period {} has not been sent off the host yet", closing.period);
       return false;
@@ -94,6 +115,19 @@ ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros 
     return true;
   });
   return due;
+}
+
+void Pruner::accept(Closings& closings, const Digest& hash) {
+  const auto accepted = closings.with_hash(hash);
+  if (!accepted) throw Error("no closing seal has the hash {}", to_hex(hash));
+  if (!closings.time_to_vouch_for(accepted->number)) {
+    throw Error(
+        "seal {} is a discontinuity or has an impossible date, so it cannot say how old the periods before "
+        "it "
+        "are; accept a later closing seal",
+        accepted->number);
+  }
+  accepted_ = accepted->number;
 }
 
 // A hold is placed on the sealer's thread too, so none can slip between this look and the step.
@@ -120,16 +154,18 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
   });
   Closings closings(folder_);
   closings.scan(last_pruned_.number + 1, [&](const ClosingRow& closing) {
-    if (closing.period < pruned_before) last_pruned_ = closing;
-    return closing.period < pruned_before;
+    if (closing.period >= pruned_before) return false;
+    last_pruned_ = closing;
+    // Nothing that was pruned is from the future, whatever it says.
+    if (closing.sealed_at <= host_.wall() && closing.number >= accepted_)
+      dating_of_pruned_.add(closing.sealed_at);
+    return true;
   });
-  if (order.accepted) {
-    const auto accepted = closings.with_hash(*order.accepted);
-    if (!accepted) throw Error("no closing seal has the hash {}", to_hex(*order.accepted));
-    accepted_ = accepted->number;
-  }
+  if (order.accepted) accept(closings, *order.accepted);
 
   const Micros now = host_.wall();
+  steps_.catch_up(closings, last_pruned_, now, keep_going_);
+  if (order.by_hand) steps_.vouch();
   if (auto doubt = doubt_about_clock(closings, now, order.by_hand)) return {.waiting = std::move(*doubt)};
   PruneOutcome outcome;
   const ClosingRow due = last_due(closings, order, now, key.policy.min_retention, outcome);
@@ -138,21 +174,34 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
   outcome.done =
       fmt::format("pruned records {} to {}, of the periods up to {}, which closed at {}",
                   last_pruned_.end_seq, due.end_seq - 1, due.period, format_instant(due.sealed_at));
+  std::optional<Archive> archive;
   if (order.config.archive) {
-    const ArchiveJob job{folder_,
-                         key,
-                         *order.config.archive,
-                         {last_pruned_.number + 1, due.number},
-                         {last_pruned_.period + 1, due.period}};
-    outcome.done += fmt::format("; they are archived in {}",
-                                write_archive(job, closings.reader(), registry_, keep_going_).string());
+    archive = write_archive({folder_, key, *order.config.archive, last_pruned_, due, order.keeps_damage},
+                            closings, registry_, keep_going_);
+    outcome.done += fmt::format("; they are archived in {}", archive->file.string());
+    if (!archive->damage.empty()) outcome.done += fmt::format(", with their damage ({})", archive->damage);
   }
+  const bool is_damaged = archive && !archive->damage.empty();
   with_sealer_([&](Pacer& pacer) {
     if (std::filesystem::exists(legal_hold_file(folder_))) return outcome.done.clear();
+    // First, so that no crash can leave a prune whose archive is not on record.
+    if (archive) {
+      pacer.sealer().announce_archive(archive->contents);
+      while (pacer.sealer().head().unsealed_archive) pacer.close_period();
+    }
     pacer.sealer().announce_prune(due.period + 1);
-    pacer.sealer().note({std::string(kPrunedEvent), outcome.done});
+    pacer.sealer().note(
+        {std::string(kPrunedEvent), outcome.done, is_damaged ? Event::Level::kWarning : Event::Level::kInfo});
   });
-  if (!remove_announced()) outcome.waiting = kHeld;
+  if (!remove_announced()) {
+    outcome.waiting = kHeld;
+  } else if (is_damaged && !outcome.done.empty()) {
+    // Rows that no seal covers, after the last batch.
+    with_sealer_([&](Pacer& pacer) {
+      if (!std::filesystem::exists(legal_hold_file(folder_)))
+        remove_records_below(pacer.sealer().store(), due.end_seq);
+    });
+  }
   return outcome;
 }
 

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "daemon/config/retention_config.hpp"
-#include "daemon/retention/closings.hpp"
+#include "daemon/retention/clock_steps.hpp"
 #include "daemon/sealing/pacer.hpp"
+#include "verifier/rules/trust/dating.hpp"
 
 namespace ratchetlog {
 
@@ -13,6 +14,7 @@ struct PruneOrder {
   std::int64_t first_seal_needed = kMaxOrdinal;
   bool by_hand = false;  // A person vouches for the clock, and wants all that is due gone now.
   std::optional<Digest> accepted;
+  bool keeps_damage = false;  // Archive what does not verify as it is, and go on.
 };
 
 struct PruneOutcome {
@@ -40,6 +42,7 @@ class Pruner {
   std::optional<std::string> doubt_about_clock(Closings& closings, Micros now, bool is_vouched_for);
   ClosingRow last_due(Closings& closings, const PruneOrder& order, Micros now, Micros min_retention,
                       PruneOutcome& outcome);
+  void accept(Closings& closings, const Digest& hash);
   [[nodiscard]] bool remove_announced();
   void load_marks();
   void save_marks();
@@ -49,7 +52,9 @@ class Pruner {
   const sign::Registry& registry_;
   WithSealer with_sealer_;
   std::function<void()> keep_going_;
+  ClockSteps steps_;
   ClosingRow last_pruned_;
+  PeriodDating dating_of_pruned_;
   std::int64_t clock_checked_to_ = 0;  // These two are numbers of closing seals, and outlast a restart.
   std::int64_t accepted_ = 0;
 };

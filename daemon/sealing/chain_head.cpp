@@ -47,6 +47,7 @@ Commit ChainHead::begin_batch(SealKind kind, PreparedRecords prepared, const Boo
 Commit ChainHead::begin_closing(std::optional<Micros> deadline) {
   Commit commit = begin(SealKind::kClosing, 0);
   commit.seal.deadline = deadline;
+  commit.seal.extensions.archive = unsealed_archive;
   return commit;
 }
 
@@ -60,6 +61,7 @@ void ChainHead::finish(Commit& commit, Micros now, const Digest& token, Bytes pe
   commit.token = token;
   complete(commit.seal, now, token, period_secret);
   commit.signature = signer.sign(commit.seal);
+  if (commit.seal.extensions.archive) unsealed_archive.reset();
   next = ChainPosition::after(commit.seal, commit.seal.hash());
 }
 

@@ -19,6 +19,7 @@ struct ChainHead {
   std::int64_t records_since_frontier = 0;
   Bookmarks bookmarks;
   std::optional<std::int64_t> pruned_before;
+  std::optional<ArchiveContents> unsealed_archive;  // For the next closing seal.
 
   // Each starts the next seal. The records were prepared for `next.seq`, and move the bookmarks `moved`.
   Commit begin_batch(SealKind kind, PreparedRecords prepared, const Bookmarks& moved);

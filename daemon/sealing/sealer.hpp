@@ -77,6 +77,9 @@ class Sealer {
   // Every seal from here on says that the periods before this one may be pruned.
   void announce_prune(std::int64_t before) { state_.head.pruned_before = before; }
 
+  // The next closing seal says what this archive holds.
+  void announce_archive(ArchiveContents contents) { state_.head.unsealed_archive = std::move(contents); }
+
   // For reading, and for changes that add no seal.
   StoreWriter& store() { return store_; }
 

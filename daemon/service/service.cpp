@@ -17,6 +17,7 @@
 #include "daemon/service/signals.hpp"
 #include "daemon/service/status.hpp"
 #include "daemon/service/supervisor.hpp"
+#include "schema/format/events.hpp"
 #include "schema/text/codecs.hpp"
 
 namespace ratchetlog {
@@ -81,6 +82,9 @@ class Service::Parts {
       flush([=, this](const Outcome&) { thread_.submit({evolve, answer}); });
     } else if (verb == "rekey") {
       thread_.submit({[=, this](Pacer& pacer) { return rekey(pacer, argument); }, answer});
+    } else if (verb == kImportStartedEvent || verb == kImportedEvent) {
+      thread_.note({std::string(verb), argument});
+      flush(answer);
     } else if (std::ranges::none_of(duties_,
                                     [&](auto& duty) { return duty->handle(verb, argument, answer); })) {
       answer({false, "the daemon does not know this request; is it an older version?"});

@@ -38,6 +38,9 @@ enum class Link {
   kForked,
 };
 
+// Whether a daemon could have made this link between two seals that are next to each other.
+inline bool is_honest(Link link) { return link == Link::kUnbroken || link == Link::kDiscontinuity; }
+
 // Requires a seal that `signer` authenticated, with a number of at least expected.number.
 Link link_between(const ChainPosition& expected, const Seal& seal, const PublicKeyFile& signer);
 

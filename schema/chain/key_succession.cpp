@@ -52,7 +52,8 @@ std::optional<std::string> KeySuccession::follow(const Seal& seal, const LogKey&
     return "names a successor with another name, policy or starting period";
   }
   try {
-    named_ = std::make_shared<LogKey>(*candidate, *registry_);
+    named_ = signer.checks_signatures() ? std::make_shared<LogKey>(*candidate, *registry_)
+                                        : std::make_shared<LogKey>(*candidate, LogKey::AnySignature());
   } catch (const sign::Error& error) {
     return fmt::format("names a successor that cannot be used here: {}", printable(error.what()));
   }

@@ -14,6 +14,11 @@ class LogKey {
   // Throws if the scheme is unknown or the key does not fit it.
   LogKey(PublicKeyFile file, const sign::Registry& registry);
 
+  // Stands in for the key where only the links between seals matter: it takes any signature for good.
+  struct AnySignature {};
+  LogKey(PublicKeyFile file, AnySignature);
+  bool checks_signatures() const { return verifier_.has_value(); }
+
   const PublicKeyFile& file() const { return file_; }
   const Digest& identity() const { return identity_; }
   const Digest& log() const { return log_; }
@@ -25,7 +30,7 @@ class LogKey {
   PublicKeyFile file_;
   Digest identity_;
   Digest log_;
-  sign::VerifyingKey verifier_;
+  std::optional<sign::VerifyingKey> verifier_;
 };
 
 }  // namespace ratchetlog

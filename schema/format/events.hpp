@@ -5,6 +5,9 @@
 
 namespace ratchetlog {
 
+inline constexpr std::string_view kClockSteppedEvent = "clock-stepped";
+inline constexpr std::string_view kImportStartedEvent = "import-started";
+inline constexpr std::string_view kImportedEvent = "imported";
 inline constexpr std::string_view kPrunedEvent = "pruned";
 inline constexpr std::string_view kRedactedEvent = "redacted";
 

@@ -50,9 +50,10 @@ std::string Redaction::text() const { return armoured(kOrderKind, encode()); }
 
 Redaction Redaction::load(const std::filesystem::path& path) {
   return parse_small_file(path, 1 << 16, [](std::string_view text) {
-    const Armoured file = read_armoured(kOrderKind, text);
-    if (!file.has_title) throw Error("not a redaction order, as 'ratchetlogctl officer sign' writes it");
-    const auto order = file.content ? decode(*file.content) : std::nullopt;
+    std::optional<Redaction> order;
+    const auto take = [&](Bytes content) { return (order = decode(content)).has_value(); };
+    if (read_armoured(kOrderKind, text, take) == Unarmoured::kHasNoTitle)
+      throw Error("not a redaction order, as 'ratchetlogctl officer sign' writes it");
     if (!order) throw Error("the redaction order is damaged");
     return *order;
   });

@@ -14,6 +14,7 @@ constexpr std::array<std::string_view, 3> kSealKindNames{"messages", "events", "
 constexpr std::uint16_t kMustUnderstand = 0x8000;
 constexpr std::uint16_t kBookmarksTag = 1;
 constexpr std::uint16_t kHiddenBookmarksTag = 2;
+constexpr std::uint16_t kArchiveTag = 3;
 constexpr std::uint16_t kDiscontinuityTag = kMustUnderstand | 1;
 constexpr std::uint16_t kSuccessorTag = kMustUnderstand | 2;
 constexpr std::uint16_t kPrunedTag = kMustUnderstand | 3;
@@ -27,6 +28,13 @@ Bookmarks read_bookmarks(ByteReader reader) {
     bookmarks[name] = text_of(reader.counted());
   }
   return bookmarks;
+}
+
+ArchiveContents read_archive_contents(ByteReader reader) {
+  const auto ordinal = [&] {
+    return std::clamp<std::int64_t>(reader.integer<std::int64_t>(), 0, kMaxOrdinal - 1);
+  };
+  return {ordinal(), ordinal(), ordinal(), ordinal(), std::string(text_of(reader.rest()))};
 }
 
 // Decoders read leniently and then encode again, which refuses every second spelling in one place.
@@ -86,6 +94,12 @@ Buffer Extensions::encode() const {
     by_tag[kBookmarksTag] = value.take();
   }
   if (hidden_bookmarks) by_tag[kHiddenBookmarksTag] = ByteWriter().bytes(*hidden_bookmarks).take();
+  if (archive) {
+    ByteWriter value;
+    value.integer(archive->first_seal).integer(archive->last_seal);
+    value.integer(archive->first_seq).integer(archive->end_seq).bytes(bytes_of(archive->file_name));
+    by_tag[kArchiveTag] = value.take();
+  }
   if (discontinuity) by_tag[kDiscontinuityTag] = ByteWriter().bytes(bytes_of(*discontinuity)).take();
   if (successor) by_tag[kSuccessorTag] = ByteWriter().bytes(*successor).take();
   if (pruned_before) by_tag[kPrunedTag] = ByteWriter().integer(*pruned_before).take();
@@ -103,6 +117,7 @@ std::optional<Extensions> Extensions::decode(Bytes encoded) {
     switch (tag) {
       case kBookmarksTag: extensions.bookmarks = read_bookmarks(ByteReader(value)); break;
       case kHiddenBookmarksTag: extensions.hidden_bookmarks = to_digest(value); break;
+      case kArchiveTag: extensions.archive = read_archive_contents(ByteReader(value)); break;
       case kDiscontinuityTag: extensions.discontinuity = text_of(value); break;
       case kSuccessorTag: extensions.successor = to_digest(value); break;
       case kPrunedTag: extensions.pruned_before = ByteReader(value).integer<std::int64_t>(); break;

@@ -29,6 +29,15 @@ std::optional<SealKind> seal_kind_named(std::string_view name);
 // Where inputs that can resume have got to, by the input's name.
 using Bookmarks = std::map<std::string, std::string, std::less<>>;
 
+// What the daemon put in an archive file. Closing seals are never pruned, so one of them keeps this.
+struct ArchiveContents {
+  std::int64_t first_seal = 0;
+  std::int64_t last_seal = 0;
+  std::int64_t first_seq = 0;
+  std::int64_t end_seq = 0;
+  std::string file_name;
+};
+
 struct Extensions {
   Bookmarks bookmarks;
   std::optional<Digest>
@@ -36,7 +45,8 @@ struct Extensions {
   std::optional<std::string> discontinuity;   // Why the daemon could not carry on from the store's end.
   std::optional<Digest> successor;            // The identity of the key that signs from the next period on.
   std::optional<std::int64_t> pruned_before;  // Earlier periods may keep only their closing seals.
-  std::map<std::uint16_t, Buffer> unknown;    // By tag; written by a later version.
+  std::optional<ArchiveContents> archive;
+  std::map<std::uint16_t, Buffer> unknown;  // By tag; written by a later version.
 
   Buffer encode() const;
   static std::optional<Extensions> decode(Bytes encoded);

@@ -94,9 +94,11 @@ std::optional<Proof> Proof::decode(Bytes encoded) {
 std::string Proof::text() const { return armoured(kProofKind, encode()); }
 
 std::optional<Proof> Proof::parse(std::string_view text) {
-  const Armoured file = read_armoured(kProofKind, text);
-  if (!file.has_title) throw Error("not a proof, as 'ratchetlog prove' writes it");
-  return file.content ? decode(*file.content) : std::nullopt;
+  std::optional<Proof> proof;
+  const auto take = [&](Bytes content) { return (proof = decode(content)).has_value(); };
+  if (read_armoured(kProofKind, text, take) == Unarmoured::kHasNoTitle)
+    throw Error("not a proof, as 'ratchetlog prove' writes it");
+  return proof;
 }
 
 std::optional<Proof> Proof::load(const std::filesystem::path& path) {

@@ -53,7 +53,7 @@ void pause_before_retry(int attempt) { std::this_thread::sleep_for(std::chrono::
 
 }  // namespace
 
-Evidence::Evidence(std::filesystem::path path) : path_(std::move(path)) {
+Evidence::Evidence(std::filesystem::path path, OpenStores* among) : path_(std::move(path)), among_(among) {
   std::error_code error;
   real_path_ = std::filesystem::canonical(path_, error);
   if (error) throw Error("{}: {}", path_.string(), error.message());
@@ -63,6 +63,19 @@ Evidence::Evidence(std::filesystem::path path) : path_(std::move(path)) {
   }
   is_present(path_);
   open();
+  if (among_ != nullptr) among_->note_use(*this);
+}
+
+Evidence::~Evidence() {
+  if (among_ != nullptr) among_->forget(*this);
+}
+
+void Evidence::close_until_read() {
+  if (access_ == Access::kShared) return;
+  side_readers_.switch_to(std::nullopt);
+  connection_.reset();
+  shared_memory_ = Descriptor();
+  is_closed_ = true;
 }
 
 // Every open connection holds a lock on the shared memory. The file alone may be left from a crash, and
@@ -119,6 +132,8 @@ void Evidence::open_as(Access access) {
 }
 
 void Evidence::in_transaction(const std::function<void()>& work) {
+  if (among_ != nullptr) among_->note_use(*this);
+  if (std::exchange(is_closed_, false)) open();
   for (int attempt = 1; attempt <= kMaxAttempts && connection_ && connection_->has_tables(); ++attempt) {
     const auto undisturbed = [&] { return access_ == Access::kShared || files_are_as_opened(); };
     try {

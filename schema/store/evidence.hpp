@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "schema/descriptor.hpp"
+#include "schema/store/open_stores.hpp"
 #include "schema/store/side_readers.hpp"
 
 namespace ratchetlog {
@@ -21,9 +22,13 @@ struct StoreEnd {
 class Evidence {
  public:
   // Throws Error if the file cannot be read, is no store, or has a newer format. Damage is not an error.
-  explicit Evidence(std::filesystem::path path);
+  explicit Evidence(std::filesystem::path path, OpenStores* among = nullptr);
   Evidence(const Evidence&) = delete;
   Evidence& operator=(const Evidence&) = delete;
+  ~Evidence();
+
+  // Gives up its open files and its cache, unless a daemon is writing to it.
+  void close_until_read();
 
   const std::filesystem::path& path() const { return path_; }
   const SchemaCheck& schema() const { return schema_; }
@@ -68,6 +73,8 @@ class Evidence {
 
   std::filesystem::path path_;
   std::filesystem::path real_path_;  // Side files lie beside the file, not beside a link to it.
+  OpenStores* among_;
+  bool is_closed_ = false;
   Access access_ = Access::kMainFileOnly;
   StoreFiles files_when_opened_;
   SchemaCheck schema_;

@@ -77,7 +77,8 @@ bool prune_some(StoreWriter& store, std::int64_t before, std::uint64_t enough_by
   return true;
 }
 
-bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key) {
+bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key,
+            const std::function<void()>& before_erasing) {
   require_genuine_order(order, key);
   bool is_new = false;
   store.transact([&] {
@@ -92,6 +93,7 @@ bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key
     const auto index = static_cast<std::size_t>(order.seq - seal.first_seq);
     if ((*leaves)[index] != order.leaf)
       throw Error("record {} is not the one that the officer saw", order.seq);
+    if (before_erasing) before_erasing();
 
     // The seed would give this record's salt, and so let its content be guessed from its leaf hash.
     Buffer salts = batch.salts();

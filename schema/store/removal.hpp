@@ -12,8 +12,10 @@ namespace ratchetlog {
                               std::uint64_t enough_bytes = UINT64_MAX);
 
 // Puts the order in the record's place. False if that had been done already. Throws Error, and changes
-// nothing, unless `key` pins the officer who signed it, for this very record.
-bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key);
+// nothing, unless `key` pins the officer who signed it, for this very record. `before_erasing` runs once that
+// is known, and may throw to refuse.
+bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key,
+            const std::function<void()>& before_erasing = {});
 
 // Clears what is left of a redacted record in the WAL and in pages' slack. False if a reader is in the way.
 [[nodiscard]] bool clear_traces(StoreWriter& store, std::int64_t seq);

@@ -2,6 +2,7 @@
 // lines.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "schema/format/bytes.hpp"
@@ -10,12 +11,11 @@ namespace ratchetlog {
 
 std::string armoured(std::string_view kind, Bytes content);
 
-struct Armoured {
-  bool has_title = false;
-  std::optional<Buffer> content;  // Nothing if it is damaged.
-};
+enum class Unarmoured { kWhole, kDamaged, kHasNoTitle };
 
-// Takes the text as people save it. Throws NewerFormat.
-Armoured read_armoured(std::string_view kind, std::string_view saved);
+// Takes the text as people save it, also with a mail's lines before and after it. `decode` returns whether it
+// is given the whole content and no more. Throws NewerFormat, or Error if the title comes twice.
+Unarmoured read_armoured(std::string_view kind, std::string_view saved,
+                         const std::function<bool(Bytes)>& decode);
 
 }  // namespace ratchetlog

@@ -32,10 +32,11 @@ Character first_character(std::string_view text) {
   return {text.substr(0, length), code, true};
 }
 
-// C0 and C1 controls, line separators, and the marks that reorder what follows them.
+// C0 and C1 controls, line separators, spaces of no width, and the marks that reorder what follows them.
 bool steers_display(std::uint32_t code) {
-  return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c || code == 0x200e || code == 0x200f ||
-         (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c || code == 0x200b || code == 0x200e ||
+         code == 0x200f || code == 0xfeff || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2060 && code <= 0x2069);
 }
 
 // Copies plain ASCII in runs, and hands every other character to `append_special`.

@@ -6,7 +6,7 @@
 
 namespace ratchetlog {
 
-// One line that cannot steer a terminal. Control characters, invisible direction marks and bytes that are
+// One line that cannot steer a terminal. Control characters, invisible marks and bytes that are
 // not UTF-8 become \n, \x1b or \u202e. Tabs and backslashes stay as they are.
 std::string printable(std::string_view bytes);
 

@@ -4,7 +4,7 @@
 #include "daemon/sealing/pacer.hpp"
 #include "tests/rig/scratch_folder.hpp"
 #include "tests/rig/test_host.hpp"
-#include "verifier/check/verify.hpp"
+#include "verifier/rules/verify.hpp"
 
 namespace ratchetlog::test {
 

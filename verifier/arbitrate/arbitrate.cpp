@@ -4,8 +4,8 @@
 #include "schema/proof/proof.hpp"
 #include "schema/text/escape.hpp"
 #include "verifier/arbitrate/ruling.hpp"
-#include "verifier/check/verify.hpp"
 #include "verifier/output/result.hpp"
+#include "verifier/rules/verify.hpp"
 
 namespace ratchetlog {
 namespace {

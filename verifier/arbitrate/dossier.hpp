@@ -4,7 +4,7 @@
 #include <map>
 
 #include "schema/device/device.hpp"
-#include "verifier/check/report.hpp"
+#include "verifier/rules/report.hpp"
 
 namespace ratchetlog {
 

@@ -1,63 +1,38 @@
 #include "verifier/archive/export.hpp"
 
 #include <deque>
+#include <map>
+#include <ratchetlog/sign/error.hpp>
 
 #include "schema/new_file.hpp"
 #include "schema/slice/copy.hpp"
-#include "schema/store/evidence.hpp"
-#include "schema/text/codecs.hpp"
 #include "schema/text/escape.hpp"
 #include "schema/text/progress_bar.hpp"
-#include "verifier/check/report.hpp"
+#include "verifier/archive/selection.hpp"
 #include "verifier/output/result.hpp"
+#include "verifier/output/summary.hpp"
 
 namespace ratchetlog {
 namespace {
 
-// A closing seal goes by its own time, and with the record before it, so that adjacent ranges join.
-bool is_selected(const Scope& scope, const Seal& seal) {
-  return seal.closes() ? scope.has(seal.first_seq - 1, seal.sealed_at) : scope.touches(seal);
-}
+class SourceStores {
+ public:
+  explicit SourceStores(const std::vector<std::string>& paths) : paths_(paths) { open(); }
 
-struct Selection {
-  std::optional<Seal> first;
-  std::optional<Seal> last;
-  std::optional<Seal> first_batch;
-
-  void add(const Seal& seal) {
-    if (!first || seal.number < first->number) first = seal;
-    if (!seal.closes() && (!first_batch || seal.number < first_batch->number)) first_batch = seal;
-    if (!last || seal.number > last->number) last = seal;
+  std::deque<Evidence>& open() {
+    if (!stores_.empty()) return stores_;
+    for (const std::string& path : paths_) stores_.emplace_back(path, &limit_).require_tables();
+    return stores_;
   }
+
+  // For as long as the verifier has them open: closing a live store drops all of a process's locks on it.
+  void close() { stores_.clear(); }
+
+ private:
+  const std::vector<std::string>& paths_;
+  OpenStores limit_;
+  std::deque<Evidence> stores_;
 };
-
-// Returns the first seal after the last gap that pruning has left in the store, if there is one.
-std::optional<Seal> scan(Evidence& evidence, const Scope& scope, Selection& selection) {
-  const auto newest = evidence.read([](StoreQueries& store) { return store.newest_seal(); });
-  if (!newest) throw DamagedSlice("{} holds no seal", evidence.path().string());
-  if (!newest->sound) throw DamagedSlice("the last seal of {} is malformed", evidence.path().string());
-  std::optional<Seal> after_prune;
-  std::optional<Seal> before;
-  for (std::optional<RowSpan> rest = RowSpan{0, newest->seal.number}; rest;) {
-    const Page<SealRow> page = evidence.read([&](StoreQueries& store) { return store.seals(*rest); });
-    for (const SealRow& row : page.rows) {
-      const Seal& seal = row.seal;
-      if (!row.sound) continue;
-      if (is_selected(scope, seal)) selection.add(seal);
-      const bool follows_gap = before && seal.number > before->number + 1;
-      if (follows_gap && seal.period < newest->seal.extensions.pruned_before) {
-        after_prune = seal;
-      } else if (follows_gap && !scope.is_not_between(*before, seal)) {
-        // What is gone may have been in the range, so the copy has to cross the gap.
-        selection.add(*before);
-        selection.add(seal);
-      }
-      before = seal;
-    }
-    rest = page.rest;
-  }
-  return after_prune;
-}
 
 std::vector<std::optional<std::int64_t>> oldest_records(std::deque<Evidence>& stores) {
   std::vector<std::optional<std::int64_t>> oldest(stores.size());
@@ -67,26 +42,82 @@ std::vector<std::optional<std::int64_t>> oldest_records(std::deque<Evidence>& st
   return oldest;
 }
 
-void require_one_log(std::deque<Evidence>& stores) {
-  std::optional<Digest> log;
-  for (Evidence& each : stores) {
-    const auto key = each.read([](StoreQueries& store) { return store.key_for(0); });
-    if (!key) throw DamagedSlice("{} has lost its keys", each.path().string());
-    if (std::exchange(log, key->log()).value_or(key->log()) != key->log()) {
-      throw Error("{} and {} are of different logs", stores.front().path().string(), each.path().string());
-    }
+// What the stores say of themselves. None of it is authenticated.
+struct StoreClaims {
+  RowSpan seals{kMaxOrdinal, 0};
+  std::int64_t pruned_before = 0;
+  std::map<Digest, PublicKeyFile> unnamed_keys;  // Those that no seal vouches for: the first, and fresh ones.
+  std::set<std::string> schemes;
+
+  void add(Evidence& evidence, const Evidence& first) {
+    const std::string name = evidence.path().string();
+    evidence.read([&](StoreQueries& store) {
+      const std::optional<SealRow> oldest = store.oldest_seal();
+      const std::optional<SealRow> newest = store.newest_seal();
+      if (!oldest || !newest) throw DamagedSlice("{} holds no seal", name);
+      if (!newest->sound) throw DamagedSlice("the last seal of {} is malformed", name);
+      seals = {std::min(seals.first, oldest->seal.number), std::max(seals.last, newest->seal.number)};
+      pruned_before = std::max(pruned_before, newest->seal.extensions.pruned_before.value_or(0));
+
+      std::optional<KeyRow> key = store.key_row_for(0);
+      if (!key || !key->handover.empty()) throw DamagedSlice("{} has lost its keys", name);
+      if (!unnamed_keys.empty() && unnamed_keys.begin()->second.log() != key->file.log())
+        throw Error("{} and {} are of different logs", first.path().string(), name);
+      for (; key; key = store.key_row_after(key->file.first_period())) {
+        schemes.insert(key->file.scheme);
+        if (key->handover.empty()) unnamed_keys.emplace(key->file.identity(), key->file);
+      }
+      return true;
+    });
+  }
+};
+
+// Keys that were given, or else the stores' own. Those expose any change but one that replaces them too.
+std::vector<LogKeyPtr> keys_for_export(const ExportOptions& options, const StoreClaims& claims,
+                                       const sign::Registry& registry) {
+  std::vector<LogKeyPtr> keys;
+  keys.reserve(std::max(options.check.keys.size(), claims.unnamed_keys.size()));
+  for (const std::string& path : options.check.keys) keys.push_back(load_key(path, registry));
+  if (!keys.empty()) return keys;
+  try {
+    for (const std::string& scheme : claims.schemes) registry.parse(scheme);
+    for (const auto& each : claims.unnamed_keys)
+      keys.push_back(std::make_shared<LogKey>(each.second, registry));
+  } catch (const sign::Error& error) {
+    fmt::print(stderr, "ratchetlog: not checked: signatures, as {}; see --plugin\n", printable(error.what()));
+    keys.clear();
+    for (const auto& each : claims.unnamed_keys)
+      keys.push_back(std::make_shared<LogKey>(each.second, LogKey::AnySignature()));
+  }
+  return keys;
+}
+
+// Redactions, prunes and discontinuities are copied as they are, for the reader to judge with his own keys.
+void check_export(Request request, const std::filesystem::path& out, const sign::Registry& registry) {
+  request.stores = {out};
+  request.scope.reads_records = false;  // Copying has hashed them.
+  const Report report = verify(request, registry);
+  for (const Finding& finding : report.findings.list()) {
+    if (finding.fault != Fault::kBadPrune) throw DamagedSlice("{}", finding.message());
   }
 }
 
-std::string write_export(std::deque<Evidence>& stores, const Scope& scope, Layout layout,
-                         const std::filesystem::path& out) {
-  require_one_log(stores);
-  Selection selection;
-  std::optional<Seal> after_prune;
+std::string write_export(SourceStores& stores, const ExportOptions& options, const Scope& scope,
+                         Layout layout, const std::filesystem::path& out) {
+  StoreClaims claims;
+  for (Evidence& each : stores.open()) claims.add(each, stores.open().front());
+  const sign::Registry registry = registry_of(options.check);
+  Request request{.stores = {options.check.stores.begin(), options.check.stores.end()},
+                  .keys = keys_for_export(options, claims, registry),
+                  .partial = true,
+                  .accepts_discontinuities = true,
+                  .now = Clock().wall(),
+                  .jobs = usable_cores()};
+  stores.close();
+  const Selection selection = select_seals(request, scope, claims.seals, claims.pruned_before, registry);
+
   std::vector<StoreReader> readers;
-  for (Evidence& each : stores) {
-    const std::optional<Seal> own = scan(each, scope, selection);
-    if (own && (!after_prune || own->number > after_prune->number)) after_prune = own;
+  for (Evidence& each : stores.open()) {
     readers.emplace_back([&each](const auto& query) {
       each.read([&](StoreQueries& store) {
         query(store);
@@ -94,31 +125,20 @@ std::string write_export(std::deque<Evidence>& stores, const Scope& scope, Layou
       });
     });
   }
-  if (!selection.first) throw Error("nothing in the stores lies in that range");
-
-  Slicing slicing{.seals = {selection.first->number, selection.last->number}, .layout = layout};
-  // The closing seals of pruned periods verify only together with a seal that announces the prune. From the
-  // first batch that an archive holds, nothing may be absent.
-  if (after_prune && selection.first_batch && selection.first_batch->number < after_prune->number)
-    after_prune = selection.first_batch;
-  if (after_prune && after_prune->number > slicing.seals.first) {
-    slicing.unbroken_from = after_prune->number;
-    if (selection.last->extensions.pruned_before <= after_prune->period)
-      slicing.seals.first = after_prune->number;
-    if (slicing.seals.first > slicing.seals.last) throw Error("that range has been pruned");
-  }
-
-  const std::int64_t first_seq = selection.first->first_seq;
-  ProgressBar progress(selection.last->end_seq() - first_seq, "records", std::chrono::milliseconds(300));
+  const std::int64_t first_seq = selection.seqs.first;
+  ProgressBar progress(selection.seqs.last + 1 - first_seq, "records", std::chrono::milliseconds(300));
   Tally copied;
-  slicing.on_copied = [&](const Seal& seal) {
+  const auto on_copied = [&](const Seal& seal) {
     if (copied.count == 0) copied.seqs.first = seal.first_seq;
     copied.count += seal.count;
     copied.seqs.last = seal.end_seq() - 1;
     progress.update(static_cast<std::uint64_t>(seal.end_seq() - first_seq),
                     static_cast<std::uint64_t>(copied.count));
   };
-  copy_slice(readers, slicing, out);
+  copy_slice(readers, {selection.seals, selection.unbroken_from, layout, on_copied}, out);
+  check_export(std::move(request), out, registry);
+  for (const Hole& hole : selection.holes)
+    fmt::print(stderr, "ratchetlog: absent: {}\n", hole_sentence(hole));
   return copied.count == 0 ? "closing seals and no record" : describe("record", copied.seqs);
 }
 
@@ -126,22 +146,22 @@ std::string write_export(std::deque<Evidence>& stores, const Scope& scope, Layou
 
 int run_export(const ExportOptions& options) {
   const Scope scope = scope_of(options.range);
-  std::deque<Evidence> stores;
-  for (const std::string& path : options.stores) stores.emplace_back(path).require_tables();
+  SourceStores stores(options.check.stores);
   const Layout layout = options.layout
                             ? layout_named(*options.layout)
-                            : stores.front().read([](StoreQueries& store) { return store.layout(); });
+                            : stores.open().front().read([](StoreQueries& store) { return store.layout(); });
   NewFile out(options.out);
-  const auto oldest_at_start = oldest_records(stores);
+  const auto oldest_at_start = oldest_records(stores.open());
   try {
-    const std::string content = write_export(stores, scope, layout, out.draft());
+    const std::string content = write_export(stores, options, scope, layout, out.draft());
     out.publish();
     write_result(
         fmt::format("Wrote {} to {}. It holds no proof of the log's end, so verify it with --partial.\n",
                     content, printable(options.out)));
     return 0;
   } catch (const DamagedSlice& damage) {
-    if (oldest_records(stores) != oldest_at_start) throw Error("the store was pruned meanwhile; try again");
+    if (oldest_records(stores.open()) != oldest_at_start)
+      throw Error("the store was pruned meanwhile; try again");
     fmt::print(stderr,
                "ratchetlog: nothing was written, as {}; run 'ratchetlog verify', and export around the "
                "damage or copy the files\n",

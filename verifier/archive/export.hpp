@@ -5,7 +5,7 @@
 namespace ratchetlog {
 
 struct ExportOptions {
-  std::vector<std::string> stores;
+  CheckOptions check;  // Only its stores, keys and plugins.
   std::string out;
   RangeOptions range;
   std::optional<std::string> layout;

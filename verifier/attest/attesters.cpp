@@ -4,7 +4,7 @@
 #include "schema/format/public_key.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/text/saved_text.hpp"
-#include "verifier/attest/panel.hpp"
+#include "verifier/rules/attest/panel.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -75,6 +75,8 @@ std::shared_ptr<const Attesters> load_attesters(const AttestOptions& options,
   }
   const std::int64_t parties = std::ssize(attesters->parties);
   if (parties == 0 && options.quorum) throw Error("--quorum needs --witness or --tsa-root");
+  if (parties == 0 && options.requires_vouching)
+    throw Error("--require-vouched needs --witness or --tsa-root");
   if (parties == 0) return nullptr;
 
   const auto quorum = options.quorum ? parse_count(*options.quorum) : parties;

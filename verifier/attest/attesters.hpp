@@ -13,6 +13,7 @@ struct AttestOptions {
   std::vector<std::string> witnesses;
   std::vector<std::string> tsa_roots;
   std::optional<std::string> quorum;
+  bool requires_vouching = false;
 };
 
 class Attesters;

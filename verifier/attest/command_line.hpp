@@ -16,6 +16,8 @@ inline void add_attest_options(CLI::App& command, AttestOptions& options) {
       ->allow_extra_args(false);
   command.add_option("--quorum", options.quorum, "How many of those must vouch for a record (default: all)")
       ->type_name("N");
+  command.add_flag("--require-vouched", options.requires_vouching,
+                   "Make it a finding if they do not vouch for every closed period");
 }
 
 }  // namespace ratchetlog

@@ -26,6 +26,7 @@ inline void add_fleet_command(CLI::App& app, int& exit_code) {
          "The earliest that an intruder can have been root");
   option("--accept", given->check.accepted, "HASH",
          "A closing seal known to be honest; trust restarts after it");
+  add_retention_options(command, given->check);
   option("--plugin", given->check.plugins, "FILE", "A shared object with a signature scheme");
   command.footer(
       "Exit codes: 1 if any log is tampered or missing, else 2 if any could not be checked, else 3 if\n"

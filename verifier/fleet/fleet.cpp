@@ -8,15 +8,17 @@
 #include "schema/text/json_values.hpp"
 #include "schema/text/plural.hpp"
 #include "schema/time/calendar.hpp"
-#include "verifier/check/verify.hpp"
+#include "schema/time/duration.hpp"
 #include "verifier/fleet/inventory.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"
+#include "verifier/rules/verify.hpp"
 
 namespace ratchetlog {
 namespace {
 
 constexpr int kCouldNotCheck = 2;
+constexpr std::size_t kOpenStoresInAll = 64;
 
 struct MemberResult {
   int exit_code = 0;
@@ -39,6 +41,17 @@ std::string detail_of(const Report& report) {
                         format_for_people(report.extent->ends_at));
   if (!report.prunes.empty())
     detail += fmt::format(", pruned before period {}", report.prunes.back().before_period);
+  if (!report.holes.empty()) {
+    detail += fmt::format(", lacks the pruned {}", describe("record", report.holes.back().records));
+    if (report.holes.size() > 1)
+      detail += fmt::format(" and {}", counted(std::ssize(report.holes) - 1, "earlier range"));
+  }
+  if (const auto fresh = std::ranges::count(report.keys, true, &KeyInUse::is_fresh); fresh > 0) {
+    detail += fmt::format(", {}, now pins {}", counted(fresh, "fresh key"),
+                          format_duration(report.keys.back().policy.min_retention));
+  }
+  if (!report.not_checked.empty())
+    detail += fmt::format(", {} could not apply", counted(std::ssize(report.not_checked), "check"));
   if (report.redacted > 0) detail += fmt::format(", {} redacted", report.redacted);
   if (report.exposed) {
     detail += fmt::format(", {} suspect, {} post-compromise", report.tally(Trust::kSuspect).count,
@@ -96,10 +109,12 @@ int run_fleet(const FleetOptions& options) {
   const sign::Registry registry = registry_of(options.check);
   Request request = request_of(options.check, registry);
   request.partial = !options.complete;
-  request.shows_progress = false;
+  request.is_up_to_date = true;
+  request.begin_progress = nullptr;
   const std::vector<FleetMember> members = take_inventory(options.keys, options.folders);
   const std::size_t jobs = options.jobs.value_or(request.jobs);
   request.jobs = jobs / std::max<std::size_t>(members.size(), 1);
+  request.most_open_stores = std::clamp<std::size_t>(kOpenStoresInAll / jobs, 2, OpenStores::kUsualLimit);
   const std::vector<MemberResult> results = check_members(members, request, registry, jobs);
 
   std::size_t width = 0;

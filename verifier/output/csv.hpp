@@ -1,7 +1,7 @@
 // Entries for a spreadsheet, which must not take a sender's text for a formula.
 #pragma once
 
-#include "verifier/check/report.hpp"
+#include "verifier/rules/report.hpp"
 
 namespace ratchetlog {
 

@@ -34,6 +34,15 @@ void append_marks(std::string& out, const Entry& entry, bool in_colour) {
   if (entry.trust != Trust::kTrusted)
     mark(name_of(entry.trust), entry.trust == Trust::kSuspect ? kOnYellow : kOnRed);
   if (entry.redacted != nullptr) mark("redacted", kCyan);
+  if (entry.redacted == nullptr && entry.record.transport == Transport::kFile) mark("imported", kCyan);
+}
+
+// An event has no host. Its place, which never looks empty for a sender, tells the two apart.
+std::string host_of_sender(const Record& record) {
+  const std::string_view host = record.text(record.host);
+  if (host.empty()) return "-";
+  const bool starts_visibly = host.front() > ' ' && host.front() <= '~';
+  return starts_visibly ? printable(host) : '"' + printable(host) + '"';
 }
 
 const char* colour_of(const Record& record) {
@@ -90,12 +99,8 @@ void append_short(std::string& out, const Entry& entry) {
     return;
   }
   out.append(std::to_string(entry.seq)).append(" ").append(format_instant(record.received_at)).append(" ");
-  // An event has no host. Its place, which is never empty for a sender, tells the two apart.
-  if (record.transport == Transport::kSelf) {
-    out += ' ';
-  } else {
-    out.append(record.host.empty() ? "-" : printable(record.text(record.host))).append(" ");
-  }
+  if (record.transport != Transport::kSelf) out += host_of_sender(record);
+  out += ' ';
   if (!record.app.empty()) {
     out += printable(record.text(record.app));
     if (!record.procid.empty()) out.append("[").append(printable(record.text(record.procid))).append("]");

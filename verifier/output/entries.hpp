@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "verifier/check/report.hpp"
+#include "verifier/rules/report.hpp"
 
 namespace ratchetlog {
 
@@ -15,7 +15,7 @@ struct EntryWriter {
 
 // Requires "short", "json", "csv" or "raw". `short` is like
 //   42 2026-03-04T14:00:00.000000Z web1 sshd[311]: text
-// after a mark such as [suspect] unless the entry is trusted.
+// after a mark such as [suspect] unless the entry is trusted, and [imported] if it came from a file.
 EntryWriter writer_for(std::string_view form, bool on_terminal, bool in_colour);
 
 // For "always", "never" or "auto", which goes by standard output, TERM and NO_COLOR.

@@ -6,12 +6,14 @@
 #include "schema/text/escape.hpp"
 #include "schema/text/plural.hpp"
 #include "schema/time/calendar.hpp"
+#include "schema/time/duration.hpp"
 
 namespace ratchetlog {
 namespace {
 
 // The rest are in the JSON form.
 constexpr std::size_t kMaxFindingsShown = 50;
+constexpr std::size_t kMaxHolesShown = 20;
 
 std::string line(std::string_view label, std::string_view text) {
   return fmt::format("{:<17}{}\n", fmt::format("{}:", label), text);
@@ -23,7 +25,10 @@ std::string verdict_sentence(const Report& report) {
     return "tampered, " + counted(std::ssize(report.findings.list()), "finding");
   if (verdict == Verdict::kExposed)
     return "exposed: no tampering shows, but an intruder could have changed the end of the log";
-  return report.complete() ? "intact" : "intact, as far as this part of the log goes";
+  const std::string sentence = report.complete() ? "intact" : "intact, as far as this part of the log goes";
+  if (report.not_checked.empty()) return sentence;
+  return fmt::format("{}, but {} could not apply", sentence,
+                     counted(std::ssize(report.not_checked), "check"));
 }
 
 std::string end_sentence(const Report& report) {
@@ -31,7 +36,36 @@ std::string end_sentence(const Report& report) {
   std::string next = "no deadline is known for the next seal";
   if (extent.next_due) next = "the next seal was due by " + format_for_people(*extent.next_due);
   if (extent.stopped) next = "the daemon stopped there, so no seal was due";
-  return fmt::format("{}; {}", report.end_is_proven ? "proven" : "not proven", next);
+  if (!report.end_is_proven) return "not proven; " + next;
+  return fmt::format("proven{}; {}", report.end_proven_by.empty() ? "" : " by " + report.end_proven_by, next);
+}
+
+std::string key_lines(const Report& report) {
+  std::string out;
+  for (const KeyInUse& key : report.keys) {
+    if (!key.was_given) continue;
+    out +=
+        line(key.is_fresh ? "Fresh key" : "Key",
+             fmt::format("{:.16}, from period {}; pins a retention of {} and {}", to_hex(key.identity),
+                         key.first_period, format_duration(key.policy.min_retention),
+                         key.policy.officer ? fmt::format("the officer {:.16}", to_hex(*key.policy.officer))
+                                            : "no officer"));
+  }
+  if (const auto named = std::ranges::count(report.keys, false, &KeyInUse::was_given); named > 0)
+    out += line("Key",
+                fmt::format("and {} with the same policy, which --json lists", counted(named, "successor")));
+  return out;
+}
+
+std::vector<std::string> hole_sentences(const Report& report) {
+  std::vector<std::string> sentences;
+  for (const Hole& hole : std::span(report.holes).first(std::min(report.holes.size(), kMaxHolesShown)))
+    sentences.push_back(hole_sentence(hole));
+  if (report.holes.size() > kMaxHolesShown) {
+    sentences.push_back(fmt::format("{} more ranges are absent, which 'verify --json' lists",
+                                    report.holes.size() - kMaxHolesShown));
+  }
+  return sentences;
 }
 
 std::string tally_sentence(const Tally& tally, Trust trust) {
@@ -52,6 +86,7 @@ std::string removal_lines(const Report& report) {
                                       report.prunes.size() > 1 ? "in steps that --json lists, the last " : "",
                                       format_for_people(last.sealed_at)));
   }
+  for (const std::string& sentence : hole_sentences(report)) out += line("Absent", sentence);
   const std::size_t shown = std::min(report.redactions.size(), kMaxFindingsShown);
   for (const Redaction& order : std::span(report.redactions).first(shown)) {
     out += line("Redacted", fmt::format("record {}, by an order of {}: {}", order.seq,
@@ -83,12 +118,33 @@ std::string trust_lines(const Report& report) {
 
 }  // namespace
 
+std::string hole_sentence(const Hole& hole) {
+  std::string advice = "if they were archived, pass the archives too";
+  if (const std::vector<std::string>& files = hole.archives; !files.empty()) {
+    advice = files.size() == 1 ? "the log says that they are in the archive " + files.front()
+                               : fmt::format("the log says that they are in the archives {} to {}",
+                                             files.front(), files.back());
+  }
+  return fmt::format(
+      "{}, from {}{}, pruned and in none of the stores; {}", describe("record", hole.records),
+      hole.times.first == RowSpan().first ? "before " : format_for_people(hole.times.first) + " to ",
+      format_for_people(hole.times.last), advice);
+}
+
+std::vector<std::string> warnings_of(const Report& report) {
+  std::vector<std::string> warnings = hole_sentences(report);
+  for (std::string& each : warnings) each.insert(0, "absent: ");
+  for (const std::string& each : report.not_checked) warnings.push_back("not checked: " + each);
+  return warnings;
+}
+
 std::string summary_for_people(const Report& report) {
   const std::vector<Finding>& findings = report.findings.list();
   if (report.wrong_key) return fmt::format("wrong-key: {}\n", findings.back().message());
 
   std::string out = line("Verdict", verdict_sentence(report));
   out += line("Log", fmt::format("{}, fingerprint {}", report.log_name, to_hex(report.log)));
+  out += key_lines(report);
   out += line("Checked", fmt::format("{} in {}", counted(report.records(), "record"),
                                      counted(report.periods, "period")));
   if (report.extent) {
@@ -106,6 +162,7 @@ std::string summary_for_people(const Report& report) {
     out +=
         line("Finding", fmt::format("and {} more, which --json lists", findings.size() - kMaxFindingsShown));
   }
+  for (const std::string& each : report.not_checked) out += line("Not checked", each);
   for (const std::string& note : report.notes) out += line("Note", note);
   return out;
 }

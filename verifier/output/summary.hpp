@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "verifier/check/report.hpp"
+#include "verifier/rules/report.hpp"
 
 namespace ratchetlog {
 
@@ -12,5 +12,11 @@ std::string summary_for_people(const Report& report);
 
 // One JSON object.
 std::string summary_as_json(const Report& report);
+
+// What a reader must hear even of an intact log: which records are absent, and which checks could not apply.
+std::vector<std::string> warnings_of(const Report& report);
+
+// Such as "records 4-9 (2026-03-04 08:00 to ...) were pruned, and are in none of the stores; ...".
+std::string hole_sentence(const Hole& hole);
 
 }  // namespace ratchetlog

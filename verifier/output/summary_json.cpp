@@ -2,6 +2,7 @@
 
 #include "schema/text/codecs.hpp"
 #include "schema/time/calendar.hpp"
+#include "schema/time/duration.hpp"
 #include "verifier/output/summary.hpp"
 
 namespace ratchetlog {
@@ -32,7 +33,27 @@ Json as_json(const Tally& tally) {
 Json as_json(const Prune& prune) {
   return {{"before_period", prune.before_period},
           {"period", prune.sealed_in_period},
-          {"sealed_at", format_instant(prune.sealed_at)}};
+          {"sealed_at", format_instant(prune.sealed_at)},
+          {"key", to_hex(prune.key)},
+          {"min_retention", format_duration(prune.min_retention)}};
+}
+
+Json as_json(const Hole& hole) {
+  return {{"first_seq", hole.records.first},
+          {"last_seq", hole.records.last},
+          {"earliest", hole.times.first == RowSpan().first ? Json() : Json(format_instant(hole.times.first))},
+          {"latest", format_instant(hole.times.last)},
+          {"archives", hole.archives}};
+}
+
+Json as_json(const KeyInUse& key) {
+  return {{"fingerprint", to_hex(key.identity)},
+          {"first_period", key.first_period},
+          {"given", key.was_given},
+          {"fresh", key.is_fresh},
+          {"scheme", key.scheme},
+          {"min_retention", format_duration(key.policy.min_retention)},
+          {"officer", key.policy.officer ? Json(to_hex(*key.policy.officer)) : Json()}};
 }
 
 Json as_json(const Redaction& order) {
@@ -71,10 +92,13 @@ std::string summary_as_json(const Report& report) {
     out["ranges"][name] = as_json(report.tally(trust));
   }
   out["attested"] = Json::parse(report.attested.as_json());
+  out["keys"] = as_json(report.keys);
   out["prunes"] = as_json(report.prunes);
+  out["holes"] = as_json(report.holes);
   out["redacted"] = report.redacted;
   out["redactions"] = as_json(report.redactions);
   out["findings"] = as_json(report.findings.list());
+  out["not_checked"] = report.not_checked;
   out["notes"] = report.notes;
   return out.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
 }

@@ -58,8 +58,11 @@ int run_check(const std::string& path, const CheckOptions& check, const std::str
   writer.append(
       text, {proof->seq, seal.period, is_exposed ? Trust::kPostCompromise : Trust::kTrusted, checked.record});
   const std::string sentence = fmt::format(
-      "Record {} of log {} was sealed in period {}, at {}. {}\n", proof->seq, checked.key->file().name,
+      "Record {} of log {} was sealed in period {}, at {}. {}{}\n", proof->seq, checked.key->file().name,
       seal.period, format_for_people(seal.sealed_at),
+      checked.record.transport == Transport::kFile
+          ? "It was imported from a file, so nothing shows what became of it before then. "
+          : "",
       is_exposed ? "The intruder had that period's key, so this proves nothing."
                  : "Only someone with the key of that period or an earlier one can have forged this.");
   write_result(output == "short" ? text + sentence : text);

@@ -36,7 +36,8 @@ std::vector<RowSpan> places_of(Verification& verification, const Scope& scope) {
 }  // namespace
 
 void read_backwards(Verification& verification, const Scope& scope, std::int64_t expected,
-                    const LineMaker& make_line, const std::function<bool(std::string_view)>& take) {
+                    const LineMaker& make_line,
+                    const std::function<bool(std::int64_t seq, std::string_view)>& take) {
   std::vector<RowSpan> places = places_of(verification, scope);
   std::ranges::reverse(places);
   std::int64_t length = std::clamp<std::int64_t>(expected, 1, kLongestStretch);
@@ -62,7 +63,7 @@ void read_backwards(Verification& verification, const Scope& scope, std::int64_t
       };
       verification.check(stretch, keep);
       for (; !lines.empty(); lines.pop_back()) {
-        if (!take(lines.back().second)) return;
+        if (!take(lines.back().first, lines.back().second)) return;
       }
       last = kept_from - 1;
       // Record numbers can jump, by any amount.

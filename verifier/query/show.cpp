@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <set>
 
 #include "schema/text/codecs.hpp"
 #include "verifier/output/entries.hpp"
@@ -16,6 +17,7 @@ namespace ratchetlog {
 namespace {
 
 constexpr std::size_t kOutputBlock = 64 * 1024;
+constexpr std::size_t kMostBytesHeld = 8 << 20;
 constexpr int kFollowPauseMillis = 100;
 constexpr std::int64_t kLinesBeforeFollowing = 10;
 constexpr std::int64_t kFirstPageOfLines = 1024;
@@ -41,12 +43,8 @@ class Show {
         pending_(writer.heading) {}
 
   void oldest_first(const Scope& scope) {
-    const auto print_entry = [&](const Entry& entry) {
-      make_line_(pending_, entry);
-      if (pending_.size() >= kOutputBlock) flush();
-    };
     const Sieve sieve = [this](const Record& record) { return filter_.would_match(record); };
-    verification_.check(scope, print_entry, {}, filter_.matches_all() ? Sieve() : sieve);
+    verification_.check(scope, print_entry_, {}, filter_.matches_all() ? Sieve() : sieve);
     flush();
     shown_to_ = verification_.newest();
   }
@@ -60,21 +58,35 @@ class Show {
     newest(past, limit, false);
   }
 
+  // Lines are found newest first. If there are too many to hold until the oldest is found, they are read
+  // again.
   void newest(const Scope& scope, std::optional<std::int64_t> limit, bool reversed) {
     std::vector<std::string> held;
+    std::size_t bytes = 0;
     std::int64_t taken = 0;
+    Scope found = scope;
     read_backwards(verification_, scope, limit.value_or(kFirstPageOfLines), make_line_,
-                   [&](std::string_view line) {
+                   [&](std::int64_t seq, std::string_view line) {
                      if (taken == limit) return false;
-                     reversed ? print(line) : void(held.emplace_back(line));
+                     found.seqs = {seq, taken == 0 ? seq : found.seqs.last};
+                     if (reversed) {
+                       print(line);
+                     } else if ((bytes += line.size() + sizeof(std::string)) <= kMostBytesHeld) {
+                       held.emplace_back(line);
+                     }
                      return ++taken != limit;
                    });
-    std::for_each(held.rbegin(), held.rend(), [&](const std::string& line) { print(line); });
+    if (bytes > kMostBytesHeld) {
+      verification_.read_again(found, print_entry_);
+    } else {
+      std::for_each(held.rbegin(), held.rend(), [&](const std::string& line) { print(line); });
+    }
     flush();
   }
 
   // Until a signal comes or the reader leaves. Findings go to standard error as they turn up.
   void follow() {
+    warn(verification_.report());
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { was_asked_to_stop = 1; });
     for (std::size_t told = 0; was_asked_to_stop == 0;) {
       const std::vector<Finding>& findings = verification_.findings().list();
@@ -88,6 +100,13 @@ class Show {
       Scope news = scope_;
       news.after_seal = shown_to_->seal.number;
       oldest_first(news);
+    }
+  }
+
+  // An absent record has no line to mark.
+  void warn(const Report& report) {
+    for (const std::string& warning : warnings_of(report)) {
+      if (warned_.insert(warning).second) fmt::print(stderr, "ratchetlog: {}\n", warning);
     }
   }
 
@@ -108,6 +127,11 @@ class Show {
   EntryWriter writer_;
   std::string pending_;
   std::optional<Checkpoint> shown_to_;
+  std::set<std::string> warned_;
+  const EntrySink print_entry_ = [this](const Entry& entry) {
+    make_line_(pending_, entry);
+    if (pending_.size() >= kOutputBlock) flush();
+  };
   const LineMaker make_line_ = [this](std::string& out, const Entry& entry) {
     if (filter_.matches(entry.record)) writer_.append(out, entry);
   };
@@ -122,7 +146,7 @@ int run_show(const CheckOptions& check, const ShowOptions& options) {
   Filter filter(options.filter);
   const std::optional<std::int64_t> limit = line_limit(options);
   const bool on_terminal = isatty(STDOUT_FILENO) == 1;
-  request.shows_progress = !on_terminal && std::filesystem::is_regular_file("/dev/stdout");
+  if (on_terminal || !std::filesystem::is_regular_file("/dev/stdout")) request.begin_progress = nullptr;
   request.checks_structure = !limit && !options.reverse;
 
   Verification verification(request, registry);
@@ -148,10 +172,11 @@ int run_show(const CheckOptions& check, const ShowOptions& options) {
     fmt::print(stderr, "ratchetlog: --grep gave up on {} of the messages, and let them through\n",
                filter.undecided());
   }
-  // What is missing has no line to mark.
   const Report report = verification.report();
   if (is_cut_short ? report.verdict() == Verdict::kTampered : report.verdict() != Verdict::kIntact) {
     fmt::print(stderr, "{}", summary_for_people(report));
+  } else {
+    show.warn(report);
   }
   return static_cast<int>(report.verdict());
 }

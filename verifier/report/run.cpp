@@ -3,10 +3,10 @@
 #include <fstream>
 
 #include "schema/new_file.hpp"
-#include "verifier/check/verify.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"
 #include "verifier/report/page/page.hpp"
+#include "verifier/rules/verify.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -32,7 +32,8 @@ std::filesystem::path Mirror::place_file(std::int32_t partition) const {
 
 void Mirror::read_keys() {
   if (!key_folder_.read(options_.say)) return;
-  for (auto& [identity, log] : logs_) log.handed_keys.clear();
+  std::map<Digest, std::map<Digest, LogKeyPtr>> keys_before;
+  for (auto& [identity, log] : logs_) keys_before[identity] = std::exchange(log.handed_keys, {});
   for (const auto& [path, entry] : key_folder_.entries()) {
     if (!entry.key) continue;
     WatchedLog& log = logs_[entry.key->log()];
@@ -43,6 +44,11 @@ void Mirror::read_keys() {
     log.key_placed_at = instant_of(entry.modified);
   }
   std::erase_if(logs_, [](const auto& entry) { return entry.second.handed_keys.empty(); });
+  for (auto& [identity, log] : logs_) {
+    const auto identity_of = [](const auto& entry) { return entry.first; };
+    if (!std::ranges::equal(log.handed_keys, keys_before[identity], {}, identity_of, identity_of))
+      log.has_new_keys = true;
+  }
   if (home_of_) set_homes(home_of_);
 }
 
@@ -150,7 +156,8 @@ void Mirror::go_back_for_stall(WatchedLog& log, PartitionOffsets& rewinds) {
   if (!log.stall || clock_.since_boot() < log.stall->retry_at) return;
   log.stall->retry_at = clock_.since_boot() + log.stall->back_off;
   try {
-    log.set_standing(Shelf(options_.out, log.shelf).survey(clock_.wall()), clock_.wall());
+    log.set_standing(Shelf(options_.out, log.shelf).survey(log.handed_keys, registry_, clock_.wall()),
+                     clock_.wall());
   } catch (const std::exception& error) {
     return stall(log, error.what());
   }

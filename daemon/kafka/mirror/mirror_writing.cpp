@@ -17,13 +17,14 @@ struct Written {
   std::optional<std::string> failure;
 };
 
-Written write_log(const std::filesystem::path& out, WatchedLog& log, Micros now) {
+Written write_log(const std::filesystem::path& out, WatchedLog& log, const sign::Registry& registry,
+                  Micros now) {
   try {
     Written written;
     Shelf shelf(out, log.shelf);
     for (Arrival& arrival : log.pending) written.outcomes.push_back(shelf.add(arrival));
     shelf.commit();
-    written.standing = shelf.survey(now);
+    written.standing = shelf.survey(log.handed_keys, registry, now);
     return written;
   } catch (const std::exception& error) {
     return {.failure = error.what()};
@@ -39,7 +40,8 @@ void keep_least(std::optional<std::int64_t>& least, std::optional<std::int64_t> 
 Mirror::PartitionOffsets Mirror::flush() {
   std::vector<WatchedLog*> due;
   for (auto& [identity, log] : logs_) {
-    if (!log.pending.empty() || (watches(log) && !log.standing && !log.stall)) due.push_back(&log);
+    if (!log.pending.empty() || (watches(log) && (!log.standing || log.has_new_keys) && !log.stall))
+      due.push_back(&log);
   }
   write(due);
   pending_bytes_ = 0;
@@ -74,8 +76,9 @@ Mirror::PartitionOffsets Mirror::flush() {
 void Mirror::write(const std::vector<WatchedLog*>& logs) {
   const Micros now = clock_.wall();
   std::vector<Written> results(logs.size());
-  for_each_index(logs.size(), kWriters,
-                 [&](std::size_t index) { results[index] = write_log(options_.out, *logs[index], now); });
+  for_each_index(logs.size(), kWriters, [&](std::size_t index) {
+    results[index] = write_log(options_.out, *logs[index], registry_, now);
+  });
 
   for (std::size_t index = 0; index < logs.size(); ++index) {
     WatchedLog& log = *logs[index];
@@ -92,6 +95,11 @@ void Mirror::write(const std::vector<WatchedLog*>& logs) {
     const std::int64_t stored_before = counts_.seals;
     for (std::size_t each = 0; each < arrivals.size(); ++each)
       count(log, arrivals[each], result.outcomes[each]);
+    const std::optional<RowSpan>& unseen = result.standing.verdict.pruned_unseen;
+    if (unseen && std::exchange(log.pruned_unseen, unseen) != unseen) {
+      options_.say(fmt::format("warning: {}: its host pruned records {} to {} before they came", log.shelf,
+                               unseen->first, unseen->last));
+    }
     log.set_standing(result.standing, now);
     if (log.named_keys.size() > kMaxNamedKeys) {
       log.named_keys.clear();

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "daemon/files/file_name.hpp"
-#include "daemon/files/note_file.hpp"
 #include "daemon/sealing/folder.hpp"
 #include "schema/chain/handover.hpp"
 #include "schema/file_io.hpp"
@@ -107,7 +106,7 @@ void Shelf::commit() {
   for (Branch& branch : branches_) branch.commit();
 }
 
-Standing Shelf::survey(Micros now) {
+Standing Shelf::survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry, Micros now) {
   Standing standing{.forks = std::max<std::size_t>(branches_.size(), 1) - 1};
   for (std::size_t index = 0; index < branches_.size(); ++index) {
     const std::optional<SealRow> newest = branches_[index].queries().newest_seal();
@@ -123,37 +122,15 @@ Standing Shelf::survey(Micros now) {
     standing.deadline = closing ? closing->seal.deadline : std::nullopt;
     standing.stopped = newest->seal.stops();
   }
-  if (!branches_.empty()) standing.first_hole = first_hole(now);
+  if (branches_.empty()) return standing;
+
+  branches_.clear();
+  std::vector<LogKeyPtr> handed;
+  handed.reserve(keys.size());
+  for (const auto& [identity, key] : keys) handed.push_back(key);
+  standing.verdict =
+      check_store(file_of(0), notes_folder(out_) / (name_ + ".whole"), std::move(handed), registry, now);
   return standing;
-}
-
-// A note names the last seal before which nothing is missing, so each seal is looked at once.
-std::optional<RowSpan> Shelf::first_hole(Micros now) {
-  StoreQueries& store = branches_.front().queries();
-  const std::filesystem::path note = notes_folder(out_) / (name_ + ".whole");
-  const std::vector<std::string> lines = read_note(note);
-  std::optional<SealRow> whole =
-      lines.size() == 2 ? store.seal(parse_count(lines[0]).value_or(0)) : std::nullopt;
-  if (whole && to_hex(whole->seal.tail) != lines[1]) whole.reset();
-  const std::int64_t noted = whole ? whole->seal.number : 0;
-
-  const auto was_pruned = [&](const Seal& after_hole) {
-    const std::optional<PublicKeyFile> key = store.key_for(after_hole.period);
-    return after_hole.period == (whole ? whole->seal.next_period() : 0) &&
-           after_hole.period < store.newest_seal().value().seal.extensions.pruned_before && key &&
-           after_hole.sealed_at <= now - key->policy.min_retention;
-  };
-  std::optional<RowSpan> hole;
-  while (std::optional<SealRow> row = store.oldest_seal(whole ? whole->seal.number + 1 : 0)) {
-    hole = RowSpan::between(whole ? whole->seal.number + 1 : 0, row->seal.number);
-    if (hole && !row->seal.extensions.discontinuity && !was_pruned(row->seal)) break;
-    hole.reset();
-    whole = std::move(row);
-  }
-  // Reading a few seals again costs less than writing the note.
-  if (whole && whole->seal.number >= noted + 16)
-    write_note(note, fmt::format("{}\n{}\n", whole->seal.number, to_hex(whole->seal.tail)));
-  return hole;
 }
 
 std::map<Digest, std::int64_t> Shelf::list_successors() {

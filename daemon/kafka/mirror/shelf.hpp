@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "daemon/kafka/mirror/branch.hpp"
+#include "daemon/kafka/mirror/store_check.hpp"
 #include "schema/descriptor.hpp"
 
 namespace ratchetlog::kafka {
@@ -16,7 +17,7 @@ struct Standing {
   std::optional<Micros> heard_at;
   std::optional<Micros> deadline;  // None if the host has stopped, or has closed no period.
   bool stopped = false;
-  std::optional<RowSpan> first_hole;
+  StoreVerdict verdict;  // On its first store.
   std::size_t forks = 0;
 };
 
@@ -39,8 +40,8 @@ class Shelf {
   Outcome add(Arrival& arrival);
   void commit();
 
-  // Requires that all is committed.
-  Standing survey(Micros now);
+  // Requires that all is committed. It closes the stores, so it is the last call.
+  Standing survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry, Micros now);
 
   // The first period of each key that a stored seal has named, by identity.
   std::map<Digest, std::int64_t> list_successors();
@@ -50,7 +51,6 @@ class Shelf {
  private:
   std::filesystem::path file_of(std::size_t branch) const;
   Outcome start_branch(const Arrival& arrival);
-  std::optional<RowSpan> first_hole(Micros now);
 
   std::filesystem::path out_;
   std::string name_;

@@ -3,12 +3,21 @@
 #include "schema/time/calendar.hpp"
 
 namespace ratchetlog::kafka {
+namespace {
+
+bool lacks_seals(const Standing& standing) {
+  return standing.verdict.missing_seals || !standing.verdict.unreached_key.empty();
+}
+
+}  // namespace
 
 void WatchedLog::set_standing(const Standing& found, Micros now) {
-  if (found.first_hole && !(standing && standing->first_hole)) hole_since = now;
-  if (!found.first_hole) latest_hole_ends.reset();
+  const std::optional<RowSpan>& hole = found.verdict.missing_seals;
+  if (lacks_seals(found) && !(standing && lacks_seals(*standing))) hole_since = now;
+  if (!hole) latest_hole_ends.reset();
+  has_new_keys = false;
   next_at_end = std::max(next_at_end, found.seals);
-  next_in_hole = std::max(next_in_hole, found.first_hole ? found.first_hole->first : found.seals);
+  next_in_hole = std::max(next_in_hole, hole ? hole->first : found.seals);
   standing = found;
 }
 
@@ -27,14 +36,15 @@ decltype(WatchedLog::alarms) WatchedLog::judge(const Coverage* coverage, const P
                             standing->forks)
               : "",
           can_judge ? why_gap(*coverage, patience) : "", can_judge ? why_quiet(*coverage, patience) : "",
-          stall ? stall->cause : ""};
+          stall ? stall->cause : "", standing ? standing->verdict.tampering : ""};
 }
 
 // The seals that fill a hole, or the one that says it was pruned, may be on their way.
 std::string WatchedLog::why_gap(const Coverage& coverage, const Patience& patience) const {
-  const std::optional<RowSpan>& hole = standing->first_hole;
+  const std::optional<RowSpan>& hole = standing->verdict.missing_seals;
   const bool has_lasted = patience.looks_once || coverage.read_until - patience.grace >= hole_since;
-  if (!hole || !(has_lasted || is_raised(Alarm::kGap))) return {};
+  if (!lacks_seals(*standing) || !(has_lasted || is_raised(Alarm::kGap))) return {};
+  if (!hole) return standing->verdict.unreached_key;
   return fmt::format(
       "seals {} to {} have not come{}; run 'ratchetlogctl reship --from {}' on the host", hole->first,
       hole->last, latest_hole_ends > hole->last ? fmt::format(", nor some up to {}", *latest_hole_ends) : "",

@@ -7,8 +7,9 @@
 
 namespace ratchetlog::kafka {
 
-enum class Alarm : std::uint8_t { kFork, kGap, kQuiet, kUnwritable };
-inline constexpr std::array<std::string_view, 4> kAlarmNames{"fork", "gap", "quiet", "unwritable"};
+enum class Alarm : std::uint8_t { kFork, kGap, kQuiet, kUnwritable, kTampered };
+inline constexpr std::array<std::string_view, 5> kAlarmNames{"fork", "gap", "quiet", "unwritable",
+                                                             "tampered"};
 
 struct Patience {
   Micros grace = kMinute;
@@ -38,6 +39,7 @@ struct WatchedLog {
   std::map<Digest, LogKeyPtr> handed_keys;
   std::map<Digest, LogKeyPtr> named_keys;  // Those that it has lately needed; the stores have all.
   std::optional<std::map<Digest, std::int64_t>> stored_keys;  // So that junk opens no store.
+  bool has_new_keys = false;                                  // Since its stores were judged.
   std::int32_t home = -1;
 
   std::vector<Arrival> pending;
@@ -46,6 +48,7 @@ struct WatchedLog {
   std::optional<Standing> standing;  // None until its stores were looked at.
   Micros hole_since = 0;
   std::optional<std::int64_t> latest_hole_ends;
+  std::optional<RowSpan> pruned_unseen;  // As last told.
   std::optional<Stall> stall;
 
   std::array<std::string, kAlarmNames.size()> alarms;  // The cause of each that is raised.

@@ -3,8 +3,8 @@
 #include "tests/unit/attest/parties.hpp"
 #include "tests/unit/test.hpp"
 #include "verifier/attest/attesters.hpp"
-#include "verifier/attest/panel.hpp"
-#include "verifier/check/newest_checkpoint.hpp"
+#include "verifier/rules/attest/panel.hpp"
+#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {

@@ -225,7 +225,8 @@ TEST_CASE("a mirror keeps what its host prunes, and excuses only holes that the 
   late.feed(shipment(log));
   log.wait(2 * kMinute);
   late.turn();
-  CHECK(late.alarms() == (is_old_enough ? "" : "gap"));
+  CHECK(late.alarms() == (is_old_enough ? "" : "gap tampered"));
+  CHECK(early.alarms() == (is_old_enough ? "" : "tampered"));
   CHECK(late.check().outcome() == log.check().outcome());
 }
 

@@ -3,7 +3,7 @@
 #include "schema/store/removal.hpp"
 #include "tests/rig/test_log.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/check/newest_checkpoint.hpp"
+#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {
@@ -79,7 +79,11 @@ TEST_CASE_METHOD(AgedLog, "the pinned minimum holds, with a margin, whatever the
 }
 
 TEST_CASE_METHOD(AgedLog, "a clock that jumps years ahead prunes nothing, even after a crash") {
-  SECTION("while it runs") { host.set_wall(host.wall() + 1000 * kDay); }
+  std::ptrdiff_t first_day_kept = 10;
+  SECTION("while it runs") {
+    host.set_wall(host.wall() + 1000 * kDay);
+    first_day_kept = 8;  // No time passed in that step.
+  }
   SECTION("while it is down") {
     stop();
     host.set_wall(host.wall() + 1000 * kDay);
@@ -94,7 +98,7 @@ TEST_CASE_METHOD(AgedLog, "a clock that jumps years ahead prunes nothing, even a
   CHECK(check().messages() == sent);
 
   CHECK(prune(true).waiting.empty());
-  CHECK(check().messages() == sent_from_day(10));
+  CHECK(check().messages() == sent_from_day(first_day_kept));
   live(4);
   CHECK_FALSE(prune().done.empty());
 }
@@ -256,7 +260,7 @@ TEST_CASE_METHOD(AgedLog, "archives and the pruned log verify together, in any o
   }
   SECTION("one left out") {
     std::erase(asked.stores, in_order[2]);
-    CHECK_THAT(check(asked).report.notes.at(0), mentions("a hole at records"));
+    CHECK(check(asked).report.holes.size() == 1);
     std::erase(asked.stores, in_order[0]);
     asked.partial = true;
     CHECK(check(asked).has(Fault::kPeriodGap));
@@ -274,7 +278,7 @@ TEST_CASE_METHOD(AgedLog, "what does not verify is neither archived nor pruned")
   sql(GENERATE("UPDATE records SET priority = 0 WHERE seq = 6",
                "UPDATE seals SET signature = zeroblob(64) WHERE number = 5",
                "DELETE FROM seals WHERE number = 5",
-               "UPDATE seals SET sealed_at = 5 WHERE kind = 'closing' AND number < 30"));
+               "UPDATE seals SET sealed_at = sealed_at - 5 WHERE kind = 'closing' AND number < 30"));
   start();
   CHECK_THROWS_WITH(prune(true), mentions("nothing is archived or pruned"));
   CHECK(std::filesystem::is_empty(*order.config.archive));

@@ -1,7 +1,7 @@
 #include "schema/time/calendar.hpp"
 #include "tests/rig/test_log.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/check/newest_checkpoint.hpp"
+#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {

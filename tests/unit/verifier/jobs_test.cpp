@@ -3,8 +3,8 @@
 
 #include "tests/rig/thief.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/check/intact_batch.hpp"
 #include "verifier/output/summary.hpp"
+#include "verifier/rules/intact_batch.hpp"
 
 namespace ratchetlog::test {
 namespace {

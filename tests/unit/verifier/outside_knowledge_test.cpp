@@ -1,7 +1,7 @@
 // Checkpoints, times, slices and several stores at once.
 #include "tests/rig/sample_log.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/check/newest_checkpoint.hpp"
+#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {
@@ -107,14 +107,21 @@ TEST_CASE("stores verify together in any order, overlapping or not") {
   const SampleLog log;
   const Slice front(log, 0, 7);
   const Slice back(log, 5, 12);
+  const auto exported = [](const Slice& slice) {
+    slice.sql("DELETE FROM tail");
+    std::filesystem::copy_file(slice.folder.store(), slice.scratch / "slice.db",
+                               std::filesystem::copy_options::overwrite_existing);
+    return slice.scratch / "slice.db";
+  };
   Request asked = log.request();
-  asked.stores = {back.folder.store(), log.folder.store(), front.folder.store()};
+  asked.stores = {exported(back), log.folder.store(), exported(front)};
   CHECK(log.check(asked).entries == log.check().entries);
   CHECK(log.check(asked).outcome() == "intact");
 
   front.sql("UPDATE records SET priority = 1 WHERE seq = 9");
+  asked.stores.back() = exported(front);
   REQUIRE(log.check(asked).outcome() == "altered 9-9");
-  CHECK(log.check(asked).report.findings.list()[0].store == front.folder.store());
+  CHECK(log.check(asked).report.findings.list()[0].store == asked.stores.back());
 
   const Slice start(log, 0, 3);
   asked.stores = {back.folder.store(), start.folder.store()};

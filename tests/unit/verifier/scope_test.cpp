@@ -1,8 +1,8 @@
 // Checks of part of a log: they must miss nothing in it, and read little else.
 #include "tests/rig/thief.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/check/newest_checkpoint.hpp"
 #include "verifier/query/reading_order.hpp"
+#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {
@@ -172,7 +172,7 @@ TEST_CASE_METHOD(HourOfLog, "reading backwards gives the same entries, and stops
         [](std::string& out, const Entry& entry) {
           if (entry.record.transport != Transport::kSelf) out += entry.record.text(entry.record.message);
         },
-        [&](std::string_view line) { return texts.emplace_back(line), texts.size() < limit; });
+        [&](std::int64_t, std::string_view line) { return texts.emplace_back(line), texts.size() < limit; });
     return std::pair(texts, verification.report());
   };
   CHECK(backwards(request(), 1000).first == Texts(sent.rbegin(), sent.rend()));

@@ -2,7 +2,7 @@
 #include "tests/rig/thief.hpp"
 
 #include "tests/unit/test.hpp"
-#include "verifier/check/newest_checkpoint.hpp"
+#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {
@@ -125,7 +125,12 @@ TEST_CASE_METHOD(BurgledLog, "one seal planted in old history does not blind the
                   honest.folder.store().string()));
   check_that_nothing_forged_is_trusted();
   CHECK(check().has(Fault::kPeriodGap));
-  CHECK(check().messages(Trust::kTrusted) == std::vector<std::string>{sent[0], sent[1], sent[4], sent[5]});
+  Request asked = request();
+  asked.break_in.period = 5;
+  CHECK(check(asked).messages(Trust::kTrusted) ==
+        std::vector<std::string>{sent[0], sent[1], sent[4], sent[5]});
+  // Whoever had an older key could have planted it to cover a rewrite.
+  CHECK(check().messages(Trust::kTrusted).empty());
 }
 
 TEST_CASE_METHOD(BurgledLog,
@@ -213,6 +218,8 @@ TEST_CASE_METHOD(BurgledLog, "a rewrite of the open period shows against a check
   Request asked = request();
   asked.checkpoints = {checkpoint};
   CHECK(check(asked).outcome() == "fork 8-8");
+  CHECK(check(asked).messages(Trust::kTrusted).empty());
+  asked.break_in.time = break_in;
   CHECK(check(asked).messages(Trust::kTrusted) == earlier_messages());
 }
 

@@ -1,4 +1,4 @@
-#include "verifier/trust/trust.hpp"
+#include "verifier/rules/trust/trust.hpp"
 
 #include "tests/unit/test.hpp"
 

@@ -68,9 +68,13 @@ Html assumptions_section(const PageFacts& facts) {
       markup("<p>The daemon signs, or <em>seals</em>, entries as they arrive. After each short "
              "<em>period</em> it moves to a new key and destroys the old one, so an intruder cannot seal the "
              "past again. The verdict holds if the following do.</p>\n"
-             "<ul>{}{}</ul>\n",
+             "<ul>{}{}</ul>\n{}",
              sentence_items(standing_assumptions(facts.request, facts.report)),
-             sentence_items(facts.report.notes)));
+             sentence_items(facts.report.notes),
+             facts.report.not_checked.empty()
+                 ? Html()
+                 : markup("<h3>What could not be checked</h3>\n<ul id=not-checked>{}</ul>\n",
+                          sentence_items(facts.report.not_checked))));
 }
 
 Html evidence_section(const PageFacts& facts) {

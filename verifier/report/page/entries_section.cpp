@@ -22,6 +22,7 @@ Html quoted_text(const Quote& quote) {
   if (!quote.procid.empty()) source += "[" + quote.procid + "]";
   Html out = quote.is_own_event ? markup("<span class=tag>daemon</span> ")
                                 : markup("<bdi class=source>{}</bdi> ", source);
+  if (quote.is_imported) out = markup("<span class=tag>imported</span> {}", out);
   out += markup("<bdi>{}</bdi>", quote.message);
   if (quote.bytes_left_out == 0) return out;
   return out += markup(" <span class=tag>and {}</span>",

@@ -1,4 +1,5 @@
 // What an honest log lacks: what was never received, and what was removed on purpose.
+#include "verifier/output/summary.hpp"
 #include "verifier/report/page/sections.hpp"
 
 namespace ratchetlog {
@@ -63,6 +64,16 @@ Html prune_list(const Report& report) {
       }));
 }
 
+Html hole_list(const Report& report) {
+  if (report.holes.empty()) return {};
+  return markup(
+      "<p>These entries are <strong>in none of the files</strong>, so this report says nothing of them. If "
+      "they "
+      "were archived, the archive was left out or is not whole.</p>\n<ul id=holes>{}</ul>\n",
+      some_items(report.holes, kPrunesShown,
+                 [](const Hole& hole) { return markup("<bdi>{}</bdi>", shortened(hole_sentence(hole))); }));
+}
+
 Html redaction_list(const Report& report) {
   if (report.redacted == 0) return {};
   const auto describe = [](const Redaction& order) {
@@ -95,8 +106,9 @@ Html downtime_section(const PageFacts& facts) {
 }
 
 Html removals_section(const PageFacts& facts) {
-  return page_section("removals", "What was removed on purpose",
-                      markup("{}{}", prune_list(facts.report), redaction_list(facts.report)));
+  return page_section(
+      "removals", "What was removed on purpose",
+      markup("{}{}{}", prune_list(facts.report), hole_list(facts.report), redaction_list(facts.report)));
 }
 
 }  // namespace ratchetlog

@@ -1,7 +1,7 @@
 // Each kind of finding, for a reader who has not seen the manual.
 #pragma once
 
-#include "verifier/check/findings.hpp"
+#include "verifier/rules/findings.hpp"
 
 namespace ratchetlog {
 
@@ -53,6 +53,9 @@ inline PlainWords plain_words(Fault fault) {
     case Fault::kBadPrune:
       return {"Entries were deleted too early",
               "The public key fixes how long entries must be kept, and this removal does not keep to it."};
+    case Fault::kUnvouched:
+      return {"Others do not vouch for all of it",
+              "Witnesses or time stamps were required for every closed period, and some have none."};
     default: return {"A rule is broken", "The details follow."};
   }
 }

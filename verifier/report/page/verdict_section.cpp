@@ -56,6 +56,11 @@ Html caveats_of(const PageFacts& facts) {
   if (!report.starts_at_beginning) out += markup("Its beginning was not among the files. ");
   if (!report.end_is_proven) out += markup("Nothing proves that it ended there. ");
   if (!report.prunes.empty()) out += markup("Older entries were <a href=#removals>pruned</a>. ");
+  if (report.has_inner_hole)
+    out += markup(
+        "<strong>Entries from the middle of it are <a href=#removals>in none of the files</a>.</strong> ");
+  if (!report.not_checked.empty())
+    out += markup("<strong>Some checks <a href=#assumptions>could not apply</a>.</strong> ");
   if (report.redacted > 0) out += markup("Some content was <a href=#removals>redacted</a>. ");
   if (facts.survey.outages.crashes() > 0 || facts.survey.warnings.contains("dropped")) {
     out += markup("Some messages <a href=#downtime>may never have been recorded</a>. ");

@@ -4,7 +4,7 @@
 #include "schema/store/row_span.hpp"
 #include "verifier/report/page/html.hpp"
 #include "verifier/report/survey/time_span.hpp"
-#include "verifier/trust/trust.hpp"
+#include "verifier/rules/trust/trust.hpp"
 
 namespace ratchetlog {
 

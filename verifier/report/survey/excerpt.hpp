@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "verifier/check/report.hpp"
+#include "verifier/rules/report.hpp"
 
 namespace ratchetlog {
 
@@ -19,6 +19,7 @@ struct Quote {
   Trust trust = Trust::kTrusted;
   Micros received_at = 0;
   bool is_own_event = false;
+  bool is_imported = false;
   bool is_redacted = false;
   bool is_first_after_break_in = false;
   std::optional<RowSpan> absent_before;  // Pruned, missing or in another store.

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "verifier/report/survey/time_span.hpp"
-#include "verifier/trust/trust.hpp"
+#include "verifier/rules/trust/trust.hpp"
 
 namespace ratchetlog {
 

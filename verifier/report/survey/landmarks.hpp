@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "schema/format/seal.hpp"
-#include "verifier/check/findings.hpp"
 #include "verifier/report/survey/time_span.hpp"
+#include "verifier/rules/findings.hpp"
 
 namespace ratchetlog {
 

@@ -1,11 +1,11 @@
 // What the page needs besides the verdict, gathered in the check's one pass and in bounded memory.
 #pragma once
 
-#include "verifier/check/request.hpp"
 #include "verifier/report/survey/excerpt.hpp"
 #include "verifier/report/survey/histogram.hpp"
 #include "verifier/report/survey/landmarks.hpp"
 #include "verifier/report/survey/outages.hpp"
+#include "verifier/rules/request.hpp"
 
 namespace ratchetlog {
 

@@ -1,1 +1,0 @@
-attest_sources = files('attested.cpp', 'attesters.cpp', 'panel.cpp', 'survey.cpp')

@@ -1,0 +1,52 @@
+// Works out how far back each contradiction reaches, as a walk goes by. The findings are made elsewhere.
+#pragma once
+
+#include <map>
+
+#include "verifier/rules/seal_group.hpp"
+#include "verifier/rules/trust/anchors.hpp"
+
+namespace ratchetlog {
+
+class AnchorCheck {
+ public:
+  AnchorCheck(const Request& request, const KeySuccession& handed, const TrustedPeriods& trusted,
+              Anchors& anchors, Report& report)
+      : request_(request), handed_(handed), trusted_(trusted), anchors_(anchors), report_(report) {}
+
+  // Give every authentic group, in order, before any call below that is about it. False if it does not follow
+  // the seal before it, and no break-in that was given explains that.
+  [[nodiscard]] bool add(const SealGroup& group);
+
+  void match(const Seal& seal) { anchors_.match(seal.number); }
+
+  // The log before seal `at` does not lead to `other`, which is a seal from elsewhere.
+  void contradict(std::int64_t at, const Seal& other);
+
+  void finish();
+
+ private:
+  struct Agreement {
+    std::int64_t last_number = -1;  // Of a seal that this store shares with the history that is shown.
+    bool has_parted = false;
+  };
+
+  bool check_link(const Seal& seal);
+  void compare_copies(const SealGroup& group);
+  bool is_explained_by_break_in(const Seal& seal) const;
+  void doubt(std::int64_t at, std::int64_t floor);
+
+  const Request& request_;
+  const KeySuccession& handed_;
+  const TrustedPeriods& trusted_;
+  Anchors& anchors_;
+  Report& report_;
+  std::optional<Seal> last_;
+  std::vector<Digest> last_hashes_;  // Of each store's copy of that seal.
+  std::map<const Exhibit*, Agreement> agreements_;
+  std::int64_t line_began_ =
+      0;  // The first seal since the last fresh key, which no older key can have signed.
+  bool has_noted_ = false;
+};
+
+}  // namespace ratchetlog

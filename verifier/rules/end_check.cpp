@@ -1,0 +1,73 @@
+#include "verifier/rules/end_check.hpp"
+
+#include "schema/format/tail.hpp"
+#include "schema/text/escape.hpp"
+#include "schema/time/calendar.hpp"
+
+namespace ratchetlog {
+namespace {
+
+bool ends_with_seal(const Exhibit& exhibit, const Seal& seal) {
+  return exhibit.end().newest_seal && exhibit.end().newest_seal->seal.number == seal.number;
+}
+
+bool opens_tail_of(const Exhibit& exhibit, const Seal& seal) {
+  const StoreEnd& end = exhibit.end();
+  return ends_with_seal(exhibit, seal) && !end.opening_secret.empty() &&
+         tail_commitment(end.tail->token, end.opening_secret.expose()) == seal.tail;
+}
+
+std::string advice_on_side_files(Exhibit& exhibit) {
+  const auto& tail = exhibit.end().tail;
+  const std::vector<std::string> absent = exhibit.evidence().absent_side_files();
+  if (!tail || tail->has_secret || absent.empty()) return {};
+  return fmt::format(
+      ". The store was in use and lacks {}{}: copy its side files with it, or make one file with "
+      "'ratchetlogctl snapshot'",
+      printable(absent.front()), absent.size() > 1 ? " and " + printable(absent.back()) : "");
+}
+
+Finding unproven_end(const char* subject, const Seal& last, const std::string& advice) {
+  return {.fault = Fault::kTruncated,
+          .why = fmt::format(
+              "nothing proves that {} ended at {}, after {} records; later ones may have been cut off{}",
+              subject, format_for_people(last.sealed_at), last.end_seq(), advice),
+          .period = last.next_period()};
+}
+
+}  // namespace
+
+std::int64_t next_claimed_end(const std::vector<Exhibit*>& exhibits, std::int64_t number) {
+  std::int64_t next = kMaxOrdinal;
+  for (const Exhibit* exhibit : exhibits) {
+    const auto& newest = exhibit->end().newest_seal;
+    if (exhibit->claims_end() && newest && newest->seal.number > number)
+      next = std::min(next, newest->seal.number);
+  }
+  return next;
+}
+
+void check_ends(const std::vector<Exhibit*>& exhibits, const Seal& last, bool matters, const Request& request,
+                Report& report) {
+  const auto prover =
+      std::ranges::find_if(exhibits, [&](const Exhibit* each) { return opens_tail_of(*each, last); });
+  const bool reports_whole_log = prover == exhibits.end() && !request.partial;
+  report.end_is_proven = prover != exhibits.end();
+  report.end_proven_by = report.end_is_proven && exhibits.size() > 1 ? (*prover)->name() : "";
+
+  std::string advice;
+  for (Exhibit* exhibit : exhibits) {
+    // The walk has reported a last seal that is not authentic.
+    const auto& own = exhibit->end().newest_seal;
+    if (!exhibit->claims_end() || !own || !own->sound || opens_tail_of(*exhibit, own->seal)) continue;
+    report.end_is_proven = false;
+    if (reports_whole_log && own->seal.number >= last.number) {
+      if (advice.empty()) advice = advice_on_side_files(*exhibit);
+    } else if (matters && request.must_reach_present()) {
+      exhibit->report(unproven_end("this store", own->seal, advice_on_side_files(*exhibit)));
+    }
+  }
+  if (matters && reports_whole_log) report.findings.add(unproven_end("the log", last, advice));
+}
+
+}  // namespace ratchetlog

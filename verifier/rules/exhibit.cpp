@@ -1,0 +1,65 @@
+#include "verifier/rules/exhibit.hpp"
+
+#include "schema/format/tail.hpp"
+#include "schema/text/escape.hpp"
+
+namespace ratchetlog {
+namespace {
+
+std::int64_t pruned_before_in(const std::optional<SealRow>& row) {
+  return row && row->sound ? row->seal.extensions.pruned_before.value_or(0) : 0;
+}
+
+// Whoever cuts a store can empty its table `tail` too, but he does not choose the name that is typed.
+bool looks_like_daemons_store(const std::filesystem::path& path) {
+  std::error_code absent;
+  return path.filename() == "log.db" || std::filesystem::exists(tail_file_of(path), absent);
+}
+
+}  // namespace
+
+Exhibit::Exhibit(const std::filesystem::path& path, bool one_of_many, Findings& findings, OpenStores& among)
+    : evidence_(path, &among),
+      name_(printable(path.string())),
+      one_of_many_(one_of_many),
+      findings_(findings),
+      readable_(evidence_.schema().tables_readable),
+      is_daemons_store_(looks_like_daemons_store(path)) {
+  for (const std::string& fault : evidence_.schema().faults) report({Fault::kSchema, "the file " + fault});
+  if (readable_) end_ = evidence_.read_end();
+}
+
+void Exhibit::report(Finding finding) {
+  if (one_of_many_) finding.store = name_;
+  findings_.add(std::move(finding));
+}
+
+std::optional<PublicKeyFile> Exhibit::claimed_key(std::int64_t period) {
+  return evidence_.read([&](StoreQueries& store) { return store.key_for(period); });
+}
+
+bool Exhibit::has_seal_signed_by(LogKey& key) {
+  std::vector<SealRow> ends = evidence_.read([](StoreQueries& store) { return store.seals({}, 1).rows; });
+  if (end_.newest_seal) ends.push_back(*end_.newest_seal);
+  return std::ranges::any_of(
+      ends, [&](SealRow& row) { return row.sound && key.authenticate(row.seal, row.signature); });
+}
+
+std::int64_t Exhibit::pruned_before() const { return pruned_before_in(end_.newest_seal); }
+
+std::optional<SealRow> Exhibit::newest_seal_now() {
+  return evidence_.read([](StoreQueries& store) { return store.newest_seal(); });
+}
+
+bool Exhibit::follow_end() {
+  const auto number_of = [](const std::optional<SealRow>& row) { return row ? row->seal.number : -1; };
+  if (number_of(newest_seal_now()) == number_of(end_.newest_seal)) return false;
+  end_ = evidence_.read_end();
+  return true;
+}
+
+void Exhibit::follow_prune() {
+  if (pruned_before_in(newest_seal_now()) > pruned_before()) end_ = evidence_.read_end();
+}
+
+}  // namespace ratchetlog

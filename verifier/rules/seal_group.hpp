@@ -1,0 +1,34 @@
+#pragma once
+
+#include "verifier/rules/exhibit.hpp"
+#include "verifier/rules/intact_batch.hpp"
+
+namespace ratchetlog {
+
+// What was worked out about a copy before its turn came.
+struct Foresight {
+  LogKeyPtr key;               // With which the signature was checked, if it was.
+  std::optional<Digest> hash;  // If that key signed it.
+  std::optional<IntactBatch> batch;
+};
+
+struct SealCopy {
+  Exhibit* exhibit;
+  SealRow row;
+  std::optional<Digest> hash;  // Only if the copy is authentic.
+  Foresight foreseen;
+};
+
+// Every store's copy of one seal number.
+struct SealGroup {
+  std::int64_t number = 0;
+  std::vector<SealCopy> copies;  // An authentic one comes first, if there is one.
+  LogKeyPtr key;                 // That signed it.
+  std::optional<std::string> bad_successor;
+
+  bool authentic() const { return copies.front().hash.has_value(); }
+  const Seal& seal() const { return copies.front().row.seal; }
+  const Digest& hash() const { return *copies.front().hash; }
+};
+
+}  // namespace ratchetlog

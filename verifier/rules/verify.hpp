@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+
+#include "verifier/rules/structure_check.hpp"
+#include "verifier/rules/walk.hpp"
+
+namespace ratchetlog {
+
+// Checks the stores as one log, in memory that does not grow with it, and hands every entry of the request's
+// scope to `sink` as it goes. Throws Error only when it cannot check at all.
+Report verify(const Request& request, const sign::Registry& registry, const EntrySink& sink = {},
+              const SealSink& seal_sink = {});
+
+// The same in steps, for reading backwards and for following a live log. All of them add to one report.
+class Verification {
+ public:
+  // Both must outlive this.
+  Verification(const Request& request, const sign::Registry& registry);
+  Verification(const Verification&) = delete;
+  Verification& operator=(const Verification&) = delete;
+
+  // Requires a scope within the request's.
+  void check(const Scope& scope, const EntrySink& sink, const SealSink& seal_sink = {},
+             const Sieve& sieve = {});
+
+  // Checks a scope that was checked before, for its entries. The report gains only findings that are new.
+  void read_again(const Scope& scope, const EntrySink& sink);
+
+  // Whether a live store has moved on. The next check() then reaches its new end.
+  bool follow_ends();
+
+  // What the stores claim; nothing if they hold no record.
+  std::optional<RowSpan> seqs();
+
+  const Findings& findings() const { return work_.report.findings; }
+  const std::optional<Checkpoint>& newest() const { return work_.report.newest; }
+  Report report();
+
+ private:
+  void choose_log();
+  void choose_exhibits();
+  void settle_break_in();
+  void look_ahead_for_forks(Scope scope);
+  Report walk_aside(const Scope& scope, const EntrySink& sink = {});
+
+  Case work_;
+  OpenStores open_stores_{work_.request.most_open_stores};
+  std::deque<Exhibit> opened_;
+  std::deque<StructureCheck> structure_checks_;
+};
+
+}  // namespace ratchetlog

@@ -1,0 +1,275 @@
+#include "verifier/rules/walk.hpp"
+
+#include <map>
+
+#include "schema/text/codecs.hpp"
+#include "verifier/rules/end_check.hpp"
+#include "verifier/rules/freshness_check.hpp"
+#include "verifier/rules/hole_check.hpp"
+#include "verifier/rules/inventory.hpp"
+
+namespace ratchetlog {
+namespace {
+
+constexpr std::size_t kMaxKeysListed = 1000;
+
+class Walk {
+ public:
+  Walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink, const Sieve& sieve)
+      : work_(work),
+        scope_(scope),
+        sink_(sink),
+        seal_sink_(seal_sink),
+        interest_{scope, report_.break_in.time, sink != nullptr, sieve} {
+    for (Exhibit* exhibit : work.exhibits) inventories_.try_emplace(exhibit, *exhibit);
+  }
+
+  void run() {
+    const ProgressSink progress =
+        request_.begin_progress && scope_.is_whole()
+            ? request_.begin_progress(static_cast<std::uint64_t>(last_seq().value_or(0)) + 1)
+            : nullptr;
+    for (std::optional<SealGroup> group = seals_.next(); group;) {
+      const bool is_admitted = take(*group);
+      if (request_.stops_at_first_finding && !is_admitted) chain_.finish(std::nullopt);
+      if (request_.stops_at_first_finding && !report_.findings.empty()) return;
+      for (SealCopy& copy : group->copies) copy.foreseen.batch.reset();
+      if (is_admitted) last_ = std::move(group);
+      if (progress && last_) {
+        progress(static_cast<std::uint64_t>(last_->seal().end_seq()),
+                 static_cast<std::uint64_t>(report_.records()));
+      }
+      group = is_admitted ? leap() : std::nullopt;
+      if (!group) group = seals_.next();
+    }
+    finish();
+  }
+
+ private:
+  std::optional<std::int64_t> last_seq() const {
+    std::optional<std::int64_t> last;
+    for (const Exhibit* exhibit : work_.exhibits) last = std::max(last, exhibit->end().last_seq);
+    return last;
+  }
+
+  // Two seals cannot show what a thief with the key did between them. So once a break-in is known, the scope
+  // is no reason to leap until a walk has seen every seal. Nor can they show that no record is absent.
+  Scope reasons_to_leap() const {
+    const bool is_wary =
+        report_.break_in.time || report_.break_in.period || request_.attesters || request_.records_since;
+    return is_wary && !work_.has_walked_every_seal ? Scope{.after_seal = scope_.after_seal} : scope_;
+  }
+
+  std::optional<SealGroup> leap() {
+    const Seal& last = last_->seal();
+    const bool awaits_accepted_seal = !unseen_.empty() && prunes_.claimed_before() > 0;
+    if (awaits_accepted_seal || !reasons_.is_not_between(last, last)) return std::nullopt;
+    const std::int64_t next_end = next_claimed_end(work_.exhibits, last.number);
+    const auto may_reach = [&](const Seal& seal) {
+      return reasons_.is_not_between(last, seal) && seal.number <= next_end &&
+             freshness_.may_leap(last, seal) && prunes_.may_leap(last, seal) &&
+             seal.period >= last.next_period() && seal.first_seq >= last.end_seq();
+    };
+    std::optional<SealGroup> group = seals_.leap(last, may_reach, freshness_.next_number());
+    if (!group) return std::nullopt;
+    has_leapt_ = true;
+    chain_.leap_to(group->seal(), work_.misused_from);
+    for (auto& each : inventories_) each.second.pass_over_to(group->seal());
+    holes_.leap_to(group->seal());
+    next_number_ = group->number;
+    return group;
+  }
+
+  bool take(const SealGroup& group) {
+    const Seal& seal = group.seal();
+    const bool follows_gap = group.number != next_number_;
+    if (group.authentic() && follows_gap && !is_pruned(seal)) prunes_.catch_up();
+    if (group.authentic() && !anchors_.add(group)) chain_.note_misuse(seal);
+    if (!chain_.admit(group)) return false;
+    next_number_ = group.number + 1;
+
+    list_signer(*group.key);
+    holes_.add(seal, is_pruned(seal));
+    check_for_removed_copies(group);
+    freshness_.add(group);
+    prunes_.add(group);
+    if (seal_sink_) seal_sink_(seal);
+    chain_.grow_tree(group, check_copies(group));
+    if (seal.closes()) unseen_.erase(group.hash());
+    return true;
+  }
+
+  bool is_pruned(const Seal& seal) const { return seal.period < prunes_.claimed_before(); }
+
+  void list_signer(const LogKey& key) {
+    std::vector<KeyInUse>& keys = report_.keys;
+    const auto place = std::ranges::lower_bound(keys, key.file().first_period(), {}, &KeyInUse::first_period);
+    const bool is_listed = place != keys.end() && place->first_period == key.file().first_period();
+    if (!is_listed && keys.size() < kMaxKeysListed) keys.insert(place, KeyInUse::of(key, false));
+  }
+
+  // Another store may hold the seal, but someone has still taken it out of this one.
+  void check_for_removed_copies(const SealGroup& group) {
+    const Seal& seal = group.seal();
+    for (Exhibit* exhibit : work_.exhibits) {
+      const auto& newest = exhibit->end().newest_seal;
+      const bool spans_it =
+          newest && newest->seal.number > seal.number && inventories_.at(exhibit).has_held_a_seal();
+      if (!spans_it || std::ranges::count(group.copies, exhibit, &SealCopy::exhibit) > 0) continue;
+      if (!is_pruned(seal)) prunes_.catch_up();
+      if (!seal.closes() && is_pruned(seal)) continue;
+      exhibit->report({Fault::kMissing, "gone from this store, though another holds it",
+                       RowSpan::between(seal.first_seq, seal.end_seq()), RowSpan::only(seal.number),
+                       seal.period});
+    }
+  }
+
+  // Every store's records are checked, but only the first store's are counted and shown.
+  std::optional<merkle::Range> check_copies(const SealGroup& group) {
+    std::optional<merkle::Range> range;
+    bool is_shown = false;
+    std::set<std::int64_t> listed;
+    for (const SealCopy& copy : group.copies) {
+      const SealRow& row = copy.hash ? copy.row : group.copies.front().row;
+      Inventory& inventory = inventories_.at(copy.exhibit);
+      inventory.check_unsealed(row.seal.first_seq - 1, chain_.explained_gap(), unsealed_);
+      inventory.add(row, *group.key, is_pruned(row.seal));
+      if (!scope_.reads_records || !scope_.touches(row.seal)) continue;
+
+      if (const std::optional<IntactBatch>& intact = copy.foreseen.batch; intact && copy.hash) {
+        if (std::exchange(is_shown, true)) continue;
+        emit(*intact, row.seal);
+        if (copy.hash == group.hash()) range = intact->range;
+        continue;
+      }
+      const std::optional<SealedBatch> batch =
+          read_batch(*copy.exhibit, {row.seal, {}, copy.row.attachments});
+      if (!batch) continue;
+      const bool shows = !std::exchange(is_shown, true);
+      auto found =
+          check_batch(*copy.exhibit, *batch, handed_.officers_for(row.seal.period),
+                      [&](const RecordRow& each, bool vouched, const Redaction* order) {
+                        if (vouched && order != nullptr && listed.insert(each.seq).second) list(*order);
+                        if (shows)
+                          emit({each.seq, row.seal.period,
+                                vouched ? trust_of(row.seal, each.record.received_at) : Trust::kTampered,
+                                each.record, order});
+                      });
+      if (shows && copy.hash == group.hash()) range = std::move(found);
+    }
+    if (!is_shown && scope_.reads_records && scope_.touches(group.seal()))
+      holes_.add_pruned_meanwhile(group.seal());
+    return range;
+  }
+
+  std::optional<SealedBatch> read_batch(Exhibit& exhibit, const SealRow& row) {
+    auto batch = exhibit.evidence().read([&](StoreQueries& store) { return store.batch(row); });
+    if (batch) return batch;
+    prunes_.catch_up();
+    return row.seal.period < exhibit.pruned_before() ? std::nullopt : std::optional(SealedBatch{row});
+  }
+
+  Trust trust_of(const Seal& seal, Micros received_at) const {
+    const Trust trust = trust_of_entry(report_.break_in, work_.trusted, seal.period, received_at);
+    const bool is_doubted =
+        chain_.key_was_misused(seal.period) || work_.anchors.doubted().contains(seal.number);
+    return trust == Trust::kTrusted && is_doubted ? Trust::kSuspect : trust;
+  }
+
+  void list(const Redaction& order) {
+    if (!scope_.seqs.contains(order.seq)) return;
+    ++report_.redacted;
+    if (report_.redactions.size() < Report::kMaxRedactionsListed) report_.redactions.push_back(order);
+  }
+
+  // A redacted record has lost its time, so it shows wherever its batch might.
+  void emit(const Entry& entry) {
+    if (!scope_.has(entry.seq, entry.redacted != nullptr ? scope_.times.first : entry.record.received_at))
+      return;
+    report_.tally(entry.trust).add(entry.seq, entry.record.received_at);
+    if (sink_) sink_(entry);
+  }
+
+  void emit(const IntactBatch& batch, const Seal& seal) {
+    for (const Tally& tally : batch.tallies) {
+      if (tally.count > 0) report_.tally(trust_of(seal, tally.earliest)).add(tally);
+    }
+    for (const RecordRow& row : batch.wanted)
+      sink_({row.seq, seal.period, trust_of(seal, row.record.received_at), row.record});
+  }
+
+  void finish() {
+    report_.findings.settle();
+    chain_.finish(last_seq());
+    for (Exhibit* exhibit : work_.exhibits) {
+      Inventory& inventory = inventories_.at(exhibit);
+      inventory.check_unsealed(exhibit->end().last_seq.value_or(RowSpan().last), chain_.explained_gap(),
+                               unsealed_);
+      const bool is_bare =
+          scope_.is_whole() ? !inventory.has_held_a_seal() : !last_ || !exhibit->end().newest_seal;
+      if (is_bare && (report_.findings.empty() || !exhibit->end().last_seq)) {
+        exhibit->report({Fault::kMissing, "the store holds no authentic seal, and even a new log has some"});
+      }
+    }
+    if (last_) freshness_.finish(*last_);
+    anchors_.finish();
+    prunes_.finish(work_.trusted);
+    if (scope_.is_whole()) {
+      for (const Digest& hash : unseen_) {
+        report_.not_checked.push_back(
+            fmt::format("No closing seal has the hash {}, so accepting it had no effect.", to_hex(hash)));
+      }
+    }
+    if (last_) check_end(last_->seal());
+    if (!has_leapt_ && report_.findings.empty()) work_.has_walked_every_seal = true;
+    work_.misused_from = chain_.misused_from();
+  }
+
+  void check_end(const Seal& last) {
+    // After other findings, spare rows are only their echo.
+    if (report_.findings.empty() && scope_.is_whole()) {
+      for (Exhibit* exhibit : work_.exhibits) inventories_.at(exhibit).check_for_spare_rows();
+    }
+    report_.newest = Checkpoint{report_.log_name, last, last_->copies.front().row.signature};
+    check_ends(work_.exhibits, last, scope_.seqs.last >= last.end_seq(), request_, report_);
+  }
+
+  Case& work_;
+  const Request& request_ = work_.request;
+  Report& report_ = work_.report;
+  const Scope& scope_;
+  const EntrySink& sink_;
+  const SealSink& seal_sink_;
+  const Interest interest_;
+  const RowVisitor unsealed_ = [this](const RecordRow& row, bool, const Redaction*) {
+    emit({row.seq, std::nullopt, Trust::kTampered, row.record});
+  };
+  PruneCheck prunes_{work_.exhibits, request_, report_};
+  ChainCheck chain_{request_, prunes_, report_};
+  const KeySuccession handed_{work_.keys, work_.registry};
+  AnchorCheck anchors_{request_, handed_, work_.trusted, work_.anchors, report_};
+  FreshnessCheck freshness_{request_, work_.keys, chain_, anchors_, report_};
+  HoleCheck holes_{work_.exhibits, request_, scope_, report_};
+  SealStream seals_{
+      work_.exhibits, handed_, SealStream::Wanted::kAllSeals, {&work_.workers, &work_.registry, &interest_}};
+  std::map<const Exhibit*, Inventory> inventories_;
+  std::set<Digest> unseen_ = request_.accepted;
+  std::optional<SealGroup> last_;
+  std::int64_t next_number_ = 0;
+  const Scope reasons_ = reasons_to_leap();
+  bool has_leapt_ = false;
+};
+
+}  // namespace
+
+void walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+          const Sieve& sieve) {
+  Report& report = work.report;
+  report.extent.reset();
+  report.periods = 0;
+  report.prunes.clear();
+  report.is_of_a_part = !scope.is_whole();
+  Walk(work, scope, sink, seal_sink, sieve).run();
+}
+
+}  // namespace ratchetlog

@@ -1,0 +1,27 @@
+// One pass over the seals of all the stores, from first to last, and over the records that a scope asks for.
+#pragma once
+
+#include "verifier/rules/exhibit.hpp"
+#include "verifier/rules/trust/anchors.hpp"
+#include "verifier/rules/workers.hpp"
+
+namespace ratchetlog {
+
+// What a walk works on, and adds to.
+struct Case {
+  const Request& request;
+  const sign::Registry& registry;
+  std::vector<Exhibit*> exhibits;
+  std::vector<LogKeyPtr> keys;  // Of this log.
+  TrustedPeriods trusted;
+  Report report;
+  Anchors anchors;
+  bool has_walked_every_seal = false;       // And found nothing.
+  std::int64_t misused_from = kMaxOrdinal;  // As the last walk ended.
+  Workers workers{request.jobs};
+};
+
+void walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+          const Sieve& sieve);
+
+}  // namespace ratchetlog
