@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <set>
 
 #include "daemon/config/listener.hpp"
 #include "daemon/config/listener_url.hpp"
@@ -18,13 +19,20 @@ namespace {
 
 constexpr std::string_view kSystemConfigFile = "/etc/ratchetlog/ratchetlog.toml";
 
+// Each is compared with every other.
+constexpr std::size_t kMaxListeners = 1024;
+
 // Each list adds to those of earlier files, but an empty one clears them.
 void add_listeners(Config& config, const Assignment& list) {
   if (list.items().empty()) config.input.listeners.clear();
+  std::set<std::string> urls;
+  for (const ListenerConfig& listener : config.input.listeners) urls.insert(listener.url());
   for (const Assignment& item : list.items()) {
+    if (config.input.listeners.size() == kMaxListeners)
+      item.reject(fmt::format("a daemon has at most {} listeners", kMaxListeners));
     ListenerConfig listener = read_listener(item);
     const bool any_port = !listener.uses_path() && listener.port == 0;
-    if (!any_port && std::ranges::count(config.input.listeners, listener.url(), &ListenerConfig::url) > 0) {
+    if (!any_port && !urls.insert(listener.url()).second) {
       item.reject(fmt::format("{} is given twice", listener.url()));
     }
     config.input.listeners.push_back(std::move(listener));
