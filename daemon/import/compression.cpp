@@ -3,14 +3,22 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
+#include <memory>
 #include <new>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace ratchetlog {
 namespace {
+
+// A zstd frame names the memory that reading it takes. 128 MiB is what `zstd --long` and `zstd --ultra -22`
+// ask for. Layers inside one another share a little more than that. gzip always takes 32 KiB.
+constexpr int kLargestWindowLog = 27;
+constexpr std::size_t kMemoryOfAllLayers = 160 << 20;
 
 class Decompressor : public Source {
  public:
@@ -86,23 +94,41 @@ class GzipDecompressor : public Decompressor {
 
 class ZstdDecompressor : public Decompressor {
  public:
-  explicit ZstdDecompressor(std::unique_ptr<Source> inner) : Decompressor("zstd", std::move(inner)) {
+  ZstdDecompressor(std::unique_ptr<Source> inner, std::shared_ptr<std::size_t> memory_of_all)
+      : Decompressor("zstd", std::move(inner)), memory_of_all_(std::move(memory_of_all)) {
     if (!context_) throw std::bad_alloc();
-    // For files made with `zstd --long`.
-    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
-                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, kLargestWindowLog);
   }
 
  private:
   Step decompress(std::string_view input, std::span<char> output) override {
+    // The library may also read the formats from before zstd 0.8, and then neither limits nor counts its
+    // memory.
+    if (at_frame_start_ && input.substr(0, 1).find_first_of("\x1e\x22\x23\x24\x25\x26\x27") == 0)
+      throw BadInput("the zstd data is damaged (a frame of an unknown kind)");
     ZSTD_inBuffer from{input.data(), input.size(), 0};
     ZSTD_outBuffer to{output.data(), output.size(), 0};
     const std::size_t result = ZSTD_decompressStream(context_.get(), &to, &from);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+      refuse("has a window over 128 MiB");
     if (ZSTD_isError(result) != 0) throw BadInput("the zstd data is damaged ({})", ZSTD_getErrorName(result));
+    at_frame_start_ = result == 0;
+
+    // A new window is not resident yet, as it fills only with the output.
+    *memory_of_all_ -= std::exchange(memory_, ZSTD_sizeof_DCtx(context_.get()));
+    *memory_of_all_ += memory_;
+    if (*memory_of_all_ > kMemoryOfAllLayers) refuse("has layers that together take over 160 MiB");
     return {from.pos, to.pos, result == 0};
   }
 
+  [[noreturn]] static void refuse(std::string_view cause) {
+    throw BadInput("the zstd data {}; use: zstd -dc --long=31 FILE | ratchetlogctl import -", cause);
+  }
+
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  std::shared_ptr<std::size_t> memory_of_all_;
+  std::size_t memory_ = 0;
+  bool at_frame_start_ = true;
 };
 
 bool begins_gzip(Lookahead& source) { return source.peek(2).starts_with("\x1f\x8b"); }
@@ -120,13 +146,14 @@ bool is_compressed(Lookahead& source) { return begins_gzip(source) || begins_zst
 std::unique_ptr<Lookahead> decompressed(std::unique_ptr<Lookahead> source) {
   // A file can be made to decompress to itself.
   constexpr int kMostLayers = 4;
+  const auto zstd_memory = std::make_shared<std::size_t>(0);
   for (int layers = 0; is_compressed(*source); ++layers) {
     if (layers == kMostLayers) throw BadInput("this is compressed more than {} times over", kMostLayers);
     std::unique_ptr<Source> layer;
     if (begins_gzip(*source)) {
       layer = std::make_unique<GzipDecompressor>(std::move(source));
     } else {
-      layer = std::make_unique<ZstdDecompressor>(std::move(source));
+      layer = std::make_unique<ZstdDecompressor>(std::move(source), zstd_memory);
     }
     source = std::make_unique<Lookahead>(std::move(layer));
   }

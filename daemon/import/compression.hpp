@@ -10,7 +10,7 @@ namespace ratchetlog {
 bool is_compressed(Lookahead& source);
 
 // The content, through several members or frames and through repeated compression. Reading throws
-// BadInput where the data is damaged or cut short.
+// BadInput where the data is damaged or cut short, or would take too much memory.
 std::unique_ptr<Lookahead> decompressed(std::unique_ptr<Lookahead> source);
 
 }  // namespace ratchetlog

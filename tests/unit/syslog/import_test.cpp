@@ -99,6 +99,25 @@ TEST_CASE("compressed files may be joined and padded, but not cut or damaged") {
   CHECK_THROWS_WITH(lines_in(packed + "more text\n"), test::mentions("data is damaged"));
 }
 
+// `content`, of under 32 bytes, as it is, in a frame that asks for a window of 2^window_log bytes.
+std::string zstd_frame(const std::string& content, int window_log) {
+  return "\x28\xb5\x2f\xfd\x00"s + static_cast<char>((window_log - 10) << 3) +
+         static_cast<char>(content.size() << 3 | 1U) + "\0\0"s + content;
+}
+
+TEST_CASE("zstd data may ask for 128 MiB, in one of its layers") {
+  const std::string largest = zstd_frame("one\n", 27);
+  CHECK(lines_in(largest + largest) == Lines{"one", "one"});
+  CHECK(lines_in(zstd_frame(largest, 23)) == Lines{"one"});
+  CHECK(lines_in(zstd_frame(zstd_frame("one\n", 23), 27)) == Lines{"one"});
+
+  CHECK_THROWS_WITH(lines_in(zstd_frame("one\n", 28)), test::mentions("window over 128 MiB"));
+  CHECK_THROWS_WITH(lines_in(largest + zstd_frame("one\n", 31)), test::mentions("zstd -dc --long=31"));
+  CHECK_THROWS_WITH(lines_in(zstd_frame(largest, 27)), test::mentions("together take over 160 MiB"));
+  const std::string of_version_7 = "\x27\xb5\x2f\xfd\x00\x88\x40\x00\x04one\n\xc0\x00\x00"s;
+  CHECK_THROWS_WITH(lines_in_pieces(largest + of_version_7, 100), test::mentions("data is damaged"));
+}
+
 TEST_CASE("what is not text is refused unless forced") {
   const std::string program = "\177ELF\2\1\1\0\0\0\0\0\0\0\0\0\3"s;
   CHECK_THROWS_WITH(lines_in(program), test::mentions("does not look like text"));
