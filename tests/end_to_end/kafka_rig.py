@@ -32,6 +32,9 @@ log.dirs=data
 auto.create.topics.enable=false
 offsets.topic.replication.factor=1
 offsets.topic.num.partitions=1
+transaction.state.log.replication.factor=1
+transaction.state.log.min.isr=1
+transaction.state.log.num.partitions=1
 group.initial.rebalance.delay.ms=0
 broker.heartbeat.interval.ms=500
 broker.session.timeout.ms=5000
@@ -164,6 +167,16 @@ class Broker:
         request = struct.pack(">i", 1) + wire_string(topic) + struct.pack(">iiqi", 1, 0, -1, 30000)
         assert self._ask(21, 0, request)[-2:] == b"\0\0"
 
+    def forget_group(self, group: str) -> None:
+        """Removes its offsets, as a week without members does. It waits for the members to time out."""
+        request = struct.pack(">i", 1) + wire_string(group)
+        wait_for(lambda: self._ask(42, 0, request)[-2:] == b"\0\0", f"{group} to be empty", pause=0.2)
+
+    def committed(self, group: str, topic: str) -> int:
+        """The group's offset in partition 0, or -1."""
+        request = wire_string(group) + struct.pack(">i", 1) + wire_string(topic) + struct.pack(">ii", 1, 0)
+        return int(struct.unpack_from(">q", self._ask(9, 1, request), 18 + len(topic))[0])
+
     def producer(self, topic: str) -> list[str]:
         """A command that sends each line of its input, through any outage, and spreads them."""
         options = [
@@ -173,8 +186,8 @@ class Broker:
         ]
         return ["kcat", "-b", self.address, "-P", "-E", "-t", topic, *(f"-X{each}" for each in options)]
 
-    def send_lines(self, topic: str, lines: Iterable[str]) -> None:
-        run(*self.producer(topic), stdin="".join(f"{line}\n" for line in lines).encode())
+    def send_lines(self, topic: str, lines: Iterable[str], *options: str) -> None:
+        run(*self.producer(topic), *options, stdin="".join(f"{line}\n" for line in lines).encode())
 
     def send_files(self, topic: str, files: Iterable[Path]) -> None:
         run(*self.producer(topic), "-Xbatch.num.messages=1", *files)

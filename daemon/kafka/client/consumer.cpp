@@ -153,6 +153,26 @@ std::optional<Offsets> Consumer::ends(Offsets partitions, Micros patience) {
   return partitions;
 }
 
+Offsets Consumer::committed(const Offsets& partitions, Micros patience) const {
+  const List list = list_of(partitions);
+  auto error = rd().kafka_committed(client_.get(), list.get(), milliseconds(patience));
+  Offsets offsets;
+  for (const auto& item : items_of(list.get())) {
+    if (error == RD_KAFKA_RESP_ERR_NO_ERROR) error = item.err;
+    if (item.offset >= 0) offsets[{item.topic, item.partition}] = item.offset;
+  }
+  if (error != RD_KAFKA_RESP_ERR_NO_ERROR)
+    throw Error("cannot learn the group's offsets: {}", rd().kafka_err2str(error));
+  return offsets;
+}
+
+std::optional<std::int64_t> Consumer::oldest_offset(const Partition& partition) const {
+  std::int64_t oldest = -1;
+  std::int64_t end = -1;
+  rd().kafka_get_watermark_offsets(client_.get(), partition.topic.c_str(), partition.number, &oldest, &end);
+  return oldest >= 0 ? std::optional(oldest) : std::nullopt;
+}
+
 void Consumer::close(Micros patience) {
   closing_ = true;
   release();

@@ -65,6 +65,13 @@ class Consumer {
   std::optional<std::int32_t> count_partitions(const std::string& topic, Micros patience);
   std::optional<Offsets> ends(Offsets partitions, Micros patience);
 
+  // The group's offsets, of those partitions that have one. It blocks, and any thread may call it. Throws
+  // Error.
+  Offsets committed(const Offsets& partitions, Micros patience) const;
+
+  // Where the partition began at the last fetch.
+  std::optional<std::int64_t> oldest_offset(const Partition& partition) const;
+
   // Commits and leaves, if the broker answers in time. The reader hears nothing more.
   void close(Micros patience);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "schema/text/saved_text.hpp"
 
@@ -67,15 +68,20 @@ ClientSettings::Conf ClientSettings::conf(const Properties& defaults, const Prop
   const Properties common{
       {"bootstrap.servers", brokers}, {"client.id", "ratchetlog"},       {"log.queue", "true"},
       {"log.thread.name", "false"},   {"log.connection.close", "false"}, {"socket.keepalive.enable", "true"}};
+  // Before 2.0, librdkafka takes any host's certificate for the broker's. A build without TLS lacks the
+  // property.
+  Properties optional = defaults;
+  optional.emplace("ssl.endpoint.identification.algorithm", "https");
 
   Conf conf(rd().kafka_conf_new());
   std::array<char, 512> cause{};
-  for (const Properties* layer : {&common, &defaults, &access_.properties, &secrets_, &demands}) {
+  for (const Properties* layer :
+       {&common, &std::as_const(optional), &access_.properties, &secrets_, &demands}) {
     for (const auto& [name, value] : *layer) {
       const auto result =
           rd().kafka_conf_set(conf.get(), name.c_str(), value.c_str(), cause.data(), cause.size());
       // A default may be newer than the library.
-      if (result == RD_KAFKA_CONF_OK || layer == &defaults) continue;
+      if (result == RD_KAFKA_CONF_OK || layer == &optional) continue;
       const bool may_quote_secret = layer == &secrets_ && result != RD_KAFKA_CONF_UNKNOWN;
       throw Error("Kafka's {}: {}", name,
                   may_quote_secret ? "librdkafka refuses the file's text" : cause.data());

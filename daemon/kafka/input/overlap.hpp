@@ -45,6 +45,9 @@ class Overlap {
   // True if the reader must go back.
   bool at_end() { return std::exchange(last_, std::nullopt) && first_skipped_; }
 
+  // The bookmark's offset, until reading has come that far.
+  std::optional<std::int64_t> awaited() const { return last_; }
+
   std::int64_t first_skipped() const { return first_skipped_.value_or(0); }
 
  private:

@@ -1,5 +1,7 @@
 #include "daemon/kafka/input/topic_input.hpp"
 
+#include <chrono>
+
 namespace ratchetlog::kafka {
 namespace {
 
@@ -9,6 +11,8 @@ constexpr int kEventsPerTurn = 1024;
 // A member that does not poll is put out of its group, even if there is nothing to read.
 constexpr Micros kIdlePoll = 2 * kSecond;
 
+constexpr Micros kLongestLookup = 5 * kSecond;
+constexpr Micros kLookupPoll = 10 * kMillisecond;
 constexpr Micros kLongestHandover = 10 * kSecond;
 constexpr Micros kPauseBeforeJoiningAgain = 3 * kSecond;
 
@@ -47,6 +51,8 @@ TopicInput::TopicInput(const DutyContext& context, const ClientSettings& setting
 
 // The bookmarks keep a new consumer from repeating what the one before it delivered.
 void TopicInput::join() {
+  group_offsets_ = {};
+  gained_.clear();
   consumer_ = std::make_unique<Consumer>(settings_, group_, topics_, defaults_, static_cast<Reader&>(*this));
   shares_.clear();
   losing_.clear();
@@ -69,16 +75,40 @@ void TopicInput::read() {
   if (stopped_ || awaits_room_) return;
   now_ = inbox_.now();
   int events = 0;
-  while (events < kEventsPerTurn && inbox_.has_room() && consumer_->poll(0)) ++events;
+  while (events < kEventsPerTurn && inbox_.has_room() && knows_group_offsets() && consumer_->poll(0))
+    ++events;
   commit_when_durable();
 
   if (events == kEventsPerTurn) bell_.ring();
-  if (inbox_.has_room()) return next_read_.start(kIdlePoll);
+  if (inbox_.has_room()) return next_read_.start(gained_.empty() ? kIdlePoll : kLookupPoll);
   awaits_room_ = true;
   inbox_.when_room([this] {
     awaits_room_ = false;
     bell_.ring();
   });
+}
+
+// Nothing is read meanwhile: only those offsets tell what another member has read from what nobody has.
+bool TopicInput::knows_group_offsets() {
+  if (gained_.empty()) return true;
+  try {
+    if (!group_offsets_.valid())
+      group_offsets_ =
+          std::async(std::launch::async, &Consumer::committed, consumer_.get(), gained_, kLongestLookup);
+    if (group_offsets_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
+    const Offsets committed = group_offsets_.get();
+    for (const auto& [partition, unused] : gained_) {
+      Share& share = shares_.at(partition);
+      const auto found = committed.find(partition);
+      share.gaps = GapCheck(share.overlap.awaited(),
+                            found != committed.end() ? std::optional(found->second) : std::nullopt);
+    }
+  } catch (const std::exception& error) {
+    for (const auto& [partition, unused] : gained_) shares_.erase(partition);
+    hear({.text = error.what(), .fatal = true});
+  }
+  gained_.clear();
+  return true;
 }
 
 std::int64_t TopicInput::gain(const Partition& partition) {
@@ -90,6 +120,7 @@ std::int64_t TopicInput::gain(const Partition& partition) {
     bookmark_bytes_ += name.size() + kBookmarkOverhead;
   }
   shares_[partition] = {name, Overlap(inbox_.bookmark(name).value_or(""))};
+  gained_[partition] = RD_KAFKA_OFFSET_INVALID;
   return RD_KAFKA_OFFSET_STORED;
 }
 
@@ -115,12 +146,20 @@ void TopicInput::take(const Message& message) {
   const auto found = shares_.find(message.partition);
   if (found == shares_.end()) return;
   Share& share = found->second;
+  report_gap(message.partition, share, message.offset);
   switch (share.overlap.at_message(message.offset, message.timestamp, message.value.size())) {
-    case Overlap::Step::kSkip: return;
+    case Overlap::Step::kSkip: return share.gaps.skip(message.offset);
     case Overlap::Step::kGoBack: return go_back(message.partition, share);
-    case Overlap::Step::kSeal: deliver(message, share); break;
+    case Overlap::Step::kSeal:
+      if (share.gaps.is_behind(message.offset)) {
+        start_over(message.partition, share, message.offset);
+        report_gap(message.partition, share, message.offset);
+      }
+      deliver(message, share);
+      break;
     case Overlap::Step::kSkipLast: break;
   }
+  share.gaps.advance_to(message.offset + 1);
   delivered_[message.partition] = message.offset + 1;
 }
 
@@ -140,23 +179,72 @@ void TopicInput::deliver(const Message& message, const Share& share) {
   ++messages_;
 }
 
-void TopicInput::reach_end(const Partition& partition, std::int64_t /*offset*/) {
+// The group's offset goes on to the end, past a gap or a transaction's marker, so that neither is reported
+// later.
+void TopicInput::reach_end(const Partition& partition, std::int64_t offset) {
   const auto found = shares_.find(partition);
-  if (found != shares_.end() && found->second.overlap.at_end()) go_back(partition, found->second);
+  if (found == shares_.end()) return;
+  Share& share = found->second;
+  const bool has_moved = !share.gaps.is_next(offset);
+  report_gap(partition, share, offset);
+  if (share.overlap.at_end()) return go_back(partition, share);
+  if (share.gaps.is_behind(offset)) {
+    start_over(partition, share, offset);
+    report_gap(partition, share, offset);
+  }
+  share.gaps.advance_to(offset);
+  if (has_moved) commit_after_events(partition, offset);
 }
 
-void TopicInput::go_back(const Partition& partition, const Share& share) {
+void TopicInput::report_gap(const Partition& partition, Share& share, std::int64_t offset) {
+  const auto gap =
+      share.gaps.gap_before(offset, [&] { return consumer_->oldest_offset(partition).value_or(offset); });
+  if (!gap) return;
+  const auto count = static_cast<std::uint64_t>(offset - gap->first);
+  inbox_.report(
+      "kafka-gap",
+      fmt::format(
+          "topic {} partition {}: up to {} messages went unread, starting at offset {}; reading "
+          "from offset {}{}",
+          partition.topic, partition.number, count, gap->first, offset,
+          gap->may_be_read ? "; the group's offset is gone, so another member may have sealed them" : ""));
+  inbox_.count_dropped("gone from Kafka unread", count);
+  share.overlap = Overlap();
+}
+
+void TopicInput::start_over(const Partition& partition, Share& share, std::int64_t offset) {
   inbox_.report(
       "kafka-rewound",
       fmt::format("topic {} partition {} lacks the message that was last sealed from it; reading from "
                   "offset {}",
-                  partition.topic, partition.number, share.overlap.first_skipped()));
-  consumer_->seek(partition, share.overlap.first_skipped());
+                  partition.topic, partition.number, offset));
+  share.gaps.start_over(offset);
+}
+
+void TopicInput::go_back(const Partition& partition, Share& share) {
+  const std::int64_t offset = share.overlap.first_skipped();
+  start_over(partition, share, offset);
+  consumer_->seek(partition, offset);
+}
+
+// Otherwise a crash could leave the group past a gap that no log tells of.
+void TopicInput::commit_after_events(const Partition& partition, std::int64_t offset) {
+  const auto seal_events = [](Pacer& pacer) {
+    pacer.do_what_is_due();
+    return std::string();
+  };
+  const auto commit = [this, partition, offset](const Outcome& sealed) {
+    const auto found = shares_.find(partition);
+    if (!sealed.ok || found == shares_.end() || !found->second.gaps.is_next(offset)) return;
+    delivered_[partition] = offset;
+    commit_when_durable();
+  };
+  context_.thread.submit(SealingThread::Chore{seal_events, commit});
 }
 
 void TopicInput::hear(const Complaint& complaint) {
-  if (complaint.skipped_messages)
-    return inbox_.report("kafka-gap", "Kafka may have removed messages unread: " + complaint.text);
+  // The offsets show that too, whatever the library's log_level.
+  if (complaint.skipped_messages) return;
   trouble_.note(complaint.text + (complaint.fatal ? "; joining the group again" : ""));
   if (complaint.fatal && !join_again_.running()) join_again_.start(kPauseBeforeJoiningAgain);
 }
@@ -192,8 +280,11 @@ void TopicInput::finish(Sealer& sealer) {
   const Bookmarks& sealed = sealer.head().bookmarks;
   std::erase_if(delivered_, [&](const auto& entry) {
     const auto share = shares_.find(entry.first);
-    const auto bookmark = share != shares_.end() ? sealed.find(share->second.bookmark_name) : sealed.end();
-    return bookmark == sealed.end() || !bookmark->second.starts_with(fmt::format("{} ", entry.second - 1));
+    if (share == shares_.end() || share->second.bookmark_name.empty()) return true;
+    const std::string& name = share->second.bookmark_name;
+    const auto bookmark = sealed.find(name);
+    return inbox_.bookmark(name) !=
+           (bookmark != sealed.end() ? std::optional(bookmark->second) : std::nullopt);
   });
   consumer_->commit(delivered_);
   consumer_->close(2 * kSecond);

@@ -1,9 +1,11 @@
 // Seals raw syslog from Kafka, on the event loop. The group learns of a message only once it is durable here.
 #pragma once
 
+#include <future>
 #include <set>
 
 #include "daemon/kafka/client/consumer.hpp"
+#include "daemon/kafka/input/gap_check.hpp"
 #include "daemon/kafka/input/overlap.hpp"
 #include "daemon/kafka/trouble.hpp"
 #include "daemon/syslog/parser.hpp"
@@ -22,6 +24,7 @@ class TopicInput : public Duty, private Consumer::Reader {
   struct Share {
     std::string bookmark_name;  // Empty if there is no room for another bookmark.
     Overlap overlap;
+    GapCheck gaps;
   };
 
   std::int64_t gain(const Partition& partition) override;
@@ -34,7 +37,11 @@ class TopicInput : public Duty, private Consumer::Reader {
   void join_again();
   void read();
   void deliver(const Message& message, const Share& share);
-  void go_back(const Partition& partition, const Share& share);
+  bool knows_group_offsets();
+  void report_gap(const Partition& partition, Share& share, std::int64_t offset);
+  void start_over(const Partition& partition, Share& share, std::int64_t offset);
+  void go_back(const Partition& partition, Share& share);
+  void commit_after_events(const Partition& partition, std::int64_t offset);
   void commit_when_durable();
   void release();
 
@@ -51,6 +58,7 @@ class TopicInput : public Duty, private Consumer::Reader {
   std::size_t bookmark_bytes_ = 0;
   Offsets delivered_;   // Since the last commit began.
   Offsets committing_;  // Waiting to be durable.
+  Offsets gained_;      // The group's offsets for these are not known yet.
   std::vector<Partition> losing_;
   std::string peer_;
   Micros now_ = 0;
@@ -61,6 +69,7 @@ class TopicInput : public Duty, private Consumer::Reader {
 
   Doorbell bell_;
   std::unique_ptr<Consumer> consumer_;
+  std::future<Offsets> group_offsets_;  // Its thread uses the consumer.
   input::Watch watch_;
   input::Timer next_read_;
   input::Timer release_anyway_;
