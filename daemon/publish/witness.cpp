@@ -43,6 +43,9 @@ class WitnessClient final : public Destination {
       if (answer.status != 409) refuse(answer, old_size, parcel.checkpoint.name);
 
       const auto size = parse_count(answer.body.substr(0, answer.body.find('\n')));
+      // Version 1.0.0 of the protocol also answers so for another root at the same size, with any body.
+      if (old_size > 0 && old_size == seal.end_seq() && size.value_or(old_size) == old_size)
+        report_fork(old_size);
       if (!size) throw Error("a conflict with no size: {}", answer.summary());
       if (*size > seal.end_seq())
         throw Fork("it says that it has seen {} records, but this log has {}", *size, seal.end_seq());
@@ -109,10 +112,13 @@ class WitnessClient final : public Destination {
     return std::move(*own);
   }
 
+  [[noreturn]] static void report_fork(std::int64_t size) {
+    throw Fork("it says that the first {} records that it has seen are not this log's", size);
+  }
+
   [[noreturn]] static void refuse(const HttpAnswer& answer, std::int64_t old_size,
                                   std::string_view log_name) {
-    if (answer.status == 422 && old_size > 0)
-      throw Fork("it says that the first {} records that it has seen are not this log's", old_size);
+    if (answer.status == 422 && old_size > 0) report_fork(old_size);
     if (answer.status != 403 && answer.status != 404) throw Error("{}", answer.summary());
     throw Error("{}; is the log '{}' registered there, with the key from 'ratchetlogctl submission-key'?",
                 answer.summary(), log_name);

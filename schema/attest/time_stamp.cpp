@@ -1,9 +1,12 @@
 #include "schema/attest/time_stamp.hpp"
 
+#include <openssl/cms.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/ts.h>
+#include <openssl/x509v3.h>
 
+#include <algorithm>
 #include <ratchetlog/sign/sha256.hpp>
 
 #include "schema/error.hpp"
@@ -14,9 +17,11 @@
 namespace ratchetlog {
 namespace {
 
-// Stamps have no key of the kind that notes know, so all of them go under one name and id.
+// Stamps have no key of the kind that notes know, so all of them go under one name. The verifier of 1.0.0
+// reads those of id 0 as PKCS #7, and takes a failure for tampering. So what only CMS allows has another id.
 constexpr std::string_view kStampName = "rfc3161";
-constexpr std::uint32_t kStampKeyId = 0;
+constexpr std::uint32_t kPkcs7StampId = 0;
+constexpr std::uint32_t kCmsStampId = 1;
 constexpr std::size_t kMaxRootsFile = 4 << 20;
 
 template <typename Object>
@@ -64,10 +69,45 @@ std::optional<Micros> stated_accuracy(const TS_ACCURACY* accuracy) {
   return (seconds + (has_fraction ? 1 : 0)) * kSecond;
 }
 
+// Of a time such as 20260304120000.25Z, rounded up.
+Micros stated_fraction(std::string_view time) {
+  if (time.find('.') == std::string_view::npos) return 0;
+  time.remove_prefix(time.find('.') + 1);
+  Micros fraction = 0;
+  Micros unit = kSecond;
+  for (const char digit : time.substr(0, time.find_first_not_of("0123456789"))) {
+    unit /= 10;
+    if (unit == 0 && digit != '0') return fraction + 1;
+    fraction += unit * (digit - '0');
+  }
+  return fraction;
+}
+
 std::optional<Micros> stated_time(const ASN1_GENERALIZEDTIME* time) {
   std::tm utc{};
   if (time == nullptr || ASN1_TIME_to_tm(time, &utc) != 1) return std::nullopt;
-  return to_instant({utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec});
+  const auto second =
+      to_instant({utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec});
+  return second ? std::optional(*second + stated_fraction(content_of(time))) : std::nullopt;
+}
+
+void free_sequence(ASN1_SEQUENCE_ANY* sequence) { sk_ASN1_TYPE_pop_free(sequence, ASN1_TYPE_free); }
+
+// The encoding of that member. Empty unless there is one, and it is a sequence itself.
+Bytes sequence_at(const ASN1_SEQUENCE_ANY* sequence, int index) {
+  const ASN1_TYPE* member = sk_ASN1_TYPE_value(sequence, index);
+  if (member == nullptr || member->type != V_ASN1_SEQUENCE) return {};
+  return bytes_of(content_of(member->value.sequence));
+}
+
+// The encoded TSTInfo. Empty unless the token is signed data that holds one.
+Bytes statement_in(CMS_ContentInfo* token) {
+  if (token == nullptr || OBJ_obj2nid(CMS_get0_type(token)) != NID_pkcs7_signed ||
+      OBJ_obj2nid(CMS_get0_eContentType(token)) != NID_id_smime_ct_TSTInfo) {
+    return {};
+  }
+  const ASN1_OCTET_STRING* content = *CMS_get0_content(token);
+  return content != nullptr ? bytes_of(content_of(content)) : Bytes();
 }
 
 // Block by block, as a system's bundle has more lines than any other file that people save.
@@ -130,20 +170,19 @@ Buffer TimeStamp::request(const Digest& imprint, std::uint64_t nonce) {
 }
 
 TimeStamp TimeStamp::from_reply(Bytes reply, const Digest& imprint, std::uint64_t nonce) {
-  const auto response = from_der(reply, d2i_TS_RESP, TS_RESP_free);
-  if (!response) throw Error("the answer is not a time-stamp response");
+  // OpenSSL's TS_RESP knows only PKCS #7, in which a signer cannot be named by key id, nor use RSA-PSS.
+  const auto response = from_der(reply, d2i_ASN1_SEQUENCE_ANY, free_sequence);
+  const auto status = from_der(sequence_at(response.get(), 0), d2i_TS_STATUS_INFO, TS_STATUS_INFO_free);
+  if (!status) throw Error("the answer is not a time-stamp response");
 
-  // OpenSSL has made sure that there is a token exactly if the status grants one.
-  const PKCS7* token = TS_RESP_get_token(response.get());
-  if (token == nullptr) {
-    const TS_STATUS_INFO* status = TS_RESP_get_status_info(response.get());
-    const auto* texts = TS_STATUS_INFO_get0_text(status);
+  const long code = ASN1_INTEGER_get(TS_STATUS_INFO_get0_status(status.get()));
+  if (code != TS_STATUS_GRANTED && code != TS_STATUS_GRANTED_WITH_MODS) {
+    const auto* texts = TS_STATUS_INFO_get0_text(status.get());
     const auto why = sk_ASN1_UTF8STRING_num(texts) > 0 ? content_of(sk_ASN1_UTF8STRING_value(texts, 0))
                                                        : std::string_view("no reason given");
-    throw Error("refused with status {}: {}", ASN1_INTEGER_get(TS_STATUS_INFO_get0_status(status)),
-                printable(why.substr(0, 200)));
+    throw Error("refused with status {}: {}", code, printable(why.substr(0, 200)));
   }
-  std::optional<TimeStamp> stamp = from_token(to_der(token, i2d_PKCS7));
+  std::optional<TimeStamp> stamp = from_token(sequence_at(response.get(), 1));
   if (!stamp) throw Error("the stamp is malformed, or not of a SHA-256 hash");
   if (stamp->imprint_ != imprint) throw Error("the stamp is of something else than the checkpoint");
   if (stamp->nonce_ != nonce) throw Error("the stamp answers another request");
@@ -152,15 +191,9 @@ TimeStamp TimeStamp::from_reply(Bytes reply, const Digest& imprint, std::uint64_
 
 std::optional<TimeStamp> TimeStamp::from_token(Bytes token) {
   if (token.size() > kMaxSize) return std::nullopt;
-  auto parsed = from_der(token, d2i_PKCS7, PKCS7_free);
-  // OpenSSL 3.0 follows each of these pointers without a look.
-  const bool has_content = parsed && PKCS7_type_is_signed(parsed) && parsed->d.sign != nullptr &&
-                           parsed->d.sign->contents != nullptr && parsed->d.sign->contents->d.ptr != nullptr;
-  const auto info = owned(has_content ? PKCS7_to_TS_TST_INFO(parsed.get()) : nullptr, TS_TST_INFO_free);
-  if (!info) {
-    ERR_clear_error();
-    return std::nullopt;
-  }
+  auto parsed = from_der(token, d2i_CMS_ContentInfo, CMS_ContentInfo_free);
+  const auto info = from_der(statement_in(parsed.get()), d2i_TS_TST_INFO, TS_TST_INFO_free);
+  if (!info) return std::nullopt;
 
   TS_MSG_IMPRINT* message = TS_TST_INFO_get_msg_imprint(info.get());
   const bool is_sha256 = OBJ_obj2nid(TS_MSG_IMPRINT_get_algo(message)->algorithm) == NID_sha256;
@@ -184,18 +217,34 @@ std::optional<TimeStamp> TimeStamp::from_token(Bytes token) {
 }
 
 bool TimeStamp::is_carried_by(const SignatureLine& line) {
-  return line.name == kStampName && line.key_id == kStampKeyId;
+  return line.name == kStampName && (line.key_id == kPkcs7StampId || line.key_id == kCmsStampId);
 }
 
-SignatureLine TimeStamp::line() const { return {std::string(kStampName), kStampKeyId, token_}; }
+SignatureLine TimeStamp::line() const {
+  const bool is_pkcs7 = from_der(token_, d2i_PKCS7, PKCS7_free) != nullptr;
+  return {std::string(kStampName), is_pkcs7 ? kPkcs7StampId : kCmsStampId, token_};
+}
 
 std::optional<std::string> TimeStamp::fault_under(const TsaRoots& roots) const {
+  const auto* signers = CMS_get0_SignerInfos(parsed_.get());
+  if (sk_CMS_SignerInfo_num(signers) != 1) return "it does not have exactly one signer";
+  // The type beside the content is not signed, so anything else that the authority signs could be relabelled.
+  constexpr int kOnlyValue = -3;
+  const auto* signed_type = static_cast<const ASN1_OBJECT*>(CMS_signed_get0_data_by_OBJ(
+      sk_CMS_SignerInfo_value(signers, 0), OBJ_nid2obj(NID_pkcs9_contentType), kOnlyValue, V_ASN1_OBJECT));
+  ERR_clear_error();
+  if (OBJ_obj2nid(signed_type) != NID_id_smime_ct_TSTInfo) return "it was not signed as a time stamp";
+
   const auto store = owned(X509_STORE_new(), X509_STORE_free);
   if (!store) throw std::bad_alloc();
   for (const auto& certificate : roots.certificates()) X509_STORE_add_cert(store.get(), certificate.get());
   X509_STORE_set_flags(store.get(), X509_V_FLAG_PARTIAL_CHAIN);
   X509_VERIFY_PARAM_set_time(X509_STORE_get0_param(store.get()), made_at_ / kSecond);
-  if (TS_RESP_verify_signature(parsed_.get(), nullptr, store.get(), nullptr) == 1) return std::nullopt;
+  X509_STORE_set_purpose(store.get(), X509_PURPOSE_TIMESTAMP_SIGN);
+  X509_STORE_set_trust(store.get(), X509_TRUST_TSA);
+  // CMS_CADES demands the signed hash of the signer's certificate, as RFC 3161 does.
+  if (CMS_verify(parsed_.get(), nullptr, store.get(), nullptr, nullptr, CMS_BINARY | CMS_CADES) == 1)
+    return std::nullopt;
   return last_openssl_error();
 }
 

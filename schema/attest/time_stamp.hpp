@@ -12,7 +12,7 @@
 #include "schema/attest/note.hpp"
 #include "schema/checkpoint/checkpoint.hpp"
 
-struct pkcs7_st;
+struct CMS_ContentInfo_st;
 
 namespace ratchetlog {
 
@@ -61,7 +61,7 @@ class TimeStamp {
   TimeStamp() = default;
 
   Buffer token_;
-  std::shared_ptr<pkcs7_st> parsed_;
+  std::shared_ptr<CMS_ContentInfo_st> parsed_;
   Digest imprint_{};
   std::optional<std::uint64_t> nonce_;
   Micros made_at_ = 0;

@@ -127,12 +127,12 @@ def litewitness(folder: Path, name: str) -> Iterator[Litewitness]:
 
 
 class OpensslAuthority:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, key: str = "ec -pkeyopt ec_paramgen_curve:P-256") -> None:
         self.folder = folder
         self.root = folder / "ca.pem"
         self._turn = threading.Lock()
         folder.mkdir()
-        new = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+        new = f"req -x509 -newkey {key} -nodes"
         self._openssl(f"{new} -keyout ca.key -out ca.pem -subj /CN=ca")
         self._openssl(
             f"{new} -keyout tsa.key -out tsa.pem -subj /CN=tsa -CA ca.pem -CAkey ca.key"
@@ -151,6 +151,17 @@ class OpensslAuthority:
             (self.folder / "query").write_bytes(query)
             self._openssl("ts -reply -config tsa.cnf -section tsa -queryfile query -out reply")
             return 200, (self.folder / "reply").read_bytes()
+
+    def signed_anew(self, reply: bytes, options: str, edit: Callable[[bytes], bytes] = bytes) -> bytes:
+        """The reply's statement, signed by `openssl cms -sign`, which has more ways than `openssl ts`."""
+        with self._turn:
+            (self.folder / "reply").write_bytes(reply)
+            self._openssl("ts -reply -in reply -token_out -out token")
+            self._openssl("cms -verify -noverify -binary -inform DER -in token -out statement")
+            (self.folder / "statement").write_bytes(edit((self.folder / "statement").read_bytes()))
+            self._openssl(f"cms -sign -binary -nodetach -in statement -outform DER -out token {options}")
+            granted = bytes.fromhex("3003020100") + (self.folder / "token").read_bytes()
+            return b"\x30\x82" + len(granted).to_bytes(2) + granted
 
     def setting(self, url: str) -> dict[str, str]:
         return {"publish.authorities": toml_tables({"url": url, "roots": self.root})}
