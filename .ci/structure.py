@@ -10,15 +10,15 @@ from pathlib import Path
 MAY_INCLUDE = {
     "libsign": {"libsign"},
     "schema": {"schema"},
-    "daemon": {"daemon", "schema"},
+    "daemon": {"daemon", "schema", "verifier/rules"},
     "verifier": {"verifier", "schema"},
 }
 
 
 def wrong_includes(source: Path) -> Iterator[str]:
     allowed = MAY_INCLUDE.get(source.parts[0])
-    for part in re.findall(r'^#include "(\w+)/', source.read_text(), re.MULTILINE):
-        if allowed and part in {*MAY_INCLUDE, "tests"} - allowed:
+    for part, folder in re.findall(r'^#include "(\w+)/(\w+)', source.read_text(), re.MULTILINE):
+        if allowed and part in {*MAY_INCLUDE, "tests"} - allowed and f"{part}/{folder}" not in allowed:
             yield f"{source}: {source.parts[0]} must not include from {part}"
 
 

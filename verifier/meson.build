@@ -37,7 +37,7 @@ verifier_main = declare_dependency(
 )
 
 # The linker keeps the first copy of each inline function, such as std::string's, so main's unoptimised ones go last.
-executable(
+verifier_program = executable(
   'ratchetlog',
   dependencies: [verifier.as_link_whole(), rules.as_link_whole(), schema.as_link_whole(), verifier_main, verifier_commands],
   install: true,

@@ -46,7 +46,7 @@ void ClockSteps::catch_up(Closings& closings, const ClosingRow& last_pruned, Mic
                           const std::function<void()>& keep_going) {
   std::optional<ClosingRow> last;
   const auto read_on = [&] {
-    closings.scan(std::max(read_to_, last_pruned.number), [&](const ClosingRow& closing) {
+    closings.scan(read_to_ >= 0 ? read_to_ : last_pruned.number, [&](const ClosingRow& closing) {
       keep_going();
       if (last) add(closings, *last, closing);
       keep_short(last_pruned.number);

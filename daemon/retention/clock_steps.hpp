@@ -22,7 +22,7 @@ class ClockSteps {
   // Loads what it saved in `file`. Without that it reads the seals again.
   ClockSteps(std::filesystem::path file, Host& host);
 
-  // Reads the closing seals that are new, but none from before `last_pruned`.
+  // Reads the closing seals that are new, the first time from `last_pruned` on.
   void catch_up(Closings& closings, const ClosingRow& last_pruned, Micros now,
                 const std::function<void()>& keep_going);
 

@@ -46,9 +46,10 @@ def key_options(log):
 
 def both(log, store, *options):
     """The report of `verify`, and the second verifier's verdict."""
-    done = run("ratchetlog", "verify", store, "--json", *key_options(log), *options, exits=None)
+    stores = store if isinstance(store, list) else [store]
+    done = run("ratchetlog", "verify", *stores, "--json", *key_options(log), *options, exits=None)
     accepted = [bytes.fromhex(options[at + 1]) for at, word in enumerate(options) if word == "--accept"]
-    verdict = second.verify(store, keys(log), partial="--partial" in options, accepted=accepted)
+    verdict = second.verify(stores, keys(log), partial="--partial" in options, accepted=accepted)
     return json.loads(done.stdout), verdict
 
 
@@ -80,7 +81,9 @@ def as_shown(record):
 def assert_intact(log, store, *options):
     report, verdict = both(log, store, *options)
     assert (report["verdict"], verdict.verdict) == ("intact", "intact"), (report["findings"], verdict.reason)
-    shown = run("ratchetlog", "show", store, "--output", "json", *key_options(log), *options).stdout
+    assert [range(hole["first_seq"], hole["last_seq"] + 1) for hole in report["holes"]] == verdict.holes
+    stores = store if isinstance(store, list) else [store]
+    shown = run("ratchetlog", "show", *stores, "--output", "json", *key_options(log), *options).stdout
     entries = [json.loads(line) for line in shown.split("\n") if line]
     ours = [as_shown(record) for record in verdict.records]
     assert ours == [{name: entry[name] for name in ours[0]} for entry in entries if not entry["redacted"]]
@@ -206,6 +209,41 @@ def test_a_prune(new_log, layout, tmp_path):
     assert_intact(log, min((tmp_path / "archive").glob("*.db")), "--partial")
     log.sql("DELETE FROM seals WHERE period = 1")
     assert_tampered(log, log.store, "period 1 has no closing seal")
+
+
+def remove_seals(log, store, condition):
+    packed = log.sql("SELECT 1 FROM sqlite_master WHERE name = 'blocks'", store=store)
+    for first, end in log.sql(
+        f"SELECT first_seq, first_seq + count FROM seals WHERE {condition}", store=store
+    ):
+        log.sql(
+            f"DELETE FROM {'blocks' if packed else 'records'} WHERE rowid >= ? AND rowid < ?",
+            first,
+            end,
+            store=store,
+        )
+    log.sql(f"DELETE FROM seals WHERE {condition}", store=store)
+    log.sql("DELETE FROM key_paths WHERE period > (SELECT max(period) FROM seals)", store=store)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_several_stores(new_log, layout, tmp_path):
+    log = new_log("log", "--layout", layout, "--min-retention", "0s")
+    for _ in range(2):
+        prune(log, **{"store.archive": tmp_path / "archive"})
+    first, *later = sorted((tmp_path / "archive").glob("*.db"))
+    snapshot = log.snapshot()
+    serve(log).stop()
+    assert not assert_intact(log, [log.store, first, *later, snapshot]).holes
+    assert assert_intact(log, [log.store, first]).holes
+    assert second.verify(log.store, keys(log), min_retention=10**12).reason == "a prune is too soon"
+    assert log.verify("--min-retention", "1000000s")["verdict"] == "tampered"
+
+    remove_seals(log, first, "number = (SELECT max(number) FROM seals)")
+    assert_tampered(log, [log.store, first], "an archive is not as it was sealed")
+    [(last,)] = log.sql("SELECT max(number) FROM seals", store=snapshot)
+    remove_seals(log, log.store, f"number > {last}")
+    assert_tampered(log, [log.store, snapshot], "own end is not proven")
 
 
 @pytest.mark.parametrize("cause", ["fresh key", "discontinuity"])

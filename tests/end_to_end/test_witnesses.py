@@ -389,3 +389,31 @@ def test_a_bad_setting_is_named(tmp_path, setting, cause):
     done = run("ratchetlogd", "--dir", tmp_path, "--set", setting, "--check-config", exits=None)
     assert done.returncode != 0
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize("layout", ["rows", "packed"])
+def test_attestations_that_were_deleted_do_not_pass_in_silence(witness, new_log, layout):
+    log = new_log("log", "--layout", layout)
+    witness.register(log)
+    daemon = log.start("tcp", settings=witness.setting())
+    close_period(log, daemon)
+    wait_until_attested(log)
+    daemon.stop()
+    wait_until_attested(log)
+    believed = ["--witness", witness.key]
+    report = log.verify(*believed, "--require-vouched")
+    assert (report["verdict"], report["not_checked"]) == ("intact", [])
+
+    log.sql("DELETE FROM attestations WHERE seal = (SELECT max(seal) FROM attestations)")
+    assert [finding["kind"] for finding in log.verify(*believed, "--require-vouched")["findings"]] == [
+        "unvouched"
+    ]
+    log.sql("DELETE FROM attestations")
+    assert "witness.example" in log.verify(*believed)["not_checked"][0]
+    assert "not checked" in run("ratchetlog", "show", log.store, "--key", log.public_key, *believed).stderr
+    assert (
+        "needs --witness"
+        in run(
+            "ratchetlog", "verify", log.store, "--key", log.public_key, "--require-vouched", exits=2
+        ).stderr
+    )

@@ -54,6 +54,7 @@ Record full_record(std::string_view text, Micros received_at, Arena& arena) {
 }
 
 TestLog::TestLog(const Options& options) : host(options.seed) {
+  host.set_wall(options.created_at);
   Signer signer({.name = "test.example", .policy = options.policy},
                 sign::SigningKey::generate(registry.parse(options.scheme), random_seed(host)));
   first_key_ = signer.public_key();

@@ -37,6 +37,7 @@ class TestLog {
     Policy policy;
     std::uint64_t seed = 1;
     Layout layout = Layout::kRows;
+    Micros created_at = TestHost::kFirstMorning;
   };
 
   explicit TestLog(const Options& options);

@@ -1,5 +1,6 @@
 """How one authentic seal must follow another: "When a log is valid", with its exceptions."""
 
+import itertools
 import time
 from collections.abc import Collection
 
@@ -8,15 +9,17 @@ from .keys import Keyring
 from .seals import DISCONTINUITY, Seal
 
 RUN_SLACK = 10_000_000
+HOUR = 3_600_000_000
+EARLIEST_DATE = 1_735_689_600_000_000
 
 
 def check_chain(seals: list[Seal], keyring: Keyring, accepted: Collection[bytes], partial: bool) -> None:
+    """The seals of all the stores, as one sequence."""
     pruned_before = seals[-1].pruned_before
     last: Seal | None = None
-    held_a_batch = False
     for seal in seals:
         # Absent seals are of the next seal's period, or of one before it that never closed.
-        may_lack_batches = seal.period < pruned_before and not held_a_batch
+        may_lack_batches = seal.period < pruned_before
         where = f"seal {seal.number}"
         if DISCONTINUITY in seal.extensions:
             require(seal.hash in accepted, f"{where} marks a discontinuity: {seal.hash.hex()}")
@@ -39,10 +42,22 @@ def check_chain(seals: list[Seal], keyring: Keyring, accepted: Collection[bytes]
         else:
             require(partial or (may_lack_batches and seal.period == 0), "the beginning is missing")
         require(not last or seal.pruned_before >= last.pruned_before, f"{where} forgets a prune")
-        held_a_batch |= not seal.closing
         last = seal
     check_deadlines(seals)
-    check_retention(seals, keyring, accepted)
+    for key in keyring.handed:
+        followed = next((seal for seal in seals if seal.hash == key.follows), None)
+        later = [seal for seal in seals if followed and seal.number > followed.number]
+        require(all(seal.period >= key.first_period for seal in later), "an old key signs after a fresh one")
+
+
+def check_own_gaps(seals: list[Seal], claims_end: bool) -> None:
+    """The seals of one store. Another store's prune excuses no gap in it."""
+    held_a_batch = False
+    for last, seal in itertools.pairwise(seals):
+        held_a_batch |= not last.closing
+        excused = seal.period < seals[-1].pruned_before and not (claims_end and held_a_batch)
+        adjoins = seal.number == last.number + 1 or DISCONTINUITY in seal.extensions
+        require(adjoins or excused, f"seals are missing before seal {seal.number}")
 
 
 def check_period(last: Seal, seal: Seal, keyring: Keyring) -> None:
@@ -71,14 +86,18 @@ def check_deadlines(seals: list[Seal]) -> None:
         require(seal.kind != "messages" or seal.period in allowed, f"seal {seal.number} follows no deadline")
 
 
-def check_retention(seals: list[Seal], keyring: Keyring, accepted: Collection[bytes]) -> None:
-    closed_at: dict[int, int] = {}
-    for seal in seals:
-        if seal.closing and seal.hash in accepted:
-            closed_at = {period: min(at, seal.sealed_at) for period, at in closed_at.items()}
-        if seal.closing:
-            closed_at[seal.period] = seal.sealed_at
-    first_to_say = {seal.pruned_before: seal for seal in reversed(seals)}
-    for before, seal in first_to_say.items():
-        due = time.time_ns() // 1000 - keyring.key_for(seal.period).min_retention
-        require(all(at <= due for period, at in closed_at.items() if period < before), "a prune is too soon")
+def check_retention(seals: list[Seal], keyring: Keyring, accepted: Collection[bytes], floor: int) -> None:
+    before = seals[-1].pruned_before
+    announcement = next(seal for seal in seals if seal.pruned_before == before)
+    latest: int | None = None
+    date: int | None = None
+    undated = False
+    for seal in (seal for seal in seals if seal.closing):
+        at = seal.sealed_at
+        if seal.hash in accepted and DISCONTINUITY not in seal.extensions and at >= EARLIEST_DATE:
+            latest, date = at, date and min(date, at)
+        latest = at if latest is None else max(latest, at)
+        if seal.period < before or (undated and seal.number <= announcement.number):
+            date, undated = latest, at < EARLIEST_DATE or at < latest - HOUR
+    retention = max(keyring.key_for(announcement.period).min_retention, floor)
+    require(date is None or date <= time.time_ns() // 1000 - retention, "a prune is too soon")

@@ -1,4 +1,4 @@
-"""The verdict on one store."""
+"""The verdict on one or more stores of a log."""
 
 import contextlib
 from collections.abc import Collection, Iterable
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .batches import check_batch
-from .chain import check_chain
+from .chain import check_chain, check_own_gaps, check_retention
 from .encoding import Invalid, require
 from .keys import Key, Keyring, parse_key
 from .records import Record
@@ -18,7 +18,7 @@ from .tree import Cover
 
 @dataclass
 class Verdict:
-    """Only an intact store has records, redactions (their reasons, by seq) and seals (by number)."""
+    """Only an intact log has records, redactions (their reasons, by seq), seals (by number) and holes."""
 
     verdict: str
     keyring: Keyring
@@ -26,32 +26,79 @@ class Verdict:
     records: list[Record] = field(default_factory=list)
     redactions: dict[int, bytes] = field(default_factory=dict)
     seals: dict[int, Seal] = field(default_factory=dict)
+    holes: list[range] = field(default_factory=list)
 
 
 def verify(
-    path: Path, keys: Iterable[Key], *, partial: bool = False, accepted: Collection[bytes] = ()
+    paths: Path | Iterable[Path],
+    keys: Iterable[Key],
+    *,
+    partial: bool = False,
+    accepted: Collection[bytes] = (),
+    min_retention: int = 0,
 ) -> Verdict:
     """`partial` passes a log without its beginning or the proof of its end. `accepted` has seals' hashes."""
     keyring = Keyring(keys)
     try:
-        store = Store(path)
-        learn_successors(store, keyring)
-        seals = check_seals(store, keyring)
-        require(seals, "there is no seal")
+        stores = [Store(path) for path in ([paths] if isinstance(paths, Path) else paths)]
+        held = {store: check_store(store, keyring) for store in stores}
+        seals = merged(held.values())
         check_chain(seals, keyring, accepted, partial)
-        sealed = {seq for seal in seals for seq in range(seal.first_seq, seal.end)}
-        require(store.records.keys() | store.redactions.keys() <= sealed, "there are records without a seal")
-        unused = store.key_paths.keys() - {seal.period for seal in seals}
-        require(all(0 <= period < seals[-1].pruned_before for period in unused), "a key path is of no seal")
-        check_keys(store, keyring, seals)
+        check_retention(seals, keyring, accepted, min_retention)
+        for store, own in held.items():
+            check_own_gaps(own, store.claims_end)
+            check_archive(store, own, seals)
         if not partial:
-            last = seals[-1]
-            require(store.opens(last.tail), "the end is not proven")
-            require(all(k.first_period <= last.period for k in keyring.handed), "the log ends before a key")
+            check_ends(held, seals[-1], keyring)
     except Invalid as fault:
         return Verdict("tampered", keyring, str(fault))
-    reasons = {seq: row["reason"] for seq, row in store.redactions.items()}
-    return Verdict("intact", keyring, "", list(store.records.values()), reasons, {s.number: s for s in seals})
+    records = {seq: record for store in stores for seq, record in store.records.items()}
+    reasons = {seq: row["reason"] for store in stores for seq, row in store.redactions.items()}
+    in_order = [records[seq] for seq in sorted(records)]
+    return Verdict("intact", keyring, "", in_order, reasons, {s.number: s for s in seals}, holes_in(seals))
+
+
+def check_store(store: Store, keyring: Keyring) -> list[Seal]:
+    learn_successors(store, keyring)
+    seals = check_seals(store, keyring)
+    require(seals, "there is no seal")
+    sealed = {seq for seal in seals for seq in range(seal.first_seq, seal.end)}
+    require(store.records.keys() | store.redactions.keys() <= sealed, "there are records without a seal")
+    unused = store.key_paths.keys() - {seal.period for seal in seals}
+    require(all(0 <= period < seals[-1].pruned_before for period in unused), "a key path is of no seal")
+    check_keys(store, keyring, seals)
+    return seals
+
+
+def merged(stores: Iterable[list[Seal]]) -> list[Seal]:
+    by_number: dict[int, Seal] = {}
+    for seal in (seal for seals in stores for seal in seals):
+        require(by_number.setdefault(seal.number, seal).hash == seal.hash, f"seal {seal.number} has forked")
+    return [by_number[number] for number in sorted(by_number)]
+
+
+def check_archive(store: Store, own: list[Seal], seals: list[Seal]) -> None:
+    for name, *span in filter(None, (seal.archive for seal in seals)):
+        is_whole = span == [own[0].number, own[-1].number]
+        require(name != store.name.encode() or is_whole, "an archive is not as it was sealed")
+
+
+def check_ends(held: dict[Store, list[Seal]], last: Seal, keyring: Keyring) -> None:
+    ends = [own[-1] for store, own in held.items() if store.opens(own[-1].tail)]
+    require(any(end.hash == last.hash for end in ends), "the end is not proven")
+    require(len(ends) == sum(store.claims_end for store in held), "a store's own end is not proven")
+    require(all(key.first_period <= last.period for key in keyring.handed), "the log ends before a key")
+
+
+def holes_in(seals: list[Seal]) -> list[range]:
+    holes: list[range] = []
+    reached = 0
+    for seal in seals:
+        if reached < seal.first_seq and seal.period < seals[-1].pruned_before:
+            start = holes.pop().start if holes and holes[-1].stop == reached else reached
+            holes.append(range(start, seal.first_seq))
+        reached = seal.end
+    return holes
 
 
 def learn_successors(store: Store, keyring: Keyring) -> None:

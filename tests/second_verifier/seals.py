@@ -5,7 +5,8 @@ from .records import MIB
 
 TITLE = b"ratchetlog seal 1\n"
 KINDS = ("messages", "events", "closing")
-BOOKMARKS, BOOKMARKS_HASH, DISCONTINUITY, SUCCESSOR, PRUNED = 0x0001, 0x0002, 0x8001, 0x8002, 0x8003
+BOOKMARKS, BOOKMARKS_HASH, ARCHIVE = 0x0001, 0x0002, 0x0003
+DISCONTINUITY, SUCCESSOR, PRUNED = 0x8001, 0x8002, 0x8003
 
 
 def extension(tag: int, value: bytes) -> bytes:
@@ -48,6 +49,16 @@ class Seal:
     @property
     def pruned_before(self) -> int:
         return Reader(self.extensions.get(PRUNED, bytes(8))).i64()
+
+    @property
+    def archive(self) -> tuple[bytes, int, int] | None:
+        """An archive's file name, and its first and last seal."""
+        if ARCHIVE not in self.extensions:
+            return None
+        reader = Reader(self.extensions[ARCHIVE])
+        numbers = [reader.i64() for _ in range(4)]
+        require(all(0 <= number < 2**61 for number in numbers), "an archive's numbers are out of range")
+        return reader.rest(), numbers[0], numbers[1]
 
     def _check_extensions(self, hashed: bool) -> None:
         tags = self.extensions.keys()

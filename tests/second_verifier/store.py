@@ -26,6 +26,8 @@ class Store:
             self.inside_blocks |= block.keys() - {row["first_seq"]}
         self._tail = tables["tail"]
         self._tail_file = Path(f"{path}-tail")
+        self.name = path.name
+        self.claims_end = bool(self._tail) or self._tail_file.exists() or path.name == "log.db"
 
     def signature(self, seal: Row) -> bytes:
         path, used, rest = self._key_path(seal["period"]), seal["key_path_used"], bytes(seal["signature"])

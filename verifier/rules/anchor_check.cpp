@@ -12,11 +12,22 @@ bool AnchorCheck::add(const SealGroup& group) {
   if (last_ && line && line->file().is_fresh() && line->file().first_period() > last_->period)
     line_began_ = last_->number + 1;
   last_ = seal;
+  last_key_ = group.key;
   last_hashes_.clear();
   for (const SealCopy& copy : group.copies) {
     if (copy.hash) last_hashes_.push_back(*copy.hash);
   }
   return follows;
+}
+
+void AnchorCheck::add_rejected(const SealGroup& group) {
+  for (const SealCopy& copy : group.copies) {
+    const LogKeyPtr line = last_ && copy.row.sound ? handed_.key_for(copy.row.seal.period) : nullptr;
+    if (!line || line->file().first_period() <= last_->period || old_key_checks_left_ == 0) continue;
+    --old_key_checks_left_;
+    Seal seal = copy.row.seal;
+    if (last_key_->authenticate(seal, copy.row.signature)) contradict(last_->number + 1, seal);
+  }
 }
 
 // Either side of a broken link may be the forged one.

@@ -18,6 +18,10 @@ class AnchorCheck {
   // the seal before it, and no break-in that was given explains that.
   [[nodiscard]] bool add(const SealGroup& group);
 
+  // Give every group that is not authentic. The old key may have signed it, on a branch that a fresh key
+  // left.
+  void add_rejected(const SealGroup& group);
+
   void match(const Seal& seal) { anchors_.match(seal.number); }
 
   // The log before seal `at` does not lead to `other`, which is a seal from elsewhere.
@@ -42,6 +46,8 @@ class AnchorCheck {
   Anchors& anchors_;
   Report& report_;
   std::optional<Seal> last_;
+  LogKeyPtr last_key_;
+  int old_key_checks_left_ = 16;     // Doctored rows must not make each seal cost another signature.
   std::vector<Digest> last_hashes_;  // Of each store's copy of that seal.
   std::map<const Exhibit*, Agreement> agreements_;
   std::int64_t line_began_ =

@@ -84,6 +84,7 @@ class Walk {
     const Seal& seal = group.seal();
     const bool follows_gap = group.number != next_number_;
     if (group.authentic() && follows_gap && !is_pruned(seal)) prunes_.catch_up();
+    if (!group.authentic()) anchors_.add_rejected(group);
     if (group.authentic() && !anchors_.add(group)) chain_.note_misuse(seal);
     if (!chain_.admit(group)) return false;
     next_number_ = group.number + 1;
