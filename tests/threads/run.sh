@@ -21,6 +21,8 @@ races() {
   # Reports go to files, as some daemons are killed and nobody reads their exit status. The sanitizer cannot see how
   # the system's libraries order their own memory, so it judges only ours.
   export TSAN_OPTIONS="log_path=$reports/report:exitcode=86:ignore_noninstrumented_modules=1"
+  # It reads this too, and the tests would name a folder there that does not last.
+  export UBSAN_OPTIONS="log_path=$reports/report"
   if [[ $# -eq 0 ]]; then
     $races_folder/tests/unit/libsign/libsign_tests '*thread*' || status=1
     $races_folder/tests/unit/verifier/verifier_tests '*thread*' || status=1
