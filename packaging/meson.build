@@ -6,7 +6,7 @@ places = {
 }
 
 unit_folder = get_option('systemd_unit_dir')
-foreach unit : ['ratchetlogd.service', 'ratchetlog-verify.service']
+foreach unit : ['ratchetlogd.service', 'ratchetlogd-shutdown.service', 'ratchetlog-verify.service']
   configure_file(input: 'systemd' / unit + '.in', output: unit, configuration: places, install_dir: unit_folder)
 endforeach
 install_data(
@@ -19,7 +19,12 @@ install_data(
   install_dir: unit_folder,
 )
 install_data('systemd/sysusers.conf', rename: 'ratchetlog.conf', install_dir: 'lib/sysusers.d')
-install_data('systemd/verify-news', install_dir: places['libexecdir'], install_mode: 'rwxr-xr-x')
+install_data(
+  'systemd/stop-before-network',
+  'systemd/verify-news',
+  install_dir: places['libexecdir'],
+  install_mode: 'rwxr-xr-x',
+)
 
 install_subdir('../docs', strip_directory: true, exclude_directories: 'man', install_dir: docdir, install_tag: 'doc')
 install_data('ratchetlog.toml', 'prometheus/alerts.yml', install_dir: docdir / 'examples', install_tag: 'doc')

@@ -27,6 +27,7 @@ from machine import (
 
 CONF_D = Path("/etc/ratchetlog/conf.d")
 FAILED = Path("/test/failed")
+RECEIVED = Path("/test/received")  # The last checkpoint that receiver.service got.
 REBOOTED = Path("/test/rebooted")
 SOCKETS = "ratchetlogd-udp.socket ratchetlogd-tcp.socket ratchetlogd-unix.socket"
 
@@ -126,6 +127,19 @@ def root_does_not_lock_the_service_out() -> None:
     send()
 
 
+def checkpoints_go_over_a_network() -> None:
+    Path("/etc/network/interfaces").write_text(
+        "auto wire\niface wire inet static\n  address 192.0.2.1/24\n"
+        "  pre-up ip link add wire type veth peer name far-end && ip link set far-end up\n"
+    )
+    sh("systemctl restart networking && systemctl enable --now network-manager && systemctl start receiver")
+    (CONF_D / "publish.toml").write_text(
+        'publish.command = ["bash", "-c", "exec 3<>/dev/tcp/192.0.2.1/9000 && (cat; echo .) >&3 && cat <&3"]'
+    )
+    sh("systemctl reload ratchetlogd && ratchetlogctl evolve")
+    wait_for(RECEIVED.exists, "a checkpoint")
+
+
 def an_ordinary_service_prepares_its_last_words() -> None:
     words = new_message("udp", "farewell")
     farewell = f'sh -c "sleep 3; logger --server 127.0.0.1 --port 514 --udp {words}"'
@@ -140,6 +154,17 @@ def it_stopped_late_and_started_early() -> None:
     [farewell] = [entry for entry in log if entry["transport"] == "udp" and "farewell" in entry["message"]]
     assert any(entry["msgid"] == "stopped" for entry in log if entry["seq"] > farewell["seq"])
     send()
+
+
+def the_last_checkpoint_found_the_network() -> None:
+    (CONF_D / "publish.toml").unlink()
+    sh("systemctl reload ratchetlogd && systemctl is-active network-manager ratchetlogd-shutdown")
+    stopped = [entry["seq"] for entry in entries() if entry["msgid"] == "stopped"][-1]
+    published = int(RECEIVED.read_text().splitlines()[1])
+    assert published == stopped + 1, f"{published} of {stopped + 1} records were published"
+    pid = unit("MainPID")
+    sh("systemctl restart ratchetlogd-shutdown")
+    assert unit("MainPID") == pid
 
 
 def an_upgrade_loses_nothing() -> None:
@@ -199,10 +224,12 @@ BEFORE_REBOOT = [
     the_watchdog_replaces_a_stuck_daemon,
     readers_get_the_log_but_not_the_key,
     root_does_not_lock_the_service_out,
+    checkpoints_go_over_a_network,
     an_ordinary_service_prepares_its_last_words,
 ]
 AFTER_REBOOT = [
     it_stopped_late_and_started_early,
+    the_last_checkpoint_found_the_network,
     an_upgrade_loses_nothing,
     purging_keeps_the_log_and_the_key,
     the_log_verifies_with_every_message_once,

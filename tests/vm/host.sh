@@ -1,12 +1,12 @@
 # shellcheck shell=bash disable=SC2154
 # `./dev test-vm`: boots this Debian release under qemu, with no network, and runs guest.py in it.
 
-# vm_root FOLDER DEB: a system that boots, with another syslog daemon and all that the package depends on.
+# vm_root FOLDER DEB: a system that boots, with another syslog daemon, ifupdown and all that the package depends on.
 vm_root() {
   local depends
   bootstrap "$1" "${1##*vm-}" bsdutils dbus linux-image-cloud-amd64 libpython3-stdlib python3-minimal rsyslog \
     systemd-sysv udev
-  depends=$(dpkg-deb --field "$2" Depends)
+  depends="$(dpkg-deb --field "$2" Depends), ifupdown"
   [[ $(cat "$1/etc/satisfied" 2>/dev/null) != "$depends" ]] || return 0
   in_chroot "$1" DEBIAN_FRONTEND=noninteractive sh -ec \
     "apt-get update -qq && apt-get satisfy -qq --no-install-recommends '$depends' && apt-get clean" >/dev/null
@@ -38,7 +38,7 @@ test_vm() {
   next_version "$deb" "$work"
   as_root install -D -m 644 "$deb" "$root/test/first.deb"
   as_root install -m 644 "$work/next.deb" tests/vm/*.py "$root/test/"
-  as_root install -m 644 tests/vm/guest.service "$root/etc/systemd/system/"
+  as_root install -m 644 tests/vm/*.service "$root/etc/systemd/system/"
   as_root rm -f "$root/usr/sbin/policy-rc.d"
   truncate --size 2G "$work/disk.img"
   as_root mkfs.ext4 -q -L root -d "$root" "$work/disk.img"
