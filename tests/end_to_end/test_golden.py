@@ -35,6 +35,17 @@ def checks():
     return json.loads(Path("checks.json").read_text())
 
 
+def corrected(check):
+    """The one answer of 1.0.0 that was wrong: it trusted entries before a fork that no checkpoint confirms."""
+    if "lost.checkpoint" in check["run"] and "prints" in check:
+        [report] = check["prints"]
+        counts, ranges = report["counts"], report["ranges"]
+        counts["suspect"], counts["trusted"] = counts["suspect"] + counts["trusted"], 0
+        ranges["suspect"] |= {name: ranges["trusted"][name] for name in ("first_seq", "earliest")}
+        ranges["trusted"] = None
+    return check
+
+
 def accepted():
     """The seal that the recorded checks accept, as options."""
     words = checks()[-1]["run"].split()
@@ -67,7 +78,7 @@ def test_the_files_are_those_of_the_release():
 @pytest.mark.parametrize("case", CASES)
 def test_each_command_answers_as_it_did(golden, tmp_path):
     before = contents(tmp_path)
-    for check in checks():
+    for check in map(corrected, checks()):
         printed = run("ratchetlog", *check["run"].split(), exits=check["exit"]).stdout
         if check.get("prints_file") == "records.jsonl":
             check["prints"] = recorded_entries()

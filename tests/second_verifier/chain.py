@@ -10,7 +10,7 @@ from .seals import DISCONTINUITY, Seal
 
 RUN_SLACK = 10_000_000
 HOUR = 3_600_000_000
-EARLIEST_DATE = 1_735_689_600_000_000
+EARLIEST_DATE = 1_704_067_200_000_000
 
 
 def check_chain(seals: list[Seal], keyring: Keyring, accepted: Collection[bytes], partial: bool) -> None:

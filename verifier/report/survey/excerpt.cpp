@@ -44,7 +44,7 @@ bool Excerpt::add(const Entry& entry) {
   quote.trust = entry.trust;
   quote.received_at = entry.record.received_at;
   quote.is_own_event = !is_damaged && entry.record.transport == Transport::kSelf;
-  quote.is_imported = entry.record.transport == Transport::kFile;
+  quote.is_imported = !is_damaged && entry.record.transport == Transport::kFile;
   quote.is_redacted = entry.redacted != nullptr;
   quote.is_first_after_break_in = changes_trust && entry.trust == Trust::kPostCompromise;
   quote.absent_before = entry.seq > last_seq_ ? RowSpan::between(last_seq_ + 1, entry.seq) : std::nullopt;

@@ -12,8 +12,8 @@ namespace ratchetlog {
 // Clocks that differ by less are taken to agree.
 inline constexpr Micros kClockTolerance = kHour;
 
-// 2025-01-01. No log is older, so an earlier date comes from a clock that was never set.
-inline constexpr Micros kEarliestPossibleTime = 1'735'689'600 * kSecond;
+// 2024-01-01. No log is older, so an earlier date comes from a clock that was never set.
+inline constexpr Micros kEarliestPossibleTime = 1'704'067'200 * kSecond;
 
 class PeriodDating {
  public:
