@@ -14,9 +14,13 @@ namespace {
 RowSpan seals_of(const ArchiveJob& job) { return {job.after.number + 1, job.last.number}; }
 RowSpan periods_of(const ArchiveJob& job) { return {job.after.period + 1, job.last.period}; }
 
+std::string prefix_for(std::string_view log_name) {
+  return as_file_name(std::string(log_name.substr(0, 100))) + "-";
+}
+
 std::filesystem::path unused_name(const ArchiveJob& job, std::string_view ending) {
-  const std::string name = as_file_name(job.key.name.substr(0, 100));
-  const std::string stem = fmt::format("{}-{:010}-{:010}", name, periods_of(job).first, periods_of(job).last);
+  const std::string stem =
+      fmt::format("{}{:010}-{:010}", prefix_for(job.key.name), periods_of(job).first, periods_of(job).last);
   // A crash may have come between an archive and its prune.
   for (int copy = 1;; ++copy) {
     auto path =
@@ -72,10 +76,15 @@ void check_archive(const std::filesystem::path& archive, const ArchiveJob& job, 
 
 }  // namespace
 
+void remove_archive_drafts(const std::filesystem::path& destination, std::string_view log_name) {
+  remove_abandoned_drafts(destination, prefix_for(log_name));
+}
+
 Archive write_archive(const ArchiveJob& job, Closings& source, const sign::Registry& registry,
                       const std::function<void()>& keep_going) {
   std::error_code ignored;  // Making the file names the cause.
   std::filesystem::create_directories(job.destination, ignored);
+  remove_archive_drafts(job.destination, job.key.name);
   Archive archive{unused_name(job, ".db"),
                   {seals_of(job).first, seals_of(job).last, job.after.end_seq, job.last.end_seq}};
   try {

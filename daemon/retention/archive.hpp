@@ -26,4 +26,7 @@ struct Archive {
 Archive write_archive(const ArchiveJob& job, Closings& source, const sign::Registry& registry,
                       const std::function<void()>& keep_going);
 
+// Removes the drafts that were left when a daemon of this log was killed. They hold log text.
+void remove_archive_drafts(const std::filesystem::path& destination, std::string_view log_name);
+
 }  // namespace ratchetlog

@@ -15,7 +15,8 @@ constexpr std::int64_t kSealsBetweenSaves = 10'000;
 
 }  // namespace
 
-ClockSteps::ClockSteps(std::filesystem::path file, Host& host) : file_(std::move(file)), host_(host) {
+ClockSteps::ClockSteps(std::filesystem::path file, WriteFile write)
+    : file_(std::move(file)), write_(std::move(write)) {
   load();
 }
 
@@ -38,7 +39,7 @@ void ClockSteps::save() {
   for (const Step& step : steps_)
     text += fmt::format("{} {} {} {}\n", step.seal, step.behind_from, step.size, step.is_vouched);
   text.resize(kStepsFileSize, ' ');
-  host_.write_durably(file_, bytes_of(text), kOwnerOnly);
+  write_(file_, text);
   saved_to_ = read_to_;
 }
 

@@ -3,8 +3,10 @@
 // for it. The log itself shows every gap, so no crash can make the daemon forget one.
 #pragma once
 
+#include <functional>
+#include <string_view>
+
 #include "daemon/retention/closings.hpp"
-#include "daemon/sealing/host.hpp"
 
 namespace ratchetlog {
 
@@ -19,8 +21,10 @@ class ClockSteps {
     Micros possible = 0;
   };
 
+  using WriteFile = std::function<void(const std::filesystem::path&, std::string_view)>;
+
   // Loads what it saved in `file`. Without that it reads the seals again.
-  ClockSteps(std::filesystem::path file, Host& host);
+  ClockSteps(std::filesystem::path file, WriteFile write);
 
   // Reads the closing seals that are new, the first time from `last_pruned` on.
   void catch_up(Closings& closings, const ClosingRow& last_pruned, Micros now,
@@ -47,7 +51,7 @@ class ClockSteps {
   void save();
 
   std::filesystem::path file_;
-  Host& host_;
+  WriteFile write_;
   std::int64_t read_to_ = -1;
   std::int64_t saved_to_ = -1;
   std::int64_t run_began_ = 0;

@@ -1,22 +1,42 @@
 #include "daemon/retention/housekeeper.hpp"
 
+#include <sys/stat.h>
+
 #include <future>
 
+#include "daemon/retention/archive.hpp"
 #include "daemon/retention/orders.hpp"
 #include "daemon/retention/pruner.hpp"
 #include "schema/text/codecs.hpp"
+#include "schema/time/calendar.hpp"
 #include "schema/time/duration.hpp"
 
 namespace ratchetlog {
 namespace {
 
+std::string describe_nothing_pruned(const PruneOutcome& outcome) {
+  if (!outcome.waiting.empty()) return "nothing was pruned";
+  if (!outcome.next_due)
+    return "nothing was pruned, as the only records left are in the period that is still open";
+  return "nothing was pruned, as no record is old enough; the next period is due at " +
+         format_for_people(*outcome.next_due);
+}
+
+bool are_on_one_disk(const std::filesystem::path& one, const std::filesystem::path& other) {
+  struct stat first {};
+  struct stat second {};
+  return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 && first.st_dev == second.st_dev;
+}
+
 class Housekeeper : public Duty {
  public:
   Housekeeper(const DutyContext& context, const Sealer& sealer)
       : context_(context),
+        log_name_(sealer.signer().public_key().name),
         min_retention_(sealer.signer().public_key().policy.min_retention),
         pruned_before_(sealer.head().pruned_before.value_or(0)) {
     if (const auto refusal = refusal_of_retention()) throw Error("{}", *refusal);
+    remove_drafts();
     timer_.start(0);
   }
 
@@ -45,7 +65,13 @@ class Housekeeper : public Duty {
     return true;
   }
 
+  void follow(const SealingProgress& progress) override {
+    const bool was_out_of_room = std::exchange(is_out_of_room_, progress.out_of_room);
+    if (is_out_of_room_ && !was_out_of_room) begin_round();
+  }
+
   void reload() override {
+    if (!round_.valid()) remove_drafts();
     if (const auto refusal = refusal_of_retention())
       context_.batcher.report("retention-refused", *refusal + "; keeping to the latter");
     timer_.start(0);
@@ -62,6 +88,9 @@ class Housekeeper : public Duty {
                                                                : fmt::format("periods before {} are pruned",
                                                                              pruned_before_.load()))});
     readings.push_back({"pruning_waits", "Pruning", waits, waits ? "waits: " + waiting_ : ""});
+    readings.push_back({"pruning_doubts_clock", "", waits && doubts_clock_});
+    readings.push_back({"pruning_problem"});
+    if (waits) readings.back().value = waiting_;
     readings.push_back({"legal_hold", "Legal hold", hold.has_value(), hold.value_or("")});
   }
 
@@ -82,6 +111,27 @@ class Housekeeper : public Duty {
                        format_duration(*age), format_duration(min_retention_));
   }
 
+  void remove_drafts() const {
+    if (const auto& archive = context_.config.retention.archive) remove_archive_drafts(*archive, log_name_);
+  }
+
+  // So that a sender does not take the room that a person adds for the archive.
+  void tell_of_failed_archive(std::optional<std::uint64_t> free) {
+    if (std::exchange(archive_failed_at_, free) == free) return;
+    context_.thread.submit(SealingThread::Chore{[free](Pacer& pacer) {
+      pacer.space().set_archive_failed_at(free);
+      return std::string();
+    }});
+  }
+
+  // Attempts that fail take at most a tenth of the time.
+  Micros pause_before_next_round() const {
+    const Micros usual =
+        std::clamp(prune_step(context_.config.retention.age.value_or(0)) / 4, kSecond / 2, 10 * kMinute);
+    const Micros rest = waiting_.empty() ? 0 : 10 * (context_.host.since_boot() - round_began_);
+    return is_out_of_room_ ? std::min(usual, std::max(kSecond, rest)) : usual;
+  }
+
   void ask_for_prune(Wish wish) {
     if (wish.keeps_damage && !context_.config.retention.archive)
       return wish.answer({false, "--keep-damaged needs store.archive, to have a place to keep it"});
@@ -94,9 +144,13 @@ class Housekeeper : public Duty {
     if (!context_.config.retention.age) {
       for (const Wish& wish : std::exchange(wishes_, {}))
         wish.answer({true, "nothing to prune: store.retention is forever"});
-      return;
+      return tell_of_failed_archive(std::nullopt);
     }
-    PruneOrder order{.config = context_.config.retention, .by_hand = !wishes_.empty()};
+    PruneOrder order{
+        .config = context_.config.retention, .by_hand = !wishes_.empty(), .is_out_of_room = is_out_of_room_};
+    round_began_ = context_.host.since_boot();
+    std::error_code unknown;
+    free_before_round_ = std::filesystem::space(context_.folder.path, unknown).available;
     for (const auto& hold : context_.holds)
       order.first_seal_needed = std::min(order.first_seal_needed, hold.second);
     if (order.by_hand) {
@@ -116,23 +170,30 @@ class Housekeeper : public Duty {
     bell_.answer();
     if (!round_.valid()) return;
     PruneOutcome outcome;
+    bool may_lack_room = false;
     try {
       outcome = round_.get();
     } catch (const std::exception& error) {
       outcome.waiting = error.what();
+      const auto& archive = context_.config.retention.archive;
+      std::error_code unknown;
+      // Without room, even the archive's folder may not have been made.
+      may_lack_room = archive && (are_on_one_disk(*archive, context_.folder.path) ||
+                                  !std::filesystem::exists(*archive, unknown));
     }
     if (is_stopping_) return;
     for (const auto& request : std::exchange(after_round_, {})) request();
-    if (!outcome.waiting.empty() && waiting_.empty())
+    tell_of_failed_archive(may_lack_room ? std::optional(free_before_round_) : std::nullopt);
+    const bool doubted_clock = std::exchange(doubts_clock_, outcome.doubts_clock);
+    if (!outcome.waiting.empty() && (waiting_.empty() || doubts_clock_ != doubted_clock))
       context_.batcher.report("pruning-waits", "pruning waits: " + outcome.waiting);
     waiting_ = outcome.waiting;
     if (const Answer answer = std::exchange(answer_, {})) {
-      const std::string done = outcome.done.empty() ? "nothing was pruned" : outcome.done;
+      const std::string done = outcome.done.empty() ? describe_nothing_pruned(outcome) : outcome.done;
       answer(waiting_.empty() ? Outcome{true, done}
                               : Outcome{false, fmt::format("{}; pruning waits: {}", done, waiting_)});
     }
-    const Micros step = prune_step(context_.config.retention.age.value_or(0));
-    timer_.start(wishes_.empty() ? std::clamp(step / 4, kSecond / 2, 10 * kMinute) : 0);
+    timer_.start(wishes_.empty() ? pause_before_next_round() : 0);
   }
 
   // The sealing thread does every chore until it ends, and end_round() comes only after that.
@@ -164,6 +225,7 @@ class Housekeeper : public Duty {
   }
 
   const DutyContext& context_;
+  std::string log_name_;
   Micros min_retention_;
   std::atomic<std::int64_t> pruned_before_;
   std::atomic<bool> is_stopping_ = false;
@@ -177,6 +239,11 @@ class Housekeeper : public Duty {
   std::vector<std::function<void()>> after_round_;
   Answer answer_;
   std::string waiting_;
+  bool doubts_clock_ = false;
+  bool is_out_of_room_ = false;
+  Micros round_began_ = 0;
+  std::uint64_t free_before_round_ = 0;
+  std::optional<std::uint64_t> archive_failed_at_;
   std::future<PruneOutcome> round_;
 };
 

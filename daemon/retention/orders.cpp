@@ -41,7 +41,8 @@ std::optional<std::string> legal_hold_of(const Folder& folder) {
 
 std::string place_legal_hold(Pacer& pacer, const DutyContext& context, const std::string& reason) {
   const std::optional<std::string> earlier = legal_hold_of(context.folder);
-  replace_whole(context.host, legal_hold_file(context.folder), reason + "\n", kGroupMayRead);
+  pacer.write(
+      [&] { replace_whole(context.host, legal_hold_file(context.folder), reason + "\n", kGroupMayRead); });
   pacer.sealer().note({"hold-placed", "legal hold placed: " + reason});
   pacer.do_what_is_due();
   return "nothing will be pruned or redacted until 'ratchetlogctl release'" +
@@ -61,12 +62,15 @@ std::string release_legal_hold(Pacer& pacer, const DutyContext& context, const s
 std::string carry_out_redaction(Pacer& pacer, const DutyContext& context, const std::string& order) {
   const Redaction decoded = permitted_order(context, order);
   Sealer& sealer = pacer.sealer();
-  const bool is_new = redact(sealer.store(), decoded, sealer.signer().public_key());
+  bool is_new = false;
+  pacer.write([&] { is_new = redact(sealer.store(), decoded, sealer.signer().public_key()); });
   if (is_new)
     sealer.note(
         {std::string(kRedactedEvent), fmt::format("redacted record {}: {}", decoded.seq, decoded.reason)});
   pacer.do_what_is_due();
-  return finish_redaction(sealer.store(), decoded, is_new);
+  std::string answer;
+  pacer.space().write_and_checkpoint([&] { answer = finish_redaction(sealer.store(), decoded, is_new); });
+  return answer;
 }
 
 std::string permit_redaction_of_copy(Pacer& pacer, const DutyContext& context, const std::string& argument) {

@@ -4,7 +4,6 @@
 #include "daemon/retention/archive.hpp"
 #include "schema/format/events.hpp"
 #include "schema/slice/verbatim.hpp"
-#include "schema/store/removal.hpp"
 #include "schema/text/codecs.hpp"
 #include "schema/time/calendar.hpp"
 #include "schema/time/duration.hpp"
@@ -18,6 +17,18 @@ constexpr const char* kHeld = "a legal hold is in force";
 
 std::filesystem::path marks_file(const Folder& folder) { return folder.path / "prune-marks"; }
 
+// What comes before the store's first seal. An archive must not claim what stayed in a damaged store.
+ClosingRow start_of_store(Closings& closings) {
+  ClosingRow start;
+  closings.reader()([&](StoreQueries& store) {
+    const std::optional<SealRow> first = store.oldest_seal();
+    if (!first || !first->sound || !follows_damaged_store(first->seal)) return;
+    start = {
+        .number = first->seal.number - 1, .period = first->seal.period - 1, .end_seq = first->seal.first_seq};
+  });
+  return start;
+}
+
 }  // namespace
 
 Pruner::Pruner(Folder folder, Host& host, const sign::Registry& registry, WithSealer with_sealer,
@@ -27,8 +38,19 @@ Pruner::Pruner(Folder folder, Host& host, const sign::Registry& registry, WithSe
       registry_(registry),
       with_sealer_(std::move(with_sealer)),
       keep_going_(std::move(keep_going)),
-      steps_(folder_.path / "prune-steps", host) {
+      steps_(folder_.path / "prune-steps",
+             [this](const auto& file, std::string_view text) { write_file(file, text); }) {
   load_marks();
+}
+
+// A new file needs room, and only the sealer's thread may spend the reserve.
+void Pruner::write_file(const std::filesystem::path& file, std::string_view text) {
+  const auto write = [&] { host_.write_durably(file, bytes_of(text), kOwnerOnly); };
+  try {
+    write();
+  } catch (const Error&) {
+    with_sealer_([&](Pacer& pacer) { pacer.write(write); });
+  }
 }
 
 // Without them pruning only waits for a person, so a file that cannot be read is no error.
@@ -42,7 +64,7 @@ void Pruner::load_marks() {
 // In place, as a full disk is when pruning matters most; and of one size, so that no old byte is left over.
 void Pruner::save_marks() {
   const std::string marks = fmt::format("{:019}\n{:019}\n", clock_checked_to_, accepted_);
-  host_.write_durably(marks_file(folder_), bytes_of(marks), kOwnerOnly);
+  write_file(marks_file(folder_), marks);
 }
 
 // The log itself shows a step or an outage, so no crash can make the daemon forget one.
@@ -90,13 +112,15 @@ ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros 
     }
     const ClockSteps::Allowance younger = steps_.allowance_for(closing.number);
     const bool has_first_records = due.end_seq == last_pruned_.end_seq && closing.end_seq > due.end_seq;
-    const Micros gathering = has_first_records && !order.by_hand ? prune_step(age) : 0;
+    const Micros gathering =
+        has_first_records && !order.by_hand && !order.is_out_of_room ? prune_step(age) : 0;
+    const Micros least_age = min_retention + margin / 2;
+    outcome.next_due = time + std::max(age + younger.certain, least_age + younger.possible);
     if (time > now - age - gathering) return false;
 
     // A period that a slow clock dated goes only together with a later one that is due.
     if (now < kEarliestPossibleTime ? dating.clock_had_gone_back() : dating.clock_was_behind()) return true;
     if (time > now - age - younger.certain) return false;
-    const Micros least_age = min_retention + margin / 2;
     if (time > now - least_age - younger.possible) {
       if (time <= now - age - std::max(prune_step(age), kLongestUnquestionedGap) &&
           due.end_seq == last_pruned_.end_seq) {
@@ -104,6 +128,7 @@ ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros 
             "the daemon was down, or the clock stepped forward, for {} in all; if the clock is right, run "
             "'ratchetlogctl prune'",
             format_duration(younger.possible / kMinute * kMinute));
+        outcome.doubts_clock = true;
       }
       return false;
     }
@@ -112,6 +137,7 @@ ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros 
       return false;
     }
     due = closing;
+    outcome.next_due.reset();
     return true;
   });
   return due;
@@ -138,7 +164,7 @@ bool Pruner::remove_announced() {
       is_held = std::filesystem::exists(legal_hold_file(folder_));
       pacer.do_what_is_due();  // Seals the announcement, or throws.
       const auto announced = pacer.sealer().head().pruned_before;
-      has_more = !is_held && announced && prune_some(pacer.sealer().store(), *announced);
+      has_more = !is_held && announced && pacer.space().prune_some(*announced);
     });
   }
   return !is_held;
@@ -153,6 +179,7 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
     key = pacer.sealer().signer().public_key();
   });
   Closings closings(folder_);
+  if (last_pruned_.number < 0) last_pruned_ = start_of_store(closings);
   closings.scan(last_pruned_.number + 1, [&](const ClosingRow& closing) {
     if (closing.period >= pruned_before) return false;
     last_pruned_ = closing;
@@ -166,7 +193,8 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
   const Micros now = host_.wall();
   steps_.catch_up(closings, last_pruned_, now, keep_going_);
   if (order.by_hand) steps_.vouch();
-  if (auto doubt = doubt_about_clock(closings, now, order.by_hand)) return {.waiting = std::move(*doubt)};
+  if (auto doubt = doubt_about_clock(closings, now, order.by_hand))
+    return {.waiting = std::move(*doubt), .doubts_clock = true};
   PruneOutcome outcome;
   const ClosingRow due = last_due(closings, order, now, key.policy.min_retention, outcome);
   if (due.end_seq <= last_pruned_.end_seq) return outcome;
@@ -199,7 +227,7 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
     // Rows that no seal covers, after the last batch.
     with_sealer_([&](Pacer& pacer) {
       if (!std::filesystem::exists(legal_hold_file(folder_)))
-        remove_records_below(pacer.sealer().store(), due.end_seq);
+        pacer.write([&] { remove_records_below(pacer.sealer().store(), due.end_seq); });
     });
   }
   return outcome;

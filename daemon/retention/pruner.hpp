@@ -14,12 +14,15 @@ struct PruneOrder {
   std::int64_t first_seal_needed = kMaxOrdinal;
   bool by_hand = false;  // A person vouches for the clock, and wants all that is due gone now.
   std::optional<Digest> accepted;
-  bool keeps_damage = false;  // Archive what does not verify as it is, and go on.
+  bool keeps_damage = false;    // Archive what does not verify as it is, and go on.
+  bool is_out_of_room = false;  // Intake is paused, so nothing that is due is left to gather.
 };
 
 struct PruneOutcome {
-  std::string done;     // For people; empty if nothing was pruned.
-  std::string waiting;  // Why something that may be due was left.
+  std::string done;                // For people; empty if nothing was pruned.
+  std::string waiting;             // Why something that may be due was left.
+  bool doubts_clock = false;       // That is why, and only a person can end it.
+  std::optional<Micros> next_due;  // When the oldest closed period that is left will be.
 };
 
 // How much is left to gather between two automatic prunes.
@@ -44,6 +47,7 @@ class Pruner {
                       PruneOutcome& outcome);
   void accept(Closings& closings, const Digest& hash);
   [[nodiscard]] bool remove_announced();
+  void write_file(const std::filesystem::path& file, std::string_view text);
   void load_marks();
   void save_marks();
 

@@ -2,12 +2,16 @@
 
 #include <cstdio>
 #include <string>
+#include <string_view>
 
 #include "schema/file_io.hpp"
 #include "schema/store/evidence.hpp"
 
 namespace ratchetlog {
 namespace {
+
+// It is signed, and later versions must still know it.
+constexpr std::string_view kDamagedStoreCause = "the store was damaged; ";
 
 std::filesystem::path damaged_store_file(const Folder& folder, std::int64_t period, int copy = 1) {
   return folder.path / fmt::format("damaged-{:010}{}.db", period, copy == 1 ? "" : fmt::format(".{}", copy));
@@ -81,9 +85,13 @@ std::optional<DamagedStore> set_aside_damaged_store(const Folder& folder, Host& 
     if (!std::filesystem::exists(folder.store())) move_side_files(folder, host, *kept);
     damaged = resume_from_damaged(*kept, folder, host, tail, registry);
   }
-  damaged->resumption.discontinuity = fmt::format(
-      "the store was damaged; it is kept as {}, which holds the earlier records", kept->filename().string());
+  damaged->resumption.discontinuity = fmt::format("{}it is kept as {}, which holds the earlier records",
+                                                  kDamagedStoreCause, kept->filename().string());
   return damaged;
+}
+
+bool follows_damaged_store(const Seal& seal) {
+  return seal.extensions.discontinuity && seal.extensions.discontinuity->starts_with(kDamagedStoreCause);
 }
 
 void mark_store_as_damaged(const Folder& folder, Host& host, const SqliteError& damage) {

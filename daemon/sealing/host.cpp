@@ -27,11 +27,12 @@ constexpr std::array<std::pair<std::uint32_t, const char*>, 7> kCopyOnWriteFileS
     {0x24051905, "UBIFS"},
 }};
 
-// No links: root must not be led out of a folder that another user owns.
+// No links: root must not be led out of a folder that another user owns. For reading too, which
+// posix_fallocate needs on a file system that cannot allocate by itself.
 Descriptor open_or_create(const std::filesystem::path& file, mode_t mode) {
-  Descriptor descriptor(open(file.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  Descriptor descriptor(open(file.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   if (!descriptor && errno == ENOENT) {
-    descriptor = Descriptor(open(file.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, mode));
+    descriptor = Descriptor(open(file.c_str(), O_RDWR | O_CLOEXEC | O_CREAT | O_EXCL, mode));
     if (descriptor) give_to_folder_owner(descriptor.get(), file);
   }
   if (!descriptor) fail_on(file);

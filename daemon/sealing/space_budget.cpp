@@ -46,10 +46,11 @@ std::uint64_t SpaceBudget::room_on_disk() const {
 std::uint64_t SpaceBudget::room_below_max_size() const {
   if (!max_size) return UINT64_MAX;
   const std::uint64_t share = wal_share_of(*max_size);
+  const std::uint64_t in_store = excess_over(*max_size + store.reusable, store.bytes + share);
+  // An empty WAL takes any one batch, or a record that is larger than its share could never be stored.
+  if (wal_file == 0) return in_store;
   const std::uint64_t wal = wal_file + kCommitOverhead;
-  const std::uint64_t in_wal =
-      std::max(excess_over(share, wal), excess_over(*max_size, store.bytes + wal) / 2);
-  return std::min(excess_over(*max_size + store.reusable, store.bytes + share), in_wal);
+  return std::min(in_store, std::max(excess_over(share, wal), excess_over(*max_size, store.bytes + wal) / 2));
 }
 
 bool SpaceBudget::wal_can_take(std::uint64_t bytes) const {

@@ -37,7 +37,7 @@ class SpaceManager {
   // paused intake leaves alone any room that is added.
   void set_archive_failed_at(std::optional<std::uint64_t> free) { archive_failed_at_ = free; }
 
-  // Empties the WAL if that is due, and refills the reserve. Call it after writes. It throws nothing.
+  // Empties the WAL if that is due, and refills the reserve. Call it after writes.
   void tend();
 
   // Whether a reader has kept the WAL from being emptied for so long that it matters.

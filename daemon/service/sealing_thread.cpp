@@ -54,8 +54,10 @@ void SealingThread::report_chores() {
 void SealingThread::run() {
   lock_stack();
   for (;;) {
+    // Batches first, so that every event that was noted before one of them is sealed before it.
+    const std::vector<Batch*> queue = next_batches();
     do_chores();
-    const Micros wait = do_work();
+    const Micros wait = do_work(queue);
     publish();
     std::unique_lock lock(mutex_);
     if (finishing_ && chores_.empty() && (batches_.empty() || !problem_.empty())) return;
@@ -93,11 +95,10 @@ std::vector<Batch*> SealingThread::next_batches() {
 }
 
 // Returns how long the thread may sleep.
-Micros SealingThread::do_work() {
+Micros SealingThread::do_work(std::span<Batch* const> queue) {
   Micros wait = kRetryAfterProblem;
   try {
     wait = pacer_.do_what_is_due();
-    const std::vector<Batch*> queue = next_batches();
     pacer_.look_ahead(queue);
     Batch* batch = queue.empty() ? nullptr : queue.front();
     if (batch != nullptr) pacer_.seal_some(*batch);

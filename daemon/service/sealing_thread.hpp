@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <mutex>
+#include <span>
 #include <thread>
 
 #include "daemon/control/protocol.hpp"
@@ -58,7 +59,7 @@ class SealingThread {
   void run();
   void do_chores();
   std::vector<Batch*> next_batches();
-  Micros do_work();
+  Micros do_work(std::span<Batch* const> queue);
   void set_problem(const std::string& problem);
   void publish();
   void join();

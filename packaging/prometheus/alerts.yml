@@ -76,6 +76,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is not pruning; ratchetlogctl status says why"
 
+      - alert: RatchetlogPruningDoubtsClock
+        expr: ratchetlog_pruning_doubts_clock == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} prunes nothing until someone checks its clock and runs ratchetlogctl prune"
+
       - alert: RatchetlogReloadRefused
         expr: ratchetlog_reload_refused == 1
         for: 10m

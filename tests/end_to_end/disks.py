@@ -25,7 +25,7 @@ class Disk:
         image = folder.with_suffix(".img")
         image.touch()
         os.truncate(image, mebibytes << 20)
-        run(mkfs, "-q", *(["-m0"] if mkfs.endswith("ext4") else []), image)
+        run(mkfs, "-q", *(["-m0"] if ".ext" in mkfs else []), image)
         run("mount", "-o", f"loop,{options}", image, folder)
         return cls(folder)
 

@@ -112,6 +112,21 @@ def test_a_successor_or_a_fresh_key_carries_on_from_a_damaged_store(new_log):
         assert_logs_on(log, "--key", key)
 
 
+def test_the_new_store_is_archived_and_pruned(new_log, tmp_path):
+    log = new_log("log", "--min-retention", "0s")
+    write_history(log)
+    cut(log)
+    assert_logs_on(log)
+    accept = ["--accept", log.verify("--partial")["findings"][0]["message"].split()[-1]]
+    daemon = log.start(settings={"store.retention": "0s", "store.archive": tmp_path / "archive"})
+    log.ctl("prune")
+    daemon.stop()
+    assert log.messages("--partial", *accept) == []
+    assert [each["message"] for each in log.messages(*tmp_path.glob("archive/*"), "--partial", *accept)] == [
+        "new"
+    ]
+
+
 def test_another_logs_damaged_store_is_refused_and_left_alone(log, new_log):
     other = new_log("other")
     write_history(other)

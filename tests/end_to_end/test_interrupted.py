@@ -75,6 +75,14 @@ def test_on_a_full_disk_a_rekey_takes_effect_just_if_it_succeeds(new_disk, new_l
     assert verdict_with_all_keys(log) == "intact"
 
 
+def test_a_file_system_without_fallocate_gets_a_reserve_and_a_new_key(new_disk, new_log):
+    new_disk("disk", 16, "ext3")
+    log = new_log("disk/log")
+    log.start()
+    log.ctl("rekey")
+    assert log.status()["reserve_bytes"] > 1 << 20
+
+
 def test_the_draft_of_a_killed_snapshot_goes_at_the_next(log, tmp_path, peer):
     out = tmp_path / "copy.db"
     ctl_with_fault(peer("strace"), log, "fdatasync", "signal=KILL:when=1", "snapshot", out)

@@ -106,6 +106,24 @@ def test_the_alerts_name_metrics_that_exist(log, promtool, tmp_path):
     assert named <= set(values(page))
 
 
+def test_a_gap_of_over_a_day_shows_until_a_person_vouches_for_the_clock(new_log):
+    log = new_log("log", "--min-retention", "1d")
+    settings = {**ANY_PORT, "store.retention": "30d"}
+    daemon = log.start(settings=settings)
+    assert values(scrape(log))["ratchetlog_pruning_doubts_clock"] == 0
+    daemon.stop()
+
+    # To the pruner, this looks like a log that was made two days before its first start.
+    for file in log.folder.glob("prune-*"):
+        file.unlink()
+    log.sql("UPDATE seals SET sealed_at = sealed_at - ? WHERE number = 1", 2 * 86400 * 10**6)
+    log.start(settings=settings)
+    wait_for(lambda: values(scrape(log))["ratchetlog_pruning_doubts_clock"], "the metric")
+    assert "ratchetlogctl prune" in log.status()["pruning_problem"]
+    log.ctl("prune")
+    assert (log.status()["pruning_doubts_clock"], log.status()["pruning_problem"]) == (False, None)
+
+
 def test_each_alert_fires_on_its_trouble_and_none_on_a_healthy_log(promtool, tmp_path):
     # A value every five minutes, for two hours: healthy, and then in trouble.
     cases = [
@@ -121,6 +139,7 @@ def test_each_alert_fires_on_its_trouble_and_none_on_a_healthy_log(promtool, tmp
         ("OldKeysKept", "ratchetlog_old_keys_kept", "0x24", "1x24"),
         ("NotWitnessed", "ratchetlog_witnessed_timestamp_seconds", "0+300x24", "0x24"),
         ("PruningWaits", "ratchetlog_pruning_waits", "0x24", "1x24"),
+        ("PruningDoubtsClock", "ratchetlog_pruning_doubts_clock", "0x24", "1x24"),
         ("ReloadRefused", "ratchetlog_reload_refused", "0x24", "1x24"),
         ("Restarting", "ratchetlog_start_timestamp_seconds", "5x24", "0+300x24"),
     ]

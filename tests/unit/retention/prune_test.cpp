@@ -179,6 +179,15 @@ TEST_CASE_METHOD(AgedLog, "a prune is judged by the policy that it was made unde
   CHECK(check(asked).outcome() == "intact");
 }
 
+TEST_CASE_METHOD(AgedLog, "a store that is out of room leaves nothing that is due to gather") {
+  wait(kMinute);
+  prune(true);
+  wait(kDay);
+  CHECK(prune().done.empty());
+  order.is_out_of_room = true;
+  CHECK_FALSE(prune().done.empty());
+}
+
 TEST_CASE_METHOD(AgedLog, "a legal hold stops pruning at any step") {
   const int held_at = GENERATE(0, 1, 2, 3);
   int step = 0;
@@ -290,6 +299,15 @@ TEST_CASE_METHOD(AgedLog, "a prune does not excuse picking batches out of the pe
   stop();
   sql("DELETE FROM seals WHERE number = 5; DELETE FROM records WHERE seq IN (4, 5)");
   CHECK(check().outcome() == "missing 4-5");
+}
+
+TEST_CASE_METHOD(AgedLog, "a store that was pruned at its limit takes a record of a third of that limit") {
+  pacer->set_pace(pace = {.interval = kDay, .max_size = 1 << 20});
+  CHECK_THROWS_WITH(send_numbered(10'000), mentions("store.max_size"));
+  wait(7 * kDay);
+  prune();
+  send({std::string(350'000, 'x')});
+  CHECK(check().messages().size() == 1);
 }
 
 TEST_CASE("with steady intake the store stops growing") {
