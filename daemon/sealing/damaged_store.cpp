@@ -17,12 +17,9 @@ std::filesystem::path damaged_store_file(const Folder& folder, std::int64_t peri
   return folder.path / fmt::format("damaged-{:010}{}.db", period, copy == 1 ? "" : fmt::format(".{}", copy));
 }
 
-bool is_damaged(const Folder& folder, Host& host) {
-  // Opening the store undoes a making of its tables that was cut short, which leaves it empty.
-  if (size_of_file(folder.store()) > 0 && size_of_file(folder.store().string() + "-journal") > 0)
-    Database(folder.store(), SQLITE_OPEN_READWRITE, host.sqlite_vfs()).integer("PRAGMA user_version");
-  return size_of_file(folder.store()) > 0 && (std::filesystem::exists(folder.damage_marker()) ||
-                                              StoreWriter::damage_at_end(folder.store(), host.sqlite_vfs()));
+std::string cause_naming(const std::filesystem::path& kept) {
+  return fmt::format("{}it is kept as {}, which holds the earlier records", kDamagedStoreCause,
+                     kept.filename().string());
 }
 
 // A start moves the key on by at most one period before it commits a seal.
@@ -31,8 +28,9 @@ std::optional<std::filesystem::path> set_aside_by_last_start(const Folder& folde
     if (!std::filesystem::exists(damaged_store_file(folder, then))) continue;
     if (size_of_file(folder.store()) > 0) {
       Evidence store(folder.store());
-      store.require_tables();
-      if (store.read([](StoreQueries& queries) { return queries.newest_seal(); })) break;
+      if (!store.schema().tables_readable ||
+          store.read([](StoreQueries& queries) { return queries.newest_seal(); }))
+        break;
     }
     return damaged_store_file(folder, then);
   }
@@ -66,27 +64,32 @@ void move_side_files(const Folder& folder, Host& host, const std::filesystem::pa
 
 }  // namespace
 
-std::optional<DamagedStore> set_aside_damaged_store(const Folder& folder, Host& host, std::int64_t period,
-                                                    TailFile& tail, const sign::Registry& registry) {
-  std::optional<std::filesystem::path> kept;
-  std::optional<DamagedStore> damaged;
-  if (is_damaged(folder, host)) {
-    damaged = resume_from_damaged(folder.store(), folder, host, tail, registry);
-    for (int copy = 1; !kept || std::filesystem::exists(*kept); ++copy)
-      kept = damaged_store_file(folder, period, copy);
-    require_io(std::rename(folder.store().c_str(), kept->c_str()) == 0, folder.store());
-    host.sync(folder.path);
-    move_side_files(folder, host, *kept);
-  } else {
-    kept = set_aside_by_last_start(folder, period);
-    // A store that a person has taken away leaves its marker behind.
-    std::filesystem::remove(folder.damage_marker());
-    if (!kept) return std::nullopt;
-    if (!std::filesystem::exists(folder.store())) move_side_files(folder, host, *kept);
-    damaged = resume_from_damaged(*kept, folder, host, tail, registry);
-  }
-  damaged->resumption.discontinuity = fmt::format("{}it is kept as {}, which holds the earlier records",
-                                                  kDamagedStoreCause, kept->filename().string());
+DamagedStore set_aside_damaged_store(const Folder& folder, Host& host, std::int64_t period, TailFile& tail,
+                                     const sign::Registry& registry) {
+  DamagedStore damaged = resume_from_damaged(folder.store(), folder, host, tail, registry);
+  std::filesystem::path kept = damaged_store_file(folder, period);
+  for (int copy = 2; std::filesystem::exists(kept); ++copy) kept = damaged_store_file(folder, period, copy);
+  require_io(std::rename(folder.store().c_str(), kept.c_str()) == 0, folder.store());
+  host.sync(folder.path);
+  move_side_files(folder, host, kept);
+  damaged.resumption.discontinuity = cause_naming(kept);
+  return damaged;
+}
+
+std::optional<DamagedStore> take_up_known_damage(const Folder& folder, Host& host, std::int64_t period,
+                                                 TailFile& tail, const sign::Registry& registry) {
+  // Opening the store undoes a making of its tables that was cut short, which leaves it empty.
+  if (size_of_file(folder.store()) > 0 && size_of_file(folder.store().string() + "-journal") > 0)
+    Database(folder.store(), SQLITE_OPEN_READWRITE, host.sqlite_vfs()).integer("PRAGMA user_version");
+  if (size_of_file(folder.store()) > 0 && std::filesystem::exists(folder.damage_marker()))
+    return set_aside_damaged_store(folder, host, period, tail, registry);
+  std::filesystem::remove(folder.damage_marker());  // A person has taken that store away.
+
+  const std::optional<std::filesystem::path> kept = set_aside_by_last_start(folder, period);
+  if (!kept) return std::nullopt;
+  if (!std::filesystem::exists(folder.store())) move_side_files(folder, host, *kept);
+  DamagedStore damaged = resume_from_damaged(*kept, folder, host, tail, registry);
+  damaged.resumption.discontinuity = cause_naming(*kept);
   return damaged;
 }
 

@@ -13,10 +13,14 @@ struct DamagedStore {
   Layout layout = Layout::kRows;
 };
 
-// Sets the store aside if it is damaged, or takes up from a start that did so and then crashed. Nothing
-// otherwise. `period` is the key's. Throws as resume() does, and then has moved nothing.
-std::optional<DamagedStore> set_aside_damaged_store(const Folder& folder, Host& host, std::int64_t period,
-                                                    TailFile& tail, const sign::Registry& registry);
+// Both take the key's period, and throw as resume() does, having moved nothing.
+DamagedStore set_aside_damaged_store(const Folder& folder, Host& host, std::int64_t period, TailFile& tail,
+                                     const sign::Registry& registry);
+
+// Sets aside a store that was marked as damaged, or takes up from a start that crashed while it set one
+// aside.
+std::optional<DamagedStore> take_up_known_damage(const Folder& folder, Host& host, std::int64_t period,
+                                                 TailFile& tail, const sign::Registry& registry);
 
 // Whether this is the first seal of a store that took the place of a damaged one.
 bool follows_damaged_store(const Seal& seal);

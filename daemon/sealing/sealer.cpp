@@ -38,8 +38,8 @@ Sealer::Sealer(const Folder& folder, Host& host, const sign::Registry& registry,
       observer_(std::move(observer)),
       key_files_(folder, host),
       tail_(folder, host),
-      damaged_(set_aside_damaged_store(folder, host, signer.period(), tail_, registry)),
-      store_(store_in(folder, host, damaged_ ? damaged_->layout : Layout::kRows), host.sqlite_vfs()),
+      damaged_(take_up_known_damage(folder, host, signer.period(), tail_, registry)),
+      store_(open_store(signer.period(), registry)),
       state_(damaged_ ? std::move(damaged_->resumption)
                       : resume(folder, std::move(signer), key_files_, tail_, store_.queries(), registry)),
       forge_(host) {
@@ -62,6 +62,18 @@ Sealer::Sealer(NewLog, const Folder& folder, Host& host, Signer first_key)
       store_(store_in(folder, host), host.sqlite_vfs()),
       state_{std::move(first_key)},
       forge_(host) {}
+
+// For the constructor, so it may use only the members before `store_`.
+StoreWriter Sealer::open_store(std::int64_t period, const sign::Registry& registry) {
+  const auto file = [&] { return store_in(folder_, host_, damaged_ ? damaged_->layout : Layout::kRows); };
+  try {
+    return {file(), host_.sqlite_vfs(), Journal::kWal, EndCheck::kRequire};
+  } catch (const SqliteError& error) {
+    if (error.code() != SQLITE_CORRUPT) throw;
+  }
+  damaged_ = set_aside_damaged_store(folder_, host_, period, tail_, registry);
+  return {file(), host_.sqlite_vfs()};
+}
 
 void Sealer::create(const FolderLock& lock, Host& host, Signer first_key) {
   Sealer sealer(NewLog(), lock.folder(), host, std::move(first_key));

@@ -98,6 +98,7 @@ class Sealer {
   Sealer(NewLog, const Folder& folder, Host& host, Signer first_key);
   Sealer(const Folder& folder, Host& host, const sign::Registry& registry, Signer signer, Observer observer);
 
+  StoreWriter open_store(std::int64_t period, const sign::Registry& registry);
   void heal();
   void describe_start();
   void seal(SealKind kind, std::span<const Record> records, const Bookmarks& moved,

@@ -21,12 +21,25 @@ std::string insert_statement(std::string_view table, int columns, std::size_t ro
   return statement;
 }
 
-Database open_for_writing(const std::filesystem::path& path, const char* vfs, Journal journal) {
+// On the writer's own connection: any other would leave the copied period secret in its freed page cache.
+void read_last_pages(Database& database) {
+  const Layout layout = layout_of(database);
+  database.execute("PRAGMA cell_size_check = ON");
+  for (const sql::Object& object : sql::kObjects) {
+    if (object.type == "table" && object.is_in(layout))
+      database.execute(fmt::format("SELECT rowid FROM {} ORDER BY rowid DESC LIMIT 1", object.name));
+  }
+  database.execute("PRAGMA cell_size_check = OFF");
+}
+
+Database open_for_writing(const std::filesystem::path& path, const char* vfs, Journal journal,
+                          EndCheck check) {
   Database database(path, SQLITE_OPEN_READWRITE, vfs);
   // Until the file is known to be ours, closing must not touch it.
   sqlite3_db_config(database.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
   const SchemaCheck schema = check_schema(database);
   if (!schema.tables_readable) throw Error("{}: {}", path.string(), schema.faults.back());
+  if (check == EndCheck::kRequire) read_last_pages(database);
   sqlite3_db_config(database.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
 
   // secure_delete, or old tokens and the copied secret would linger in the page's free space.
@@ -51,26 +64,8 @@ void StoreWriter::create(const std::filesystem::path& path, const char* vfs, Lay
   transaction.commit();
 }
 
-std::optional<std::string> StoreWriter::damage_at_end(const std::filesystem::path& path, const char* vfs) {
-  Database database(path, SQLITE_OPEN_READWRITE, vfs);
-  sqlite3_db_config(database.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
-  try {
-    database.execute("PRAGMA cell_size_check = ON");
-    if (!check_schema(database).tables_readable) return std::nullopt;
-    const Layout layout = layout_of(database);
-    for (const sql::Object& object : sql::kObjects) {
-      if (object.type == "table" && object.is_in(layout))
-        database.execute(fmt::format("SELECT rowid FROM {} ORDER BY rowid DESC LIMIT 1", object.name));
-    }
-    return std::nullopt;
-  } catch (const SqliteError& error) {
-    if (error.code() != SQLITE_CORRUPT) throw;
-    return error.cause();
-  }
-}
-
-StoreWriter::StoreWriter(const std::filesystem::path& path, const char* vfs, Journal journal)
-    : database_(open_for_writing(path, vfs, journal)),
+StoreWriter::StoreWriter(const std::filesystem::path& path, const char* vfs, Journal journal, EndCheck check)
+    : database_(open_for_writing(path, vfs, journal, check)),
       queries_(database_),
       insert_record_(database_, queries_.layout() == Layout::kRows
                                     ? insert_statement("records", kRecordColumns)

@@ -27,6 +27,11 @@ enum class Journal {
   kAsItIs,  // A new store, or a snapshot, then stays a single file.
 };
 
+enum class EndCheck {
+  kSkip,
+  kRequire,  // Throws SqliteError with SQLITE_CORRUPT if the last page of a table cannot be read.
+};
+
 // With what its WAL holds.
 struct StoreSize {
   std::uint64_t bytes = 0;
@@ -43,11 +48,9 @@ class StoreWriter {
   // Makes the tables in an empty file.
   static void create(const std::filesystem::path& path, const char* vfs, Layout layout = Layout::kRows);
 
-  // Why rows cannot be appended to this store, if damage is the reason. Leaves the file as it is.
-  static std::optional<std::string> damage_at_end(const std::filesystem::path& path, const char* vfs);
-
   // Throws Error, and changes nothing, unless the file is a store with the expected tables.
-  StoreWriter(const std::filesystem::path& path, const char* vfs, Journal journal = Journal::kWal);
+  StoreWriter(const std::filesystem::path& path, const char* vfs, Journal journal = Journal::kWal,
+              EndCheck check = EndCheck::kSkip);
 
   void commit(const Commit& commit);
 
