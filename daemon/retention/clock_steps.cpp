@@ -9,7 +9,7 @@ namespace {
 // The file has room for this many, so that it is always of one size and a full disk cannot keep it from being
 // saved.
 constexpr std::size_t kMaxSteps = 128;
-constexpr std::size_t kStepsFileSize = (kMaxSteps + 1) * 4 * 21;
+constexpr std::size_t kStepsFileSize = (kMaxSteps + 1) * 5 * 21;
 constexpr Micros kLargestStep = 1000 * (365 * kDay);  // So that sums cannot overflow.
 constexpr std::int64_t kSealsBetweenSaves = 10'000;
 
@@ -25,8 +25,8 @@ void ClockSteps::load() {
   std::size_t count = 0;
   in >> read_to_ >> run_began_ >> count;
   steps_.resize(std::min(count, kMaxSteps));
-  for (Step& step : steps_) in >> step.seal >> step.behind_from >> step.size >> step.is_vouched;
-  const auto is_absurd = [](const Step& step) { return step.size < 0 || step.size > kLargestStep; };
+  for (Step& step : steps_) in >> step.seal >> step.behind_from >> step.size >> step.is_vouched >> step.taken_back;
+  const auto is_absurd = [](const Step& step) { return std::min(step.size, step.taken_back) < 0 || std::max(step.size, step.taken_back) > kLargestStep; };
   if (!in || std::ranges::any_of(steps_, is_absurd)) {
     read_to_ = -1;
     steps_.clear();
@@ -37,7 +37,7 @@ void ClockSteps::load() {
 void ClockSteps::save() {
   std::string text = fmt::format("{} {} {}\n", read_to_, run_began_, steps_.size());
   for (const Step& step : steps_)
-    text += fmt::format("{} {} {} {}\n", step.seal, step.behind_from, step.size, step.is_vouched);
+    text += fmt::format("{} {} {} {} {}\n", step.seal, step.behind_from, step.size, step.is_vouched, step.taken_back);
   text.resize(kStepsFileSize, ' ');
   write_(file_, text);
   saved_to_ = read_to_;
@@ -76,15 +76,28 @@ void ClockSteps::add(Closings& closings, const ClosingRow& before, const Closing
   if (before.stops || back > 0 || (to > from && !was_set_while_running)) run_began_ = closing.number;
   if (back > 0) take_back(back);
   if (to <= from) return;
+  if (was_set_while_running || to - from > kLongestUnquestionedGap) restore(to - from);
   steps_.push_back({closing.number, was_set_while_running ? run_began_ : closing.number, to - from});
 }
 
-// The clock was put right again.
+// The clock seems to have been put right again.
 void ClockSteps::take_back(Micros amount) {
-  while (!steps_.empty() && amount > 0) {
-    const Micros taken = std::min(amount, steps_.back().size);
+  for (auto step = steps_.rbegin(); step != steps_.rend() && amount > 0; ++step) {
+    const Micros taken = std::min(amount, step->size);
     amount -= taken;
-    if ((steps_.back().size -= taken) == 0) steps_.pop_back();
+    step->size -= taken;
+    if (step->behind_from < step->seal) step->taken_back += taken;
+  }
+  std::erase_if(steps_, [](const Step& step) { return step.size == 0 && step.taken_back == 0; });
+}
+
+// It had not been put right: a host without a clock of its own goes back at every boot.
+void ClockSteps::restore(Micros amount) {
+  for (auto step = steps_.rbegin(); step != steps_.rend() && amount > 0; ++step) {
+    const Micros restored = std::min(amount, step->taken_back);
+    amount -= restored;
+    step->taken_back -= restored;
+    step->size += restored;
   }
 }
 

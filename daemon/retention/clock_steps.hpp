@@ -42,10 +42,12 @@ class ClockSteps {
         behind_from;  // If the clock was set while the daemon ran, the first seal of that run; else `seal`.
     Micros size;
     int is_vouched = 0;
+    Micros taken_back = 0;  // By a later step back, and no longer part of `size`.
   };
 
   void add(Closings& closings, const ClosingRow& before, const ClosingRow& closing);
   void take_back(Micros amount);
+  void restore(Micros amount);
   void keep_short(std::int64_t last_pruned);
   void load();
   void save();

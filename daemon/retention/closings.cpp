@@ -1,5 +1,6 @@
 #include "daemon/retention/closings.hpp"
 
+#include "schema/chain/log_key.hpp"
 #include "schema/format/events.hpp"
 #include "schema/slice/verbatim.hpp"
 #include "verifier/rules/trust/dating.hpp"
@@ -43,6 +44,12 @@ std::optional<ClosingRow> Closings::with_hash(const Digest& hash) {
     return false;
   });
   return found;
+}
+
+bool Closings::is_authentic(const ClosingRow& closing, const sign::Registry& registry) {
+  std::optional<SealRow> row = store_.queries.seal(closing.number);
+  const auto key = row && row->sound ? store_.queries.key_for(row->seal.period) : std::nullopt;
+  return key && LogKey(*key, registry).authenticate(row->seal, row->signature);
 }
 
 std::optional<Micros> Closings::time_to_vouch_for(std::int64_t number) {

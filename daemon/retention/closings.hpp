@@ -1,6 +1,8 @@
 // The closing seals of the live store, through a connection of its own, in short transactions.
 #pragma once
 
+#include <ratchetlog/sign/registry.hpp>
+
 #include "daemon/sealing/folder.hpp"
 #include "schema/slice/copy.hpp"
 #include "schema/store/read_only_store.hpp"
@@ -25,6 +27,9 @@ class Closings {
 
   // The one with this hash, if a later seal names it.
   std::optional<ClosingRow> with_hash(const Digest& hash);
+
+  // By the key that the store names for it, which is enough to tell damage.
+  bool is_authentic(const ClosingRow& closing, const sign::Registry& registry);
 
   // When that closing seal was made, if its time is one that a person can vouch for.
   std::optional<Micros> time_to_vouch_for(std::int64_t number);

@@ -22,7 +22,7 @@ ClosingRow start_of_store(Closings& closings) {
   ClosingRow start;
   closings.reader()([&](StoreQueries& store) {
     const std::optional<SealRow> first = store.oldest_seal();
-    if (!first || !first->sound || !follows_damaged_store(first->seal)) return;
+    if (!first || !first->sound || !first->seal.follows_damaged_store()) return;
     start = {
         .number = first->seal.number - 1, .period = first->seal.period - 1, .end_seq = first->seal.first_seq};
   });
@@ -101,6 +101,7 @@ ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros 
     dating.restart_at(*accepted_time);
 
   ClosingRow due = last_pruned_;
+  ClosingRow due_before = due;
   closings.scan(last_pruned_.number + 1, [&](const ClosingRow& closing) {
     keep_going_();
     const bool is_capped = accepted_time && closing.number < accepted_;
@@ -136,11 +137,17 @@ ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros 
       outcome.waiting = fmt::format("period {} has not been sent off the host yet", closing.period);
       return false;
     }
-    due = closing;
+    due_before = std::exchange(due, closing);
     outcome.next_due.reset();
     return true;
   });
-  return due;
+
+  // A damaged seal must not say where the prune ends.
+  for (const ClosingRow& end : {due, due_before}) {
+    if (end.number == last_pruned_.number || closings.is_authentic(end, registry_)) return end;
+  }
+  outcome.waiting = fmt::format("seal {} is damaged, and no later one is due yet; run 'ratchetlog verify'", due.number);
+  return last_pruned_;
 }
 
 void Pruner::accept(Closings& closings, const Digest& hash) {
@@ -149,8 +156,7 @@ void Pruner::accept(Closings& closings, const Digest& hash) {
   if (!closings.time_to_vouch_for(accepted->number)) {
     throw Error(
         "seal {} is a discontinuity or has an impossible date, so it cannot say how old the periods before "
-        "it "
-        "are; accept a later closing seal",
+        "it are; accept a later closing seal",
         accepted->number);
   }
   accepted_ = accepted->number;
@@ -163,15 +169,49 @@ bool Pruner::remove_announced() {
     with_sealer_([&](Pacer& pacer) {
       is_held = std::filesystem::exists(legal_hold_file(folder_));
       pacer.do_what_is_due();  // Seals the announcement, or throws.
-      const auto announced = pacer.sealer().head().pruned_before;
-      has_more = !is_held && announced && pacer.space().prune_some(*announced);
+      has_more = !is_held && pacer.space().prune_some({last_pruned_.number, last_pruned_.end_seq});
     });
   }
   return !is_held;
 }
 
+// What damage has hidden from the steps above: seals without records, and records without seals.
+void Pruner::remove_leftovers(bool with_records) {
+  constexpr std::int64_t kSealsAtOnce = 4096;
+  const auto unless_held = [&](const std::function<void(StoreWriter&)>& remove) {
+    with_sealer_([&](Pacer& pacer) {
+      if (!std::filesystem::exists(legal_hold_file(folder_))) pacer.write([&] { remove(pacer.sealer().store()); });
+    });
+  };
+  if (with_records) unless_held([&](StoreWriter& store) { remove_records_below(store, last_pruned_.end_seq); });
+  while (cleared_to_ < last_pruned_.number) {
+    const RowSpan numbers{cleared_to_ + 1, std::min(cleared_to_ + kSealsAtOnce, last_pruned_.number)};
+    unless_held([&](StoreWriter& store) { remove_ordinary_seals(store, numbers); });
+    cleared_to_ = numbers.last;
+  }
+}
+
+void Pruner::find_last_pruned(Closings& closings, std::int64_t pruned_before) {
+  if (last_pruned_.number < 0) {
+    last_pruned_ = start_of_store(closings);
+    cleared_to_ = last_pruned_.number;
+  }
+  ClosingRow found = last_pruned_;
+  closings.scan(last_pruned_.number + 1, [&](const ClosingRow& closing) {
+    if (closing.period >= pruned_before) return !closings.is_authentic(closing, registry_);
+    found = closing;
+    // Nothing that was pruned is from the future, whatever it says.
+    if (closing.sealed_at <= host_.wall() && closing.number >= accepted_) dating_of_pruned_.add(closing.sealed_at);
+    return true;
+  });
+  // If it is damaged, nothing more is removed on its word.
+  if (found.number != last_pruned_.number && !closings.is_authentic(found, registry_)) {
+    closings.reader()([&](StoreQueries& store) { found.end_seq = std::min(found.end_seq, store.first_seq().value_or(0)); });
+  }
+  last_pruned_ = found;
+}
+
 PruneOutcome Pruner::run(const PruneOrder& order) {
-  if (!remove_announced()) return {.waiting = kHeld};
   std::int64_t pruned_before = 0;
   PublicKeyFile key;
   with_sealer_([&](Pacer& pacer) {
@@ -179,15 +219,8 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
     key = pacer.sealer().signer().public_key();
   });
   Closings closings(folder_);
-  if (last_pruned_.number < 0) last_pruned_ = start_of_store(closings);
-  closings.scan(last_pruned_.number + 1, [&](const ClosingRow& closing) {
-    if (closing.period >= pruned_before) return false;
-    last_pruned_ = closing;
-    // Nothing that was pruned is from the future, whatever it says.
-    if (closing.sealed_at <= host_.wall() && closing.number >= accepted_)
-      dating_of_pruned_.add(closing.sealed_at);
-    return true;
-  });
+  find_last_pruned(closings, pruned_before);
+  if (!remove_announced()) return {.waiting = kHeld};
   if (order.accepted) accept(closings, *order.accepted);
 
   const Micros now = host_.wall();
@@ -221,14 +254,11 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
     pacer.sealer().note(
         {std::string(kPrunedEvent), outcome.done, is_damaged ? Event::Level::kWarning : Event::Level::kInfo});
   });
+  if (!outcome.done.empty()) find_last_pruned(closings, due.period + 1);
   if (!remove_announced()) {
     outcome.waiting = kHeld;
-  } else if (is_damaged && !outcome.done.empty()) {
-    // Rows that no seal covers, after the last batch.
-    with_sealer_([&](Pacer& pacer) {
-      if (!std::filesystem::exists(legal_hold_file(folder_)))
-        pacer.write([&] { remove_records_below(pacer.sealer().store(), due.end_seq); });
-    });
+  } else if (!outcome.done.empty()) {
+    remove_leftovers(is_damaged || !archive);
   }
   return outcome;
 }

@@ -46,7 +46,9 @@ class Pruner {
   ClosingRow last_due(Closings& closings, const PruneOrder& order, Micros now, Micros min_retention,
                       PruneOutcome& outcome);
   void accept(Closings& closings, const Digest& hash);
+  void find_last_pruned(Closings& closings, std::int64_t pruned_before);
   [[nodiscard]] bool remove_announced();
+  void remove_leftovers(bool with_records);
   void write_file(const std::filesystem::path& file, std::string_view text);
   void load_marks();
   void save_marks();
@@ -59,6 +61,7 @@ class Pruner {
   ClockSteps steps_;
   ClosingRow last_pruned_;
   PeriodDating dating_of_pruned_;
+  std::int64_t cleared_to_ = -1;  // No ordinary seal is left up to this number.
   std::int64_t clock_checked_to_ = 0;  // These two are numbers of closing seals, and outlast a restart.
   std::int64_t accepted_ = 0;
 };

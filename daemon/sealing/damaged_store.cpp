@@ -10,9 +10,6 @@
 namespace ratchetlog {
 namespace {
 
-// It is signed, and later versions must still know it.
-constexpr std::string_view kDamagedStoreCause = "the store was damaged; ";
-
 std::filesystem::path damaged_store_file(const Folder& folder, std::int64_t period, int copy = 1) {
   return folder.path / fmt::format("damaged-{:010}{}.db", period, copy == 1 ? "" : fmt::format(".{}", copy));
 }
@@ -91,10 +88,6 @@ std::optional<DamagedStore> take_up_known_damage(const Folder& folder, Host& hos
   DamagedStore damaged = resume_from_damaged(*kept, folder, host, tail, registry);
   damaged.resumption.discontinuity = cause_naming(*kept);
   return damaged;
-}
-
-bool follows_damaged_store(const Seal& seal) {
-  return seal.extensions.discontinuity && seal.extensions.discontinuity->starts_with(kDamagedStoreCause);
 }
 
 void mark_store_as_damaged(const Folder& folder, Host& host, const SqliteError& damage) {

@@ -22,9 +22,6 @@ DamagedStore set_aside_damaged_store(const Folder& folder, Host& host, std::int6
 std::optional<DamagedStore> take_up_known_damage(const Folder& folder, Host& host, std::int64_t period,
                                                  TailFile& tail, const sign::Registry& registry);
 
-// Whether this is the first seal of a store that took the place of a damaged one.
-bool follows_damaged_store(const Seal& seal);
-
 // For damage that only a write has met: has the next start set the store aside. Throws Error, which says so.
 [[noreturn]] void mark_store_as_damaged(const Folder& folder, Host& host, const SqliteError& damage);
 

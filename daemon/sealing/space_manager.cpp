@@ -96,14 +96,14 @@ void SpaceManager::write_and_checkpoint(const std::function<void()>& work) {
   tend();
 }
 
-bool SpaceManager::prune_some(std::int64_t before) {
+bool SpaceManager::prune_some(PruneLimit limit) {
   const SpaceBudget space = measure();
   if (!space.wal_can_take(2 * space.largest_batch()) &&
       !empty_wal(space, kPatienceForRoom, WalFile::kTruncate)) {
     fail_for_reader(space);
   }
   bool has_pruned = false;
-  write([&] { has_pruned = ratchetlog::prune_some(sealer_.store(), before, space.largest_batch() / 4); });
+  write([&] { has_pruned = ratchetlog::prune_some(sealer_.store(), limit, space.largest_batch() / 4); });
   tend();
   return has_pruned;
 }

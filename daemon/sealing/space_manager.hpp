@@ -9,6 +9,7 @@
 #include "daemon/sealing/disk_reserve.hpp"
 #include "daemon/sealing/sealer.hpp"
 #include "daemon/sealing/space_budget.hpp"
+#include "schema/store/removal.hpp"
 
 namespace ratchetlog {
 
@@ -31,7 +32,7 @@ class SpaceManager {
   void write_and_checkpoint(const std::function<void()>& work);
 
   // One step of the prune that the log has announced. False if nothing was left.
-  bool prune_some(std::int64_t before);
+  bool prune_some(PruneLimit limit);
 
   // An archive on this disk failed with this much free, or with nothing, none did. Until the next attempt,
   // paused intake leaves alone any room that is added.

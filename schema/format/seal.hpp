@@ -55,6 +55,9 @@ struct Extensions {
   [[nodiscard]] bool understood() const;
 };
 
+// How the cause of a discontinuity begins after a damaged store. It is signed, so it must never change.
+inline constexpr std::string_view kDamagedStoreCause = "the store was damaged; ";
+
 struct Seal {
   static constexpr std::int64_t kMaxCount = 65536;
   static constexpr std::size_t kMaxBytes = 64 << 20;  // Of `raw`, `peer` and `sd` in a batch.
@@ -92,6 +95,8 @@ struct Seal {
 
   bool closes() const { return kind == SealKind::kClosing; }
   bool stops() const { return closes() && !deadline; }
+  // Whether it is the first seal of a store that was begun in place of a damaged one.
+  bool follows_damaged_store() const { return extensions.discontinuity.value_or("").starts_with(kDamagedStoreCause); }
   std::int64_t end_seq() const { return first_seq + count; }
   std::int64_t next_period() const { return closes() ? period + 1 : period; }
 

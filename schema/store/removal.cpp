@@ -23,19 +23,18 @@ struct BatchToPrune {
 };
 
 // As many as one step may remove, from the seal `first` on.
-std::vector<BatchToPrune> oldest_batches(Database& database, std::int64_t first, std::int64_t before) {
+std::vector<BatchToPrune> oldest_batches(Database& database, std::int64_t first, PruneLimit limit) {
   std::vector<BatchToPrune> batches;
   Statement select(database,
-                   "SELECT number, period, first_seq, count FROM seals WHERE number >= ? ORDER BY number");
-  select.bind(first);
+                   "SELECT number, first_seq, count FROM seals WHERE number BETWEEN ? AND ? ORDER BY number");
+  select.bind(first).bind(limit.seal);
   std::int64_t records = 0;
   for (int step = 0; step < kSealsPerStep && records <= kRecordsPerStep && select.step(); ++step) {
     Row row(select);
     const std::int64_t number = row.integer();
-    if (row.integer() >= before) break;
     const std::int64_t first_seq = row.integer(0, kMaxOrdinal);
     const std::int64_t count = row.integer(0, Seal::kMaxCount);
-    if (count > 0) batches.push_back({number, first_seq + count - 1});
+    if (count > 0) batches.push_back({number, std::min(first_seq + count, limit.end_seq) - 1});
     records += count;
   }
   return batches;
@@ -53,13 +52,14 @@ void require_genuine_order(const Redaction& order, const PublicKeyFile& key) {
 
 }  // namespace
 
-bool prune_some(StoreWriter& store, std::int64_t before, std::uint64_t enough_bytes) {
+bool prune_some(StoreWriter& store, PruneLimit limit, std::uint64_t enough_bytes) {
   const auto oldest_record = store.queries().first_seq();
   const auto first = oldest_record ? store.queries().seal_reaching(*oldest_record) : std::nullopt;
   if (!first) return false;
-  const std::vector<BatchToPrune> batches = oldest_batches(store.database(), *first, before);
+  const std::vector<BatchToPrune> batches = oldest_batches(store.database(), *first, limit);
   if (batches.empty()) return false;
 
+  bool has_removed_a_seal = false;
   store.transact([&] {
     Statement remove_redactions(store.database(), "DELETE FROM redactions WHERE rowid <= ?");
     Statement remove_seal(store.database(), "DELETE FROM seals WHERE kind != 'closing' AND rowid = ?");
@@ -70,11 +70,21 @@ bool prune_some(StoreWriter& store, std::int64_t before, std::uint64_t enough_by
       store.remove_records({.last = batch.last_seq});
       remove_redactions.bind(batch.last_seq).run();
       remove_seal.bind(batch.seal).run();
+      has_removed_a_seal = has_removed_a_seal || sqlite3_changes(store.database().get()) > 0;
       in_seals += kBytesPerSeal;
       if (std::max(store.size().reusable + in_seals, reusable) - reusable >= enough_bytes) break;
     }
   });
-  return true;
+  return has_removed_a_seal;
+}
+
+void remove_ordinary_seals(StoreWriter& store, RowSpan numbers) {
+  store.transact([&] {
+    Statement(store.database(), "DELETE FROM seals WHERE kind != 'closing' AND rowid BETWEEN ? AND ?")
+        .bind(numbers.first)
+        .bind(numbers.last)
+        .run();
+  });
 }
 
 bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key,

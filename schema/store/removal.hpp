@@ -5,11 +5,20 @@
 
 namespace ratchetlog {
 
-// Removes the oldest batches, a few in one transaction, while they are of periods before `before`.
+// Where a prune ends. It must come from an authentic closing seal, as the rows before that may be damaged.
+struct PruneLimit {
+  std::int64_t seal;
+  std::int64_t end_seq;
+};
+
+// Removes the oldest batches, a few in one transaction, up to the limit.
 // Requires a durable seal that announces this. False if there was none left.
 // What is removed is zeroed by way of the WAL, so it stops at the batch that brings that to `enough_bytes`.
-[[nodiscard]] bool prune_some(StoreWriter& store, std::int64_t before,
+[[nodiscard]] bool prune_some(StoreWriter& store, PruneLimit limit,
                               std::uint64_t enough_bytes = UINT64_MAX);
+
+// Removes the ordinary seals among these, which prune_some() misses if their records were gone.
+void remove_ordinary_seals(StoreWriter& store, RowSpan numbers);
 
 // Puts the order in the record's place. False if that had been done already. Throws Error, and changes
 // nothing, unless `key` pins the officer who signed it, for this very record. `before_erasing` runs once that

@@ -59,6 +59,7 @@ def assert_logs_on(log, *keys, shows=True):
     assert (finding["kind"], kept.name in finding["message"]) == ("discontinuity", True)
     accept = ["--accept", finding["message"].split()[-1], *keys]
     assert log.verify("--partial", *accept)["verdict"] == "intact"
+    assert log.verify(*accept)["verdict"] == "intact"
 
     # The damage stays a finding, but nothing accuses the daemon of signing twice.
     kinds = {each["kind"] for each in log.verify(kept, *accept)["findings"]}

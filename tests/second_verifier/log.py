@@ -87,6 +87,10 @@ def check_ends(held: dict[Store, list[Seal]], last: Seal, keyring: Keyring) -> N
     ends = [own[-1] for store, own in held.items() if store.opens(own[-1].tail)]
     require(any(end.hash == last.hash for end in ends), "the end is not proven")
     require(len(ends) == sum(store.claims_end for store in held), "a store's own end is not proven")
+    for store, own in held.items():
+        is_new = own[0].extensions.get(DISCONTINUITY, b"").startswith(b"the store was damaged; ")
+        if store.claims_end and not is_new and own[0].number > 0:
+            require(own[0].period == 0 < own[-1].pruned_before, "a store's own beginning is missing")
     require(all(key.first_period <= last.period for key in keyring.handed), "the log ends before a key")
 
 

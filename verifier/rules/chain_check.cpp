@@ -130,7 +130,11 @@ void ChainCheck::check_link(const SealGroup& group, Link link) {
       link == Link::kDiscontinuity ||
       (signer.is_fresh() && seal.period == signer.first_period() && seal.period == position_.period + 1);
   const bool is_pruned = (!unclosed || may_be_unclosed) && seal.period < prunes_.claimed_before();
-  const bool starts_slice = is_first && request_.partial && absent;
+  const bool starts_new_store = is_first && seal.follows_damaged_store() && request_.accepted.contains(group.hash());
+  const bool starts_slice = is_first && (request_.partial || starts_new_store) && absent;
+  if (starts_new_store && absent) {
+    report_.notes.push_back(fmt::format("The log before seal {} is in a damaged store, which was not given.", seal.number));
+  }
   if (is_first) report_.starts_at_beginning = !unclosed && (!absent || is_pruned);
   if (link != Link::kUnbroken) tree_.reset();
   if (unclosed) deadline_is_known_ = false;

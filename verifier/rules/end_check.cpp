@@ -37,14 +37,23 @@ Finding unproven_end(const char* subject, const Seal& last, const std::string& a
 
 }  // namespace
 
-std::int64_t next_claimed_end(const std::vector<Exhibit*>& exhibits, std::int64_t number) {
-  std::int64_t next = kMaxOrdinal;
+std::set<std::int64_t> seals_at_ends(const std::vector<Exhibit*>& exhibits) {
+  const auto end_of = [](const Exhibit* each) { return each->end().newest_seal ? each->end().newest_seal->seal.number : -1; };
+  Exhibit& longest = **std::ranges::max_element(exhibits, {}, end_of);
+  const auto contradicts_longest = [&](const Seal& seal) {
+    const auto row = longest.evidence().read([&](StoreQueries& store) { return store.seal(seal.number); });
+    return row && (row->seal.previous != seal.previous || row->seal.tail != seal.tail);
+  };
+  // Each stop reads every store, which with thousands of archives would take longer than a whole check.
+  const bool stops_at_all = exhibits.size() <= OpenStores::kUsualLimit;
+  std::set<std::int64_t> stops;
   for (const Exhibit* exhibit : exhibits) {
-    const auto& newest = exhibit->end().newest_seal;
-    if (exhibit->claims_end() && newest && newest->seal.number > number)
-      next = std::min(next, newest->seal.number);
+    const std::int64_t end = end_of(exhibit);
+    if (exhibit == &longest || end < 0 || end >= kMaxOrdinal) continue;
+    if (stops_at_all || exhibit->claims_end() || contradicts_longest(exhibit->end().newest_seal->seal))
+      stops.insert({end, end + 1});
   }
-  return next;
+  return stops;
 }
 
 void check_ends(const std::vector<Exhibit*>& exhibits, const Seal& last, bool matters, const Request& request,

@@ -2,12 +2,15 @@
 // snapshot proves its own end, and says nothing of what the live store held this morning.
 #pragma once
 
+#include <set>
+
 #include "verifier/rules/exhibit.hpp"
 
 namespace ratchetlog {
 
-// The number of the next seal after `number` with which a store claims to end. A walk must not leap past it.
-std::int64_t next_claimed_end(const std::vector<Exhibit*>& exhibits, std::int64_t number);
+// The seals that a walk must not leap over: where a store claims to end, and where stores that have forked would
+// show it.
+std::set<std::int64_t> seals_at_ends(const std::vector<Exhibit*>& exhibits);
 
 // `last` is the last authentic seal of all. An end that is not proven is a finding only if `matters`.
 void check_ends(const std::vector<Exhibit*>& exhibits, const Seal& last, bool matters, const Request& request,

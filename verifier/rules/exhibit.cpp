@@ -26,7 +26,10 @@ Exhibit::Exhibit(const std::filesystem::path& path, bool one_of_many, Findings& 
       readable_(evidence_.schema().tables_readable),
       is_daemons_store_(looks_like_daemons_store(path)) {
   for (const std::string& fault : evidence_.schema().faults) report({Fault::kSchema, "the file " + fault});
-  if (readable_) end_ = evidence_.read_end();
+  if (!readable_) return;
+  end_ = evidence_.read_end();
+  const auto first = evidence_.read([](StoreQueries& store) { return store.oldest_seal(); });
+  follows_damaged_store_ = first && first->seal.follows_damaged_store();
 }
 
 void Exhibit::report(Finding finding) {

@@ -22,6 +22,9 @@ class Exhibit {
   // archive and a mirror say no such thing.
   bool claims_end() const { return is_daemons_store_ || end_.tail.has_value(); }
 
+  // Such a store has the log's beginning too, unless it was begun in place of one that was damaged.
+  bool claims_beginning() const { return claims_end() && !follows_damaged_store_; }
+
   // What its last seal claims, which is unproven until the walk gets there.
   std::int64_t pruned_before() const;
 
@@ -44,6 +47,7 @@ class Exhibit {
   Findings& findings_;
   bool readable_;
   bool is_daemons_store_;
+  bool follows_damaged_store_ = false;
   StoreEnd end_;
 };
 

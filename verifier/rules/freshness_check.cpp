@@ -66,6 +66,13 @@ void FreshnessCheck::add(const SealGroup& group) {
   if (std::ranges::any_of(keys_, has_taken_over))
     chain_.report_misuse(Fault::kFork, "signed by the old key, after a fresh one had taken over", seal);
   last_hash_ = group.hash();
+  reached_ = ChainPosition::after(seal, group.hash());
+}
+
+// Whether `known` can be one of the seals that are absent before `seal`. A closing seal is never pruned.
+bool FreshnessCheck::may_lie_before(const Seal& known, const Seal& seal) const {
+  return known.first_seq >= reached_.seq && known.period >= reached_.period && known.end_seq() <= seal.first_seq &&
+         known.next_period() <= seal.period;
 }
 
 // `group` has the checkpoint's seal number, or else the first after it that the stores hold.
@@ -80,7 +87,7 @@ void FreshnessCheck::compare(const Checkpoint& checkpoint, const SealGroup& grou
   const bool fits = is_same_seal ? hash == group.hash()
                     : is_comparable
                         ? is_honest(link_between(ChainPosition::after(known, hash), seal, group.key->file()))
-                        : known.end_seq() <= seal.first_seq && known.period <= seal.period;
+                        : may_lie_before(known, seal);
   const bool was_given = std::ranges::any_of(
       request_.checkpoints, [&](const Checkpoint& given) { return given.signature == checkpoint.signature; });
   if (!fits) {

@@ -30,6 +30,7 @@ class FreshnessCheck {
 
  private:
   void compare(const Checkpoint& checkpoint, const SealGroup& group);
+  bool may_lie_before(const Seal& known, const Seal& seal) const;
   void check_time(const Seal& last);
   void check_later_checkpoints(const SealGroup& last);
   void check_later_keys(const Seal& last);
@@ -45,6 +46,7 @@ class FreshnessCheck {
   Micros horizon_ = request_.present() + kClockTolerance;
   std::optional<Micros> last_believable_time_;
   std::optional<Digest> last_hash_;
+  ChainPosition reached_;
 };
 
 }  // namespace ratchetlog

@@ -28,8 +28,16 @@ void HoleCheck::add(const Seal& seal, bool is_pruned) {
     const bool starts_slice = !has_seen_a_seal_ && request_.partial;
     if (is_pruned || starts_slice || seal.extensions.discontinuity) require_since(hole, seal.period);
     if (is_pruned && seal.number > before_.number) list(hole);
+  } else if (seal.extensions.discontinuity && seal.period > before_.period && request_.records_since &&
+             seal.sealed_at >= *request_.records_since) {
+    // A store that was lost or put back uses its record numbers again.
+    report_.findings.add({.fault = Fault::kMissing,
+                          .why = fmt::format("{}: lost with a store, and not known to be older than {}",
+                                             describe("period", {before_.period, seal.period - 1}),
+                                             format_for_people(*request_.records_since)),
+                          .period = before_.period});
   }
-  before_ = {seal.number + 1, seal.end_seq(), seal.sealed_at,
+  before_ = {seal.number + 1, seal.end_seq(), seal.next_period(), seal.sealed_at,
              seal.closes() ? seal.deadline : before_.deadline};
   has_seen_a_seal_ = true;
   has_seen_records_ = has_seen_records_ || !seal.closes();

@@ -15,7 +15,7 @@ class HoleCheck {
   void add(const Seal& seal, bool is_pruned);
 
   // The next seal to be added is this one, and what lies before it is of no interest.
-  void leap_to(const Seal& seal) { before_ = {seal.number, seal.first_seq, seal.sealed_at}; }
+  void leap_to(const Seal& seal) { before_ = {seal.number, seal.first_seq, seal.period, seal.sealed_at}; }
 
   // A prune took this batch while the walk was on its way to it.
   void add_pruned_meanwhile(const Seal& seal);
@@ -25,6 +25,7 @@ class HoleCheck {
   struct Place {
     std::int64_t number = 0;
     std::int64_t seq = 0;
+    std::int64_t period = 0;
     std::optional<Micros> time;
     std::optional<Micros> deadline;
   };

@@ -39,6 +39,10 @@ void PruneCheck::add(const SealGroup& group) {
 
 void PruneCheck::date_periods(const SealGroup& group) {
   const Seal& seal = group.seal();
+  // Or a thief could backdate his periods, and prune the place where a checkpoint would contradict them.
+  for (const Checkpoint& given : request_.checkpoints) {
+    if (given.seal.period == seal.period && seal.period < claimed_before_) dating_.add(given.seal.sealed_at);
+  }
   if (request_.accepted.contains(group.hash()) &&
       can_vouch_for_time(seal.sealed_at, seal.extensions.discontinuity.has_value())) {
     dating_.restart_at(seal.sealed_at);

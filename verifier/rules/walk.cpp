@@ -64,7 +64,9 @@ class Walk {
     const Seal& last = last_->seal();
     const bool awaits_accepted_seal = !unseen_.empty() && prunes_.claimed_before() > 0;
     if (awaits_accepted_seal || !reasons_.is_not_between(last, last)) return std::nullopt;
-    const std::int64_t next_end = next_claimed_end(work_.exhibits, last.number);
+    if (!ends_) ends_ = seals_at_ends(work_.exhibits);
+    const auto stop = ends_->upper_bound(last.number);
+    const std::int64_t next_end = stop != ends_->end() ? *stop : kMaxOrdinal;
     const auto may_reach = [&](const Seal& seal) {
       return reasons_.is_not_between(last, seal) && seal.number <= next_end &&
              freshness_.may_leap(last, seal) && prunes_.may_leap(last, seal) &&
@@ -115,7 +117,7 @@ class Walk {
     for (Exhibit* exhibit : work_.exhibits) {
       const auto& newest = exhibit->end().newest_seal;
       const bool spans_it =
-          newest && newest->seal.number > seal.number && inventories_.at(exhibit).has_held_a_seal();
+          newest && newest->seal.number > seal.number && ((request_.must_reach_present() && exhibit->claims_beginning()) || inventories_.at(exhibit).has_held_a_seal());
       if (!spans_it || std::ranges::count(group.copies, exhibit, &SealCopy::exhibit) > 0) continue;
       if (!is_pruned(seal)) prunes_.catch_up();
       if (!seal.closes() && is_pruned(seal)) continue;
@@ -258,6 +260,7 @@ class Walk {
   std::optional<SealGroup> last_;
   std::int64_t next_number_ = 0;
   const Scope reasons_ = reasons_to_leap();
+  std::optional<std::set<std::int64_t>> ends_;
   bool has_leapt_ = false;
 };
 

@@ -150,4 +150,43 @@ TEST_CASE("the old key may sign nothing after the seal that a fresh key follows"
   CHECK(log.check(asked).has(Fault::kFork));
 }
 
+TEST_CASE("a search sees a fork against a copy that claims no end") {
+  const ForkedLog log(GENERATE(Layout::kRows, Layout::kPacked), 12);
+  REQUIRE(log.export_slice("honest.db", "").exit_code == 0);
+  Request asked = log.asking_of({log.thief->folder.store(), log.scratch / "honest.db"});
+  asked.scope.seqs.first = log.thief->checkpoint().seal.end_seq() - 3;
+  CHECK(log.check(asked).has(Fault::kFork));
+  CHECK(log.check(asked).messages(Trust::kSuspect).size() == 2);
+}
+
+TEST_CASE("pruning the place of a checkpoint does not get a thief past it") {
+  LongLog log(GENERATE(Layout::kRows, Layout::kPacked));
+  log.live(1);
+  log.stop();
+  LongLog thief(log, log.image());
+  log.wait(kDay);
+  log.live(1);
+  const bool is_closing = GENERATE(false, true);
+  if (!is_closing) {
+    log.send_two();
+    log.send_two();
+  }
+  Request asked = log.asking_of({thief.folder.store()});
+  asked.checkpoints = {log.checkpoint()};
+
+  // His periods are dated a day earlier, and the checkpoint's has many more seals.
+  thief.start();
+  if (!is_closing) thief.live(1);
+  for (int batch = 0; batch < 10; ++batch) thief.send_two();
+  thief.live(4);
+  thief.prune();
+  CHECK(log.check(asked).has(is_closing ? Fault::kFork : Fault::kBadPrune));
+
+  log.live(4);
+  log.prune();
+  asked.stores = {log.folder.store()};
+  asked.now = log.host.wall();
+  CHECK(log.check(asked).outcome() == "intact");
+}
+
 }  // namespace ratchetlog::test

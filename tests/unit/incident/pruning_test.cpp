@@ -150,4 +150,32 @@ TEST_CASE("a prune during a check is judged by the clock as it is then") {
   CHECK_FALSE(following.report().holes.empty());
 }
 
+TEST_CASE("a damaged seal cannot widen a prune") {
+  LongLog log(GENERATE(Layout::kRows, Layout::kPacked));
+  log.live(6);
+  log.stop();
+  const std::vector<SeenEntry> before = log.check().entries;
+  const bool has_archive = GENERATE(false, true);
+  log.sql(GENERATE("UPDATE seals SET count = count + 4096 WHERE number = 5",
+                   "UPDATE seals SET first_seq = first_seq + 4096 WHERE kind = 'closing' AND period = 4",
+                   "UPDATE seals SET period = 0 WHERE period = 5 AND kind = 'messages'"));
+  if (!has_archive) log.order.config.archive.reset();
+  log.order.keeps_damage = has_archive;
+  log.start();
+  REQUIRE_FALSE(log.prune().done.empty());
+  const std::string kept = fmt::format("SELECT min(rowid) FROM {}", is_packed(log.folder.store()) ? "blocks" : "records");
+  CHECK(log.number(kept) <= std::ranges::find(before, 5, &SeenEntry::period)->seq);
+
+  log.live(4);
+  CHECK_FALSE(log.prune().done.empty());
+}
+
+TEST_CASE("a seal whose records are gone is pruned with the rest") {
+  LongLog log(GENERATE(Layout::kRows, Layout::kPacked));
+  log.sql(fmt::format("DELETE FROM {}", is_packed(log.folder.store()) ? "blocks" : "records"));
+  require_damage_is_kept(log, Fault::kMissing);
+  require_pruning_goes_on(log);
+  CHECK(log.check().outcome() == "intact");
+}
+
 }  // namespace ratchetlog::test

@@ -180,4 +180,27 @@ TEST_CASE("the verdict does not depend on how many stores may be open") {
   CHECK(log.check(asked).entries == usual.entries);
 }
 
+TEST_CASE("a snapshot does not stand in for the beginning of a store") {
+  LongLog log(GENERATE(Layout::kRows, Layout::kPacked));
+  log.live(1);
+  log.stop();
+  const Paths both{log.folder.store(), log.snapshot("snapshot.db")};
+  remove_seals(log.folder.store(), "number = 0");
+  CHECK(log.check_all(both).outcome() == "missing 0-0");
+}
+
+TEST_CASE("--records-since does not excuse what was lost with a store") {
+  LongLog log(GENERATE(Layout::kRows, Layout::kPacked));
+  log.live(2);
+  log.stop();
+  for (const auto& file : {log.folder.store(), log.folder.wal()}) std::filesystem::remove(file);
+  log.live(1);
+  Request asked = log.request();
+  asked.accepted = {TestLog::hash_to_accept(log.check())};
+  asked.records_since = log.host.wall() - kMinute;
+  CHECK(log.check(asked).outcome() == "intact");
+  asked.records_since = log.host.wall() - 2 * kHour;
+  CHECK(log.check(asked).outcome() == "missing");
+}
+
 }  // namespace ratchetlog::test

@@ -217,8 +217,10 @@ TEST_CASE("a log verifies between the steps of a prune, and after a crash there"
   log.wait(kMinute);
   log.sealer->announce_prune(3);
   log.pacer->close_period();
+  const PruneLimit limit{log.number("SELECT max(number) FROM seals WHERE period = 2"),
+                         log.number("SELECT max(first_seq) FROM seals WHERE period = 2")};
   int steps = 0;
-  for (; prune_some(log.sealer->store(), 3); ++steps) {
+  for (; prune_some(log.sealer->store(), limit); ++steps) {
     log.crash();
     log.start();
     CHECK(log.check().outcome() == "intact");
@@ -287,7 +289,7 @@ TEST_CASE_METHOD(AgedLog, "what does not verify is neither archived nor pruned")
   sql(GENERATE("UPDATE records SET priority = 0 WHERE seq = 6",
                "UPDATE seals SET signature = zeroblob(64) WHERE number = 5",
                "DELETE FROM seals WHERE number = 5",
-               "UPDATE seals SET sealed_at = sealed_at - 5 WHERE kind = 'closing' AND number < 30"));
+               "UPDATE seals SET sealed_at = sealed_at - 5 WHERE kind = 'closing' AND number < 12"));
   start();
   CHECK_THROWS_WITH(prune(true), mentions("nothing is archived or pruned"));
   CHECK(std::filesystem::is_empty(*order.config.archive));
