@@ -1,5 +1,8 @@
-"""Checks that includes point one way, and that no two types share a name."""
+"""Checks that includes point one way, that no folders include each other in a circle, and that no two types
+share a name."""
 
+import graphlib
+import itertools
 import re
 import subprocess
 import sys
@@ -7,19 +10,54 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+# What the files below a folder may include from the rest of the project. The longest match counts.
 MAY_INCLUDE = {
-    "libsign": {"libsign"},
-    "schema": {"schema"},
-    "daemon": {"daemon", "schema", "verifier/rules"},
-    "verifier": {"verifier", "schema"},
+    "libsign": ["libsign"],
+    "schema": ["schema"],
+    "schema/base": ["schema/base"],
+    "schema/log": ["schema/base", "schema/log"],
+    "verifier": ["schema", "verifier"],
+    "verifier/rules": ["schema/base", "schema/log", "schema/store", "verifier/rules"],
+    "daemon": ["schema", "verifier/rules", "daemon"],
 }
+TOP_FOLDERS = ("libsign", "schema", "verifier", "daemon", "tests")
+
+
+def includes(source: Path) -> list[Path]:
+    names = map(Path, re.findall(r'^#include "(.*)"', source.read_text(), re.MULTILINE))
+    return [name for name in names if name.parts[0] in TOP_FOLDERS]
 
 
 def wrong_includes(source: Path) -> Iterator[str]:
-    allowed = MAY_INCLUDE.get(source.parts[0])
-    for part, folder in re.findall(r'^#include "(\w+)/(\w+)', source.read_text(), re.MULTILINE):
-        if allowed and part in {*MAY_INCLUDE, "tests"} - allowed and f"{part}/{folder}" not in allowed:
-            yield f"{source}: {source.parts[0]} must not include from {part}"
+    layer = next((str(folder) for folder in source.parents if str(folder) in MAY_INCLUDE), None)
+    for included in includes(source) if layer else []:
+        if layer and not any(included.is_relative_to(folder) for folder in MAY_INCLUDE[layer]):
+            yield f"{source}: {layer} must not include {included}"
+
+
+def parting(source: Path, included: Path) -> tuple[Path, Path]:
+    """The folders in which the two paths part. A folder's own files count as one more folder inside it."""
+    ours, theirs = source.parent.parts, included.parent.parts
+    depth = len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))))
+    return Path(*ours[: depth + 1]), Path(*theirs[: depth + 1])
+
+
+def circles(sources: list[Path]) -> Iterator[str]:
+    """Each is given with one include for each of its links."""
+    links: dict[Path, dict[Path, str]] = defaultdict(dict)
+    for source in sources:
+        for included in includes(source):
+            ours, theirs = parting(source, included)
+            if ours != theirs:
+                links[ours].setdefault(theirs, f"{source} includes {included}")
+    while True:
+        try:
+            graphlib.TopologicalSorter(links).prepare()
+            return
+        except graphlib.CycleError as error:
+            folders = error.args[1][::-1]
+            causes = [links[ours].pop(theirs) for ours, theirs in itertools.pairwise(folders)]
+            yield "\n  ".join([f"a circle: {' -> '.join(map(str, folders))}", *causes])
 
 
 def types_with_linkage(source: Path) -> Iterator[str]:
@@ -40,6 +78,7 @@ def main() -> int:
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.cpp", "*.hpp"]
     sources = [Path(name) for name in subprocess.check_output(listing, text=True).splitlines()]
     faults = [fault for source in sources for fault in wrong_includes(source)]
+    faults += circles(sources)
     homes = defaultdict(list)
     for source in sources:
         for name in types_with_linkage(source):

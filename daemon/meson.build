@@ -1,14 +1,13 @@
-libuv = dependency('libuv')
-
-subdir('syslog')
+# Each part needs only those before it.
+subdir('parse')
 subdir('config')
-subdir('input')
-subdir('import')
-subdir('sealing')
+subdir('net')
+subdir('seal')
 
-# From the inbox to the store, the control socket and small files: what every duty builds on.
+# From a received record to the store, the control socket and small files: what every subsystem builds on.
+pipeline_needs = [net, seal]
 pipeline = declare_dependency(
-  dependencies: [input, sealing],
+  dependencies: pipeline_needs,
   link_with: static_library(
     'pipeline',
     'control/client.cpp',
@@ -16,28 +15,66 @@ pipeline = declare_dependency(
     'control/server.cpp',
     'files/note_file.cpp',
     'files/whole_file.cpp',
-    'service/batcher.cpp',
-    'service/doorbell.cpp',
-    'service/heap_keeper.cpp',
-    'service/loss_ledger.cpp',
-    'service/sealing_thread.cpp',
-    dependencies: [input, sealing],
+    'metrics/endpoint.cpp',
+    'metrics/page.cpp',
+    'pipeline/batcher.cpp',
+    'pipeline/heap_keeper.cpp',
+    'pipeline/loss_ledger.cpp',
+    'pipeline/sealing_thread.cpp',
+    dependencies: pipeline_needs,
   ),
 )
 
-subdir('metrics')
-subdir('devices')
+subdir('input')
+subdir('mirror')
+subdir('output/publish')
 subdir('kafka')
-subdir('publish')
 subdir('retention')
+subdir('devices')
 subdir('service')
 
+commands_needs = [service]
+commands = declare_dependency(
+  dependencies: commands_needs,
+  link_with: static_library(
+    'commands',
+    'cli/first_start.cpp',
+    'cli/import_command.cpp',
+    'cli/key_commands.cpp',
+    'cli/with_daemon.cpp',
+    dependencies: commands_needs,
+  ),
+)
+
 # Optimised, unlike the other mains: the linker keeps its copies of inline functions for the whole program.
-executable('ratchetlogd', 'main.cpp', dependencies: service, install: true)
+executable('ratchetlogd', 'cli/daemon_main.cpp', dependencies: commands, install: true)
 executable(
   'ratchetlogctl',
-  'ctl/main.cpp',
-  dependencies: service,
+  'cli/control_main.cpp',
+  dependencies: commands,
+  override_options: command_line_options,
+  install: true,
+)
+
+device_client_needs = [schema]
+device_client = declare_dependency(
+  dependencies: device_client_needs,
+  link_with: static_library(
+    'device_client',
+    'cli/device/commands.cpp',
+    'cli/device/connection.cpp',
+    'cli/device/files.cpp',
+    'cli/device/message.cpp',
+    'cli/device/receipt_box.cpp',
+    'cli/device/request_sender.cpp',
+    'cli/device/state.cpp',
+    dependencies: device_client_needs,
+  ),
+)
+executable(
+  'ratchetlog-device',
+  'cli/device/main.cpp',
+  dependencies: device_client,
   override_options: command_line_options,
   install: true,
 )

@@ -1,64 +1,17 @@
-schema_needs = [libsign, fmt, sodium, sqlite, dependency('libzstd')]
+subdir('base')
+subdir('log')
+subdir('store')
+
+schema_needs = [store]
 schema = declare_dependency(
-  include_directories: project_root,
   dependencies: schema_needs,
   link_with: static_library(
     'schema',
-    'chain/continuity.cpp',
-    'chain/handover.cpp',
-    'chain/key_succession.cpp',
-    'chain/log_key.cpp',
-    'checkpoint/checkpoint.cpp',
-    'file_io.cpp',
-    'folder_listing.cpp',
-    'format/block.cpp',
-    'format/leaf.cpp',
-    'format/public_key.cpp',
-    'format/record.cpp',
-    'format/redaction.cpp',
-    'format/seal.cpp',
-    'format/secret_key.cpp',
-    'format/tail.cpp',
-    'format/version.cpp',
-    'merkle/proof.cpp',
-    'merkle/tree.cpp',
-    'new_file.cpp',
+    'cli/progress_bar.cpp',
     'proof/proof.cpp',
-    'store/evidence.cpp',
-    'store/evidence_connection.cpp',
-    'store/evidence_vfs.cpp',
-    'store/key_paths.cpp',
-    'store/open_stores.cpp',
-    'store/queries.cpp',
-    'store/record_queries.cpp',
-    'store/record_stream.cpp',
-    'store/removal.cpp',
-    'store/rows.cpp',
-    'store/scrub.cpp',
-    'store/schema_check.cpp',
-    'store/sealed_batch.cpp',
-    'store/side_readers.cpp',
-    'store/slice_writer.cpp',
-    'store/sqlite.cpp',
-    'store/store_files.cpp',
-    'store/writer.cpp',
-    'text/armour.cpp',
-    'text/codecs.cpp',
-    'text/escape.cpp',
-    'text/progress_bar.cpp',
-    'text/saved_text.cpp',
-    'time/calendar.cpp',
-    'time/duration.cpp',
-    'time/typed_time.cpp',
-    include_directories: project_root,
+    'wire/parcel.cpp',
+    'wire/parcel_reader.cpp',
+    'wire/piece.cpp',
     dependencies: schema_needs,
   ),
-)
-
-subdir('attest')
-subdir('device')
-
-schema_slice = declare_dependency(
-  dependencies: schema_attest,
-  link_with: static_library('slice', 'slice/copy.cpp', 'slice/verbatim.cpp', dependencies: schema_attest),
 )

@@ -1,44 +1,44 @@
 subdir('rules')
 
+verifier_needs = [rules, schema, json, dependency('libpcre2-8', version: '>=10.34')]
 verifier = declare_dependency(
-  dependencies: [rules, schema_slice],
+  dependencies: verifier_needs,
   link_with: static_library(
     'verifier',
-    'attest/attesters.cpp',
-    'commands.cpp',
-    'options.cpp',
-    'output/entries.cpp',
+    'arbitrate/arbitrate.cpp',
+    'arbitrate/chain_walk.cpp',
+    'arbitrate/device_history.cpp',
+    'arbitrate/ruling.cpp',
+    'arbitrate/ruling_output.cpp',
+    'cli/commands.cpp',
+    'export/export.cpp',
+    'export/selection.cpp',
+    'fleet/fleet.cpp',
+    'fleet/inventory.cpp',
+    'options/attesters.cpp',
+    'options/options.cpp',
     'output/csv.cpp',
+    'output/entries.cpp',
     'output/pager.cpp',
     'output/summary.cpp',
     'output/summary_json.cpp',
-    'archive/export.cpp',
-    'archive/selection.cpp',
     'proof/commands.cpp',
     'query/filter.cpp',
     'query/reading_order.cpp',
     'query/show.cpp',
-    dependencies: [rules, schema_slice, json, dependency('libpcre2-8', version: '>=10.34')],
+    dependencies: verifier_needs,
   ),
 )
 
-subdir('arbitrate')
-subdir('fleet')
 subdir('report')
 
-verifier_commands = [arbitrate, fleet, report]
 verifier_main = declare_dependency(
-  link_whole: static_library(
-    'verifier_main',
-    'main.cpp',
-    dependencies: verifier_commands,
-    override_options: command_line_options,
-  ),
+  link_whole: static_library('verifier_main', 'cli/main.cpp', dependencies: report, override_options: command_line_options),
 )
 
 # The linker keeps the first copy of each inline function, such as std::string's, so main's unoptimised ones go last.
 verifier_program = executable(
   'ratchetlog',
-  dependencies: [verifier.as_link_whole(), rules.as_link_whole(), schema.as_link_whole(), verifier_main, verifier_commands],
+  dependencies: [verifier.as_link_whole(), verifier_main, report],
   install: true,
 )

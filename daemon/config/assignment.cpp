@@ -9,7 +9,7 @@
 #include <optional>
 #include <utility>
 
-#include "schema/time/duration.hpp"
+#include "schema/base/duration.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/error.hpp"
-#include "schema/time/micros.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/micros.hpp"
 
 namespace ratchetlog {
 

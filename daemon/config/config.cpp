@@ -11,8 +11,8 @@
 #include "daemon/config/listener.hpp"
 #include "daemon/config/listener_url.hpp"
 #include "daemon/config/toml.hpp"
-#include "schema/format/record.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/duration.hpp"
+#include "schema/log/format/record.hpp"
 
 namespace ratchetlog {
 namespace {

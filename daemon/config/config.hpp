@@ -12,7 +12,7 @@
 #include "daemon/config/kafka_config.hpp"
 #include "daemon/config/publish_config.hpp"
 #include "daemon/config/retention_config.hpp"
-#include "schema/time/micros.hpp"
+#include "schema/base/micros.hpp"
 
 namespace ratchetlog {
 

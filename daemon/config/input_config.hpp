@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "daemon/config/network.hpp"
-#include "schema/time/micros.hpp"
+#include "schema/base/micros.hpp"
 
 namespace ratchetlog {
 

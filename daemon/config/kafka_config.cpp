@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "daemon/config/config.hpp"
-#include "daemon/syslog/time_zone.hpp"
+#include "daemon/parse/time_zone.hpp"
 
 namespace ratchetlog {
 namespace {

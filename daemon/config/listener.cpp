@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "daemon/config/listener_url.hpp"
-#include "daemon/syslog/time_zone.hpp"
+#include "daemon/parse/time_zone.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -7,7 +7,7 @@
 #include <cctype>
 #include <charconv>
 
-#include "schema/device/wire.hpp"
+#include "schema/log/device/wire.hpp"
 
 namespace ratchetlog {
 namespace {

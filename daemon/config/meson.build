@@ -1,5 +1,6 @@
+config_needs = [parse, dependency('tomlplusplus')]
 config = declare_dependency(
-  dependencies: [schema_attest, syslog],
+  dependencies: config_needs,
   link_with: static_library(
     'config',
     'assignment.cpp',
@@ -11,6 +12,6 @@ config = declare_dependency(
     'publish_config.cpp',
     'retention_config.cpp',
     'toml.cpp',
-    dependencies: [schema_attest, syslog, dependency('tomlplusplus')],
+    dependencies: config_needs,
   ),
 )

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace ratchetlog {
 namespace {

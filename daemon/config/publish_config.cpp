@@ -1,7 +1,7 @@
 #include "daemon/config/config.hpp"
-#include "schema/attest/cosignature.hpp"
-#include "schema/attest/time_stamp.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/duration.hpp"
+#include "schema/log/attest/cosignature.hpp"
+#include "schema/log/attest/time_stamp.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -1,5 +1,5 @@
 #include "daemon/config/config.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/duration.hpp"
 
 namespace ratchetlog {
 

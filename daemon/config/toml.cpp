@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <memory>
 
-#include "schema/file_io.hpp"
-#include "schema/text/saved_text.hpp"
+#include "schema/base/file_io.hpp"
+#include "schema/base/saved_text.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -5,9 +5,9 @@
 #include <array>
 #include <cerrno>
 
-#include "schema/error.hpp"
-#include "schema/file_io.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/duration.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/file_io.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -84,7 +84,7 @@ std::string await_answer(const Descriptor& socket, const Folder& folder, Micros 
     answer.append(block.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
   }
   const Outcome outcome =
-      Outcome::decode(answer).value_or(Outcome{false, "the daemon hung up without an answer"});
+      decode_answer(answer).value_or(Outcome{false, "the daemon hung up without an answer"});
   if (!outcome.ok) throw Error("{}: {}", folder.path.string(), outcome.text);
   return outcome.text;
 }

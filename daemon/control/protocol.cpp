@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 
-#include "schema/error.hpp"
-#include "schema/file_io.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/file_io.hpp"
 
 namespace ratchetlog {
 
-std::optional<Outcome> Outcome::decode(std::string_view answer) {
+std::optional<Outcome> decode_answer(std::string_view answer) {
   if (answer.starts_with("ok ")) return Outcome{true, std::string(answer.substr(3))};
   if (answer.starts_with("error ")) return Outcome{false, std::string(answer.substr(6))};
   return std::nullopt;

@@ -8,19 +8,17 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "daemon/sealing/folder.hpp"
-#include "schema/format/record.hpp"
+#include "daemon/pipeline/outcome.hpp"
+#include "daemon/seal/folder.hpp"
+#include "schema/log/format/record.hpp"
 
 namespace ratchetlog {
 
-// The result of a request, in words for whoever made it.
-struct Outcome {
-  bool ok = true;
-  std::string text;
-
-  std::string encode() const { return (ok ? "ok " : "error ") + text; }
-  static std::optional<Outcome> decode(std::string_view answer);
-};
+// An answer as it goes over the socket.
+inline std::string encode_answer(const Outcome& outcome) {
+  return (outcome.ok ? "ok " : "error ") + outcome.text;
+}
+std::optional<Outcome> decode_answer(std::string_view answer);
 
 // Any answer, even a refusal, shows that the daemon is not stuck.
 inline constexpr std::string_view kPingRequest = "ping";

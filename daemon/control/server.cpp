@@ -3,8 +3,8 @@
 #include <poll.h>
 #include <sys/stat.h>
 
-#include "schema/error.hpp"
-#include "schema/file_io.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/file_io.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -51,7 +51,7 @@ class ControlServer::Session : public std::enable_shared_from_this<Session> {
   bool is_uploading() const { return uploading_; }
 
   void tell(const Outcome& outcome) const {
-    const std::string answer = outcome.encode();
+    const std::string answer = encode_answer(outcome);
     send(socket_.get(), answer.data(), answer.size(), MSG_NOSIGNAL);
   }
 
@@ -63,7 +63,7 @@ class ControlServer::Session : public std::enable_shared_from_this<Session> {
  private:
   void receive() {
     const auto keep_alive = shared_from_this();
-    if (uploading_ && !server_.inbox_.has_room()) return wait_for_room();
+    if (uploading_ && !server_.sink_.has_room()) return wait_for_room();
 
     const std::size_t old_size = received_.size();
     received_.resize(old_size + kControlReadSize);
@@ -76,7 +76,7 @@ class ControlServer::Session : public std::enable_shared_from_this<Session> {
 
   void wait_for_room() {
     watch_.want_input(false);
-    server_.inbox_.when_room([weak = weak_from_this()] {
+    server_.sink_.when_room([weak = weak_from_this()] {
       if (const auto self = weak.lock()) self->watch_.want_input(true);
     });
   }
@@ -96,7 +96,7 @@ class ControlServer::Session : public std::enable_shared_from_this<Session> {
   }
 
   void take_records() {
-    const Micros now = server_.inbox_.now();
+    const Micros now = server_.sink_.now();
     Bytes rest = bytes_of(received_);
     for (;;) {
       ByteReader in(rest);
@@ -109,7 +109,7 @@ class ControlServer::Session : public std::enable_shared_from_this<Session> {
       std::optional<Record> record = decode_uploaded(encoded);
       if (!record) return end({false, "a record is malformed"});
       record->received_at = now;
-      server_.inbox_.deliver(*record);
+      server_.sink_.deliver(*record);
       rest = in.rest();
     }
     received_.erase(0, received_.size() - rest.size());
@@ -130,10 +130,10 @@ class ControlServer::Session : public std::enable_shared_from_this<Session> {
   bool uploading_ = false;
 };
 
-ControlServer::ControlServer(uv_loop_t* loop, const Folder& folder, Inbox& inbox, Handler handler)
+ControlServer::ControlServer(uv_loop_t* loop, const Folder& folder, RecordSink& sink, Handler handler)
     : loop_(loop),
       path_(folder.control_socket()),
-      inbox_(inbox),
+      sink_(sink),
       handler_(std::move(handler)),
       socket_(loop, listen_in(folder), [this](Descriptor client) { admit(std::move(client)); }) {}
 

@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "daemon/control/protocol.hpp"
-#include "daemon/input/inbox.hpp"
-#include "daemon/input/loop/listening_socket.hpp"
+#include "daemon/net/listening_socket.hpp"
+#include "daemon/pipeline/record_sink.hpp"
 
 namespace ratchetlog {
 
@@ -17,7 +17,7 @@ class ControlServer {
       std::function<void(std::string_view request, const std::function<void(const Outcome&)>& answer)>;
 
   // Requires the folder's lock, as it replaces a socket that a crash left. Throws Error.
-  ControlServer(uv_loop_t* loop, const Folder& folder, Inbox& inbox, Handler handler);
+  ControlServer(uv_loop_t* loop, const Folder& folder, RecordSink& sink, Handler handler);
   ~ControlServer();
 
   void end_uploads(const Outcome& outcome);
@@ -29,7 +29,7 @@ class ControlServer {
 
   uv_loop_t* loop_;
   std::filesystem::path path_;
-  Inbox& inbox_;
+  RecordSink& sink_;
   Handler handler_;
   input::ListeningSocket socket_;
   std::list<std::shared_ptr<Session>> sessions_;

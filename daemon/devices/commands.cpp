@@ -4,10 +4,10 @@
 
 #include "daemon/control/client.hpp"
 #include "daemon/devices/registrar.hpp"
-#include "schema/text/codecs.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/text/json_values.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/base/json_values.hpp"
 
 namespace ratchetlog {
 namespace {

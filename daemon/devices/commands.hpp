@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "daemon/sealing/folder.hpp"
-#include "schema/device/enrolment.hpp"
+#include "daemon/seal/folder.hpp"
+#include "schema/log/device/enrolment.hpp"
 
 namespace ratchetlog {
 

@@ -14,7 +14,7 @@ constexpr std::int64_t kSealsBetweenSaves = 4096;
 
 }  // namespace
 
-DeviceLedger::DeviceLedger(const DutyContext& context, Sealer& sealer)
+DeviceLedger::DeviceLedger(const SubsystemContext& context, Sealer& sealer)
     : context_(context),
       log_(sealer.signer().public_key().log()),
       position_{sealer.head().next.number},

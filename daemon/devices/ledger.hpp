@@ -4,14 +4,14 @@
 #pragma once
 
 #include "daemon/devices/log_scan.hpp"
-#include "daemon/service/duty.hpp"
+#include "daemon/subsystem/subsystem.hpp"
 
 namespace ratchetlog {
 
 class DeviceLedger {
  public:
   // Costs nothing for a log that never had a device.
-  DeviceLedger(const DutyContext& context, Sealer& sealer);
+  DeviceLedger(const SubsystemContext& context, Sealer& sealer);
 
   const Digest& log() const { return log_; }
   const Roster& roster() const { return roster_; }
@@ -33,7 +33,7 @@ class DeviceLedger {
   void save_if_due();
   void hold_from(std::optional<std::int64_t> seal);
 
-  const DutyContext& context_;
+  const SubsystemContext& context_;
   const Digest log_;
   Roster roster_;
   ScanPosition position_;

@@ -1,7 +1,7 @@
 #include "daemon/devices/log_scan.hpp"
 
-#include "schema/format/events.hpp"
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/log/format/events.hpp"
 
 namespace ratchetlog {
 namespace {

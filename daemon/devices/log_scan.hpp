@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/devices/roster.hpp"
-#include "daemon/sealing/sealer.hpp"
+#include "daemon/seal/sealer.hpp"
 
 namespace ratchetlog {
 

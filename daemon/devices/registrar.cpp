@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "schema/device/enrolment.hpp"
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/log/device/enrolment.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -16,7 +16,7 @@ std::string_view cause_of_refusal(ReplyStatus status) {
 
 }  // namespace
 
-RequestHandler::Judgement RequestHandler::take(const DeviceRequest& request, input::Reception& reception,
+RequestHandler::Judgement RequestHandler::take(const DeviceRequest& request, input::ListenerPolicy& policy,
                                                std::string_view peer, Respond respond) {
   using sign::assisted::Standing;
   const Device* device = ledger_.roster().find(request.client.first_key);
@@ -43,7 +43,7 @@ RequestHandler::Judgement RequestHandler::take(const DeviceRequest& request, inp
   }
   if (device->revoked) return refuse(ReplyStatus::kRevoked);
   if (standing == Standing::kNext) {
-    accept(*device, request, reception, peer, std::move(respond));
+    accept(*device, request, policy, peer, std::move(respond));
     return {true};
   }
   if (standing == Standing::kStale) return refuse(ReplyStatus::kStale);
@@ -53,14 +53,14 @@ RequestHandler::Judgement RequestHandler::take(const DeviceRequest& request, inp
   if (stopped_ || device->reused == request.counter || !conflicts_in_flight_.insert(device->id).second)
     return refuse(ReplyStatus::kConflict);
   refusal.status = ReplyStatus::kConflict;
-  store(request, reception, peer, true, [this, id = device->id, refusal, respond] {
+  store(request, policy, peer, true, [this, id = device->id, refusal, respond] {
     conflicts_in_flight_.erase(id);
     respond(refusal);
   });
   return fault();
 }
 
-void RequestHandler::accept(const Device& device, const DeviceRequest& request, input::Reception& reception,
+void RequestHandler::accept(const Device& device, const DeviceRequest& request, input::ListenerPolicy& policy,
                             std::string_view peer, Respond respond) {
   const DeviceReply busy{ReplyStatus::kBusy, device.chain.counter, request.digest()};
   if (const auto earlier = in_flight_.find(device.id); earlier != in_flight_.end()) {
@@ -70,7 +70,7 @@ void RequestHandler::accept(const Device& device, const DeviceRequest& request, 
   if (stopped_ || suspended_ == device.id) return respond(busy);
 
   in_flight_[device.id] = {busy.request, {std::move(respond)}};
-  store(request, reception, peer, false, [this, id = device.id, busy] {
+  store(request, policy, peer, false, [this, id = device.id, busy] {
     const Device& now = *ledger_.roster().find(id);
     const auto landed = in_flight_.extract(id);
     for (const Respond& waiting : landed.mapped().waiting)
@@ -78,21 +78,21 @@ void RequestHandler::accept(const Device& device, const DeviceRequest& request, 
   });
 }
 
-void RequestHandler::store(const DeviceRequest& request, input::Reception& reception, std::string_view peer,
+void RequestHandler::store(const DeviceRequest& request, input::ListenerPolicy& policy, std::string_view peer,
                            bool reuses_key, std::function<void()> stored) {
   const std::string origin = device_peer(request, peer, reuses_key);
-  Record record{.received_at = inbox_.now(),
+  Record record{.received_at = sink_.now(),
                 .transport = Transport::kSaots,
                 .peer = origin,
                 .raw = text_of(request.bytes)};
-  reception.parse_within(record, text_of(request.message));
+  policy.parse_within(record, text_of(request.message));
   // A message can claim any host, but the name is proven.
   record.host = {static_cast<std::uint32_t>(request.client.name.data() - record.raw.data()),
                  static_cast<std::uint32_t>(request.client.name.size())};
-  inbox_.set_bookmark(kDeviceBookmark, device_mark(request.digest()));
-  inbox_.deliver(record);
-  inbox_.when_durable([this, stored = std::move(stored)] { ledger_.refresh(stored); });
-  inbox_.hurry();
+  sink_.set_bookmark(kDeviceBookmark, device_mark(request.digest()));
+  sink_.deliver(record);
+  sink_.when_durable([this, stored = std::move(stored)] { ledger_.refresh(stored); });
+  sink_.hurry();
 }
 
 void RequestHandler::send_receipt(const Device& device, Respond respond) {

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "daemon/devices/ledger.hpp"
-#include "daemon/devices/receipt_desk.hpp"
-#include "daemon/input/reception.hpp"
-#include "schema/device/wire.hpp"
+#include "daemon/devices/receipt_issuer.hpp"
+#include "daemon/input/common/exchange.hpp"
+#include "daemon/input/common/listener_policy.hpp"
+#include "schema/log/device/wire.hpp"
 
 namespace ratchetlog {
 
@@ -17,11 +18,11 @@ class RequestHandler {
     std::optional<input::ProtocolFault> fault;  // The connection ends after the reply.
   };
 
-  RequestHandler(const DutyContext& context, DeviceLedger& ledger)
-      : inbox_(context.batcher), ledger_(ledger), receipts_(context) {}
+  RequestHandler(const SubsystemContext& context, DeviceLedger& ledger)
+      : sink_(context.batcher), ledger_(ledger), receipts_(context) {}
 
   // Calls `respond` once, now or later. Only an authentic request costs more than hashing.
-  Judgement take(const DeviceRequest& request, input::Reception& reception, std::string_view peer,
+  Judgement take(const DeviceRequest& request, input::ListenerPolicy& policy, std::string_view peer,
                  Respond respond);
 
   // While its revocation is being sealed, a device is told to try again.
@@ -34,15 +35,15 @@ class RequestHandler {
     std::vector<Respond> waiting;
   };
 
-  void accept(const Device& device, const DeviceRequest& request, input::Reception& reception,
+  void accept(const Device& device, const DeviceRequest& request, input::ListenerPolicy& policy,
               std::string_view peer, Respond respond);
-  void store(const DeviceRequest& request, input::Reception& reception, std::string_view peer,
+  void store(const DeviceRequest& request, input::ListenerPolicy& policy, std::string_view peer,
              bool reuses_key, std::function<void()> stored);
   void send_receipt(const Device& device, Respond respond);
 
-  Inbox& inbox_;
+  RecordSink& sink_;
   DeviceLedger& ledger_;
-  ReceiptDesk receipts_;
+  ReceiptIssuer receipts_;
   std::map<Digest, InFlight> in_flight_;  // By device: delivered, but not yet in the roster.
   std::set<Digest> conflicts_in_flight_;
   std::optional<Digest> suspended_;

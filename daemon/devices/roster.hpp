@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "schema/device/device.hpp"
+#include "schema/log/device/device.hpp"
 
 namespace ratchetlog {
 

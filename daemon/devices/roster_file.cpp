@@ -6,9 +6,9 @@
 #include <sstream>
 
 #include "daemon/files/whole_file.hpp"
-#include "schema/error.hpp"
-#include "schema/format/version.hpp"
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/version.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "daemon/devices/roster.hpp"
-#include "daemon/sealing/folder.hpp"
-#include "daemon/sealing/host.hpp"
+#include "daemon/seal/folder.hpp"
+#include "daemon/seal/host.hpp"
 
 namespace ratchetlog {
 

@@ -7,14 +7,14 @@ constexpr std::string_view kNotSaots = "not valid SAOTS";
 
 }  // namespace
 
-void DeviceSession::feed(std::string_view bytes, input::Reception& reception, std::string_view peer) {
+void DeviceSession::feed(std::string_view bytes, input::ListenerPolicy& policy, std::string_view peer) {
   while (!bytes.empty() && !fault_) {
     if (owes_reply_) {
       fault_ = {kNotSaots, "a request came before the last one's reply"};
     } else if (const std::optional<DeviceRequest> request = framer_.take(bytes)) {
       owes_reply_ = true;
       auto judgement =
-          handler_.take(*request, reception, peer, [alive = weak_from_this()](const DeviceReply& reply) {
+          handler_.take(*request, policy, peer, [alive = weak_from_this()](const DeviceReply& reply) {
             const auto self = alive.lock();
             if (!self) return;
             self->owes_reply_ = false;

@@ -9,7 +9,7 @@ class DeviceSession final : public input::Exchange, public std::enable_shared_fr
  public:
   DeviceSession(RequestHandler& handler, Send send) : handler_(handler), send_(std::move(send)) {}
 
-  void feed(std::string_view bytes, input::Reception& reception, std::string_view peer) override;
+  void feed(std::string_view bytes, input::ListenerPolicy& policy, std::string_view peer) override;
 
   bool knows_sender() const override { return knows_sender_; }
   bool owes_reply() const override { return owes_reply_; }

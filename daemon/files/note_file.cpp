@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "schema/error.hpp"
-#include "schema/file_io.hpp"
-#include "schema/text/saved_text.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/file_io.hpp"
+#include "schema/base/saved_text.hpp"
 
 namespace ratchetlog {
 

@@ -2,9 +2,9 @@
 
 #include <cstdio>
 
-#include "schema/error.hpp"
-#include "schema/file_io.hpp"
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/file_io.hpp"
 
 namespace ratchetlog {
 namespace {

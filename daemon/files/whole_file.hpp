@@ -2,7 +2,7 @@
 // their mode, and their folder's owner. Both calls throw Error, and leave no draft behind.
 #pragma once
 
-#include "daemon/sealing/host.hpp"
+#include "daemon/seal/host.hpp"
 
 namespace ratchetlog {
 

@@ -1,7 +1,7 @@
 #include "daemon/input/inputs.hpp"
 
 #include "daemon/input/listener_set.hpp"
-#include "daemon/input/net/connection_pool.hpp"
+#include "daemon/input/socket/connection_pool.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -11,18 +11,18 @@ constexpr Micros kStopDeadline = 3500 * kMillisecond;
 }  // namespace
 
 struct Inputs::Running {
-  input::Intake intake;
-  input::ConnectionPool pool{intake};
-  input::ListenerSet listeners{intake, pool};
+  input::InputContext context;
+  input::ConnectionPool pool{context};
+  input::ListenerSet listeners{context, pool};
   input::Timer stop_timer;
   std::vector<std::function<void()>> when_stopped;
 
-  Running(Inputs& owner, uv_loop_t* loop, Inbox& inbox)
-      : intake(loop, inbox), stop_timer(loop, [&owner] { owner.finish_stopping(); }) {}
+  Running(Inputs& owner, uv_loop_t* loop, RecordSink& sink)
+      : context(loop, sink), stop_timer(loop, [&owner] { owner.finish_stopping(); }) {}
 };
 
-Inputs::Inputs(uv_loop_t* loop, Inbox& inbox, const InputConfig& config)
-    : running_(std::make_unique<Running>(*this, loop, inbox)) {
+Inputs::Inputs(uv_loop_t* loop, RecordSink& sink, const InputConfig& config)
+    : running_(std::make_unique<Running>(*this, loop, sink)) {
   reload(config);
 }
 
@@ -35,7 +35,7 @@ void Inputs::drain(std::function<void()> done) {
   input::Sources sources;
   running_->listeners.catch_up(sources);
   running_->pool.add_to(sources);
-  running_->intake.scheduler.drain(sources, std::move(done));
+  running_->context.scheduler.drain(sources, std::move(done));
 }
 
 void Inputs::stop(std::function<void()> done) {
@@ -44,14 +44,14 @@ void Inputs::stop(std::function<void()> done) {
   if (running_->when_stopped.size() > 1) return;
 
   running_->stop_timer.start(kStopDeadline);
-  running_->intake.scheduler.overdraw();
+  running_->context.scheduler.overdraw();
   running_->listeners.replace({});
   running_->pool.when_empty([this] { running_->stop_timer.start(0); });
 }
 
 void Inputs::finish_stopping() {
   running_->pool.cut_off();
-  auto callbacks = running_->intake.scheduler.abandon_drains();
+  auto callbacks = running_->context.scheduler.abandon_drains();
   callbacks.insert(callbacks.end(), running_->when_stopped.begin(), running_->when_stopped.end());
   // libuv finishes closing handles in reverse order, so this one comes after the rest.
   running_->stop_timer.close([callbacks = std::move(callbacks)] {
@@ -63,11 +63,11 @@ void Inputs::finish_stopping() {
 void Inputs::reload(const InputConfig& config) {
   if (!running_ || !running_->when_stopped.empty()) return;
   running_->listeners.replace(config.listeners);
-  running_->intake.limits = config;
+  running_->context.limits = config;
 }
 
 void Inputs::serve_devices(input::OpenExchange open) {
-  if (running_) running_->intake.open_device_exchange = std::move(open);
+  if (running_) running_->context.open_device_exchange = std::move(open);
 }
 
 std::vector<std::string> Inputs::listening() const {

@@ -1,4 +1,4 @@
-// Every listener and connection of a daemon. All of it runs on the event loop, and feeds one Inbox.
+// Every listener and connection of a daemon. All of it runs on the event loop, and feeds one RecordSink.
 #pragma once
 
 #include <uv.h>
@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "daemon/config/input_config.hpp"
-#include "daemon/input/inbox.hpp"
-#include "daemon/input/net/exchange.hpp"
+#include "daemon/input/common/exchange.hpp"
+#include "daemon/pipeline/record_sink.hpp"
 
 namespace ratchetlog {
 
@@ -19,7 +19,7 @@ class Inputs {
  public:
   // Binds everything or throws Error. Nothing is delivered before the loop runs. Destruction, here or
   // later, closes the handles with uv_close, so the loop must turn once more before it is closed.
-  Inputs(uv_loop_t* loop, Inbox& inbox, const InputConfig& config);
+  Inputs(uv_loop_t* loop, RecordSink& sink, const InputConfig& config);
   ~Inputs();
 
   // Throws the Error that a bad certificate, key or host name would cause, without binding anything.

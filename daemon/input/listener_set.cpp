@@ -3,24 +3,24 @@
 #include <algorithm>
 
 #include "daemon/input/journal/journal_listener.hpp"
-#include "daemon/input/net/acceptor.hpp"
-#include "daemon/input/net/bind.hpp"
-#include "daemon/input/net/datagram_listener.hpp"
-#include "daemon/input/net/passed_sockets.hpp"
-#include "schema/error.hpp"
+#include "daemon/input/socket/acceptor.hpp"
+#include "daemon/input/socket/datagram_listener.hpp"
+#include "daemon/net/bind.hpp"
+#include "daemon/net/passed_sockets.hpp"
+#include "schema/base/error.hpp"
 
 namespace ratchetlog::input {
 
 bool ListenerSet::Entry::same_place(const Entry& other) const {
-  const ListenerConfig& mine = reception->config();
-  const ListenerConfig& theirs = other.reception->config();
+  const ListenerConfig& mine = policy->config();
+  const ListenerConfig& theirs = other.policy->config();
   const bool same_kind = mine.protocol == theirs.protocol || (mine.is_stream() && theirs.is_stream());
   if (passed != nullptr || other.passed != nullptr) return passed == other.passed;
   return same_kind && mine.path == theirs.path && address == other.address && ipv6_only == other.ipv6_only;
 }
 
 std::string ListenerSet::Entry::url() const {
-  const ListenerConfig& config = reception->config();
+  const ListenerConfig& config = policy->config();
   if (config.uses_path()) return config.url();
   return ListenerConfig{.protocol = config.protocol,
                         .host = format_address(address.ip()),
@@ -32,18 +32,18 @@ std::vector<ListenerSet::Entry> ListenerSet::plan(const std::vector<ListenerConf
   std::vector<Entry> entries;
   for (const ListenerConfig& config : configs) {
     try {
-      const auto reception = std::make_shared<Reception>(config);
+      const auto policy = std::make_shared<ListenerPolicy>(config);
       const std::vector<const PassedSocket*> passed = passed_sockets_for(config);
       for (const PassedSocket* socket : passed) {
         if (std::ranges::count(entries, socket, &Entry::passed) > 0) {
           throw Error("another listener has taken the socket {} from systemd", socket->url());
         }
-        entries.push_back({reception, socket->address, socket});
+        entries.push_back({policy, socket->address, socket});
       }
       if (!passed.empty()) continue;
       const auto addresses =
           config.uses_path() ? std::vector<SocketAddress>(1) : resolve(config.host, config.port);
-      for (const SocketAddress& address : addresses) entries.push_back({reception, address});
+      for (const SocketAddress& address : addresses) entries.push_back({policy, address});
     } catch (const Error& error) {
       throw Error("{}: {}", config.url(), error.what());
     }
@@ -53,7 +53,7 @@ std::vector<ListenerSet::Entry> ListenerSet::plan(const std::vector<ListenerConf
     entry.ipv6_only =
         entry.address.is_ipv6_wildcard() && std::ranges::any_of(entries, [&](const Entry& other) {
           return other.address.family() == AF_INET && other.address.port() == entry.address.port() &&
-                 other.reception->config().is_stream() == entry.reception->config().is_stream();
+                 other.policy->config().is_stream() == entry.policy->config().is_stream();
         });
   }
   return entries;
@@ -70,12 +70,12 @@ void ListenerSet::require_use_of_passed_sockets(const std::vector<ListenerConfig
 }
 
 void ListenerSet::open(Entry& entry) {
-  const ListenerConfig& config = entry.reception->config();
+  const ListenerConfig& config = entry.policy->config();
   if (config.protocol == Protocol::kJournal) {
-    entry.listener = std::make_shared<JournalListener>(intake_, config);
+    entry.listener = std::make_shared<JournalListener>(context_, config);
   } else if (config.protocol == Protocol::kUnix) {
     BoundSocket socket = entry.passed != nullptr ? entry.passed->share() : bind_path(config.path);
-    entry.listener = std::make_shared<DatagramListener>(intake_, std::move(socket), entry.reception);
+    entry.listener = std::make_shared<DatagramListener>(context_, std::move(socket), entry.policy);
   } else {
     const int type = config.is_stream() ? SOCK_STREAM : SOCK_DGRAM;
     BoundSocket socket =
@@ -83,9 +83,9 @@ void ListenerSet::open(Entry& entry) {
     entry.bound_port = socket.port;
     if (config.is_stream()) {
       entry.listener =
-          std::make_shared<Acceptor>(intake_, pool_, std::move(socket.descriptor), entry.reception);
+          std::make_shared<Acceptor>(context_, pool_, std::move(socket.descriptor), entry.policy);
     } else {
-      entry.listener = std::make_shared<DatagramListener>(intake_, std::move(socket), entry.reception);
+      entry.listener = std::make_shared<DatagramListener>(context_, std::move(socket), entry.policy);
     }
   }
 }
@@ -96,8 +96,8 @@ void ListenerSet::replace(const std::vector<ListenerConfig>& configs) {
   for (Entry& entry : wanted) {
     // Several listeners may have asked for port 0, so one of the same protocol is the better match.
     auto old = std::ranges::find_if(leaving, [&](const Entry& each) {
-      return each.same_place(entry) && (entry.address.port() != 0 || each.reception->config().protocol ==
-                                                                         entry.reception->config().protocol);
+      return each.same_place(entry) &&
+             (entry.address.port() != 0 || each.policy->config().protocol == entry.policy->config().protocol);
     });
     if (old == leaving.end()) continue;
     entry.listener = old->listener;
@@ -117,7 +117,7 @@ void ListenerSet::replace(const std::vector<ListenerConfig>& configs) {
 
   entries_ = std::move(wanted);
   for (const Entry& entry : leaving) entry.listener->retire();
-  for (const Entry& entry : entries_) entry.listener->reconfigure(entry.reception);
+  for (const Entry& entry : entries_) entry.listener->reconfigure(entry.policy);
 }
 
 void ListenerSet::catch_up(Sources& sources) {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "daemon/input/intake.hpp"
-#include "daemon/input/listener.hpp"
-#include "daemon/input/net/address.hpp"
+#include "daemon/input/common/input_context.hpp"
+#include "daemon/input/common/listener.hpp"
+#include "daemon/net/address.hpp"
 
 namespace ratchetlog::input {
 
@@ -16,7 +16,7 @@ struct PassedSocket;
 // The open listeners, and the way from one configuration to the next without closing those that stay.
 class ListenerSet {
  public:
-  ListenerSet(Intake& intake, ConnectionPool& pool) : intake_(intake), pool_(pool) {}
+  ListenerSet(InputContext& context, ConnectionPool& pool) : context_(context), pool_(pool) {}
 
   static void check(const std::vector<ListenerConfig>& configs) { plan(configs); }
 
@@ -32,7 +32,7 @@ class ListenerSet {
  private:
   // A host name may stand for several addresses, and each gets an entry.
   struct Entry {
-    std::shared_ptr<Reception> reception;
+    std::shared_ptr<ListenerPolicy> policy;
     SocketAddress address;
     const PassedSocket* passed = nullptr;
     bool ipv6_only = false;
@@ -46,7 +46,7 @@ class ListenerSet {
   static std::vector<Entry> plan(const std::vector<ListenerConfig>& configs);
   void open(Entry& entry);
 
-  Intake& intake_;
+  InputContext& context_;
   ConnectionPool& pool_;
   std::vector<Entry> entries_;
 };

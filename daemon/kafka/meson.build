@@ -1,37 +1,24 @@
-# Only the header is needed here: the library is loaded when a configuration asks for it.
+# All that needs librdkafka. Only its header is needed here: it is loaded when a configuration asks for it.
 rdkafka = dependency('rdkafka', version: '>=1.9', required: get_option('kafka'))
 
-kafka_needs = [pipeline, metrics, rules]
-kafka_sources = files('absent.cpp')
+kafka_needs = [mirror]
+kafka_sources = files('../service/kafka_absent.cpp')
 if rdkafka.found()
+  # So that the other choice keeps compiling.
+  static_library('kafka_absent', kafka_sources, dependencies: kafka_needs, override_options: ['optimization=0'])
   kafka_needs += [rdkafka.partial_dependency(compile_args: true, includes: true), dependency('dl')]
   kafka_sources = files(
-    'client/client.cpp',
-    'client/consumer.cpp',
-    'client/library.cpp',
-    'client/settings.cpp',
-    'duty.cpp',
-    'input/topic_input.cpp',
-    'output/parcel_reader.cpp',
-    'output/producer.cpp',
-    'output/shipper.cpp',
-    'output/shipping_thread.cpp',
-    'wire/parcel.cpp',
-    'wire/piece.cpp',
-    'mirror/assembler.cpp',
-    'mirror/branch.cpp',
-    'mirror/command.cpp',
-    'mirror/key_folder.cpp',
-    'mirror/metrics.cpp',
-    'mirror/mirror.cpp',
-    'mirror/mirror_intake.cpp',
-    'mirror/mirror_writing.cpp',
-    'mirror/shelf.cpp',
-    'mirror/store_check.cpp',
-    'mirror/watched_log.cpp',
+    'client.cpp',
+    'consumer.cpp',
+    'library.cpp',
+    'settings.cpp',
+    '../input/kafka/topic_input.cpp',
+    '../mirror/kafka/command.cpp',
+    '../output/kafka/producer.cpp',
+    '../output/kafka/shipper.cpp',
+    '../output/kafka/shipping_thread.cpp',
+    '../service/kafka_subsystem.cpp',
   )
-  # So that the other choice keeps compiling.
-  static_library('kafka_absent', 'absent.cpp', dependencies: pipeline, override_options: ['optimization=0'])
 endif
 
 kafka = declare_dependency(

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "daemon/input/net/bind.hpp"
+#include "daemon/net/bind.hpp"
 
 namespace ratchetlog {
 namespace {

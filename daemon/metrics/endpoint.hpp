@@ -5,8 +5,8 @@
 #include <list>
 
 #include "daemon/config/config.hpp"
-#include "daemon/input/loop/listening_socket.hpp"
-#include "schema/descriptor.hpp"
+#include "daemon/net/listening_socket.hpp"
+#include "schema/base/descriptor.hpp"
 
 namespace ratchetlog {
 

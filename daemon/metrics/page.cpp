@@ -1,6 +1,6 @@
 #include "daemon/metrics/page.hpp"
 
-#include "schema/text/escape.hpp"
+#include "schema/base/escape.hpp"
 
 namespace ratchetlog {
 namespace {

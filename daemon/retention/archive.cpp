@@ -1,10 +1,10 @@
 #include "daemon/retention/archive.hpp"
 
 #include "daemon/files/file_name.hpp"
-#include "schema/folder_listing.hpp"
-#include "schema/new_file.hpp"
-#include "schema/slice/verbatim.hpp"
-#include "schema/text/plural.hpp"
+#include "schema/base/folder_listing.hpp"
+#include "schema/base/new_file.hpp"
+#include "schema/base/plural.hpp"
+#include "schema/store/slice/verbatim.hpp"
 #include "verifier/rules/newest_checkpoint.hpp"
 #include "verifier/rules/verify.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/retention/closings.hpp"
-#include "schema/chain/log_key.hpp"
+#include "schema/log/chain/log_key.hpp"
 
 namespace ratchetlog {
 

@@ -25,8 +25,11 @@ void ClockSteps::load() {
   std::size_t count = 0;
   in >> read_to_ >> run_began_ >> count;
   steps_.resize(std::min(count, kMaxSteps));
-  for (Step& step : steps_) in >> step.seal >> step.behind_from >> step.size >> step.is_vouched >> step.taken_back;
-  const auto is_absurd = [](const Step& step) { return std::min(step.size, step.taken_back) < 0 || std::max(step.size, step.taken_back) > kLargestStep; };
+  for (Step& step : steps_)
+    in >> step.seal >> step.behind_from >> step.size >> step.is_vouched >> step.taken_back;
+  const auto is_absurd = [](const Step& step) {
+    return std::min(step.size, step.taken_back) < 0 || std::max(step.size, step.taken_back) > kLargestStep;
+  };
   if (!in || std::ranges::any_of(steps_, is_absurd)) {
     read_to_ = -1;
     steps_.clear();
@@ -37,7 +40,8 @@ void ClockSteps::load() {
 void ClockSteps::save() {
   std::string text = fmt::format("{} {} {}\n", read_to_, run_began_, steps_.size());
   for (const Step& step : steps_)
-    text += fmt::format("{} {} {} {} {}\n", step.seal, step.behind_from, step.size, step.is_vouched, step.taken_back);
+    text += fmt::format("{} {} {} {} {}\n", step.seal, step.behind_from, step.size, step.is_vouched,
+                        step.taken_back);
   text.resize(kStepsFileSize, ' ');
   write_(file_, text);
   saved_to_ = read_to_;

@@ -1,8 +1,8 @@
 #include "daemon/retention/closings.hpp"
 
-#include "schema/chain/log_key.hpp"
-#include "schema/format/events.hpp"
-#include "schema/slice/verbatim.hpp"
+#include "schema/log/chain/log_key.hpp"
+#include "schema/log/format/events.hpp"
+#include "schema/store/slice/verbatim.hpp"
 #include "verifier/rules/trust/dating.hpp"
 
 namespace ratchetlog {

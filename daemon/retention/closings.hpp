@@ -3,9 +3,9 @@
 
 #include <ratchetlog/sign/registry.hpp>
 
-#include "daemon/sealing/folder.hpp"
-#include "schema/slice/copy.hpp"
+#include "daemon/seal/folder.hpp"
 #include "schema/store/read_only_store.hpp"
+#include "schema/store/slice/copy.hpp"
 
 namespace ratchetlog {
 

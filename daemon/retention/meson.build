@@ -1,4 +1,4 @@
-retention_needs = [pipeline, rules, schema_slice]
+retention_needs = [pipeline, rules]
 retention = declare_dependency(
   dependencies: retention_needs,
   link_with: static_library(
@@ -6,10 +6,10 @@ retention = declare_dependency(
     'archive.cpp',
     'clock_steps.cpp',
     'closings.cpp',
-    'housekeeper.cpp',
     'officer.cpp',
     'orders.cpp',
     'pruner.cpp',
+    'retention_service.cpp',
     dependencies: retention_needs,
   ),
 )

@@ -2,10 +2,10 @@
 
 #include <openssl/pem.h>
 
-#include "daemon/files/pem_file.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/text/saved_text.hpp"
-#include "schema/time/clock.hpp"
+#include "daemon/net/pem_file.hpp"
+#include "schema/base/clock.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/base/saved_text.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "daemon/files/whole_file.hpp"
 #include "daemon/retention/pruner.hpp"
-#include "schema/format/events.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/saved_text.hpp"
+#include "schema/log/format/events.hpp"
 #include "schema/store/removal.hpp"
-#include "schema/text/codecs.hpp"
-#include "schema/text/saved_text.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -19,7 +19,7 @@ std::string finish_redaction(StoreWriter& store, const Redaction& order, bool is
   return fmt::format("record {} {}", order.seq, is_new ? "is redacted" : "was redacted already");
 }
 
-Redaction permitted_order(const DutyContext& context, const std::string& in_base64) {
+Redaction permitted_order(const SubsystemContext& context, const std::string& in_base64) {
   auto order = Redaction::decode(from_base64(in_base64).value_or(Buffer()));
   if (!order) throw Error("the redaction order is damaged");
   if (const auto reason = legal_hold_of(context.folder)) throw Error("a legal hold is in force: {}", *reason);
@@ -39,7 +39,7 @@ std::optional<std::string> legal_hold_of(const Folder& folder) {
   }
 }
 
-std::string place_legal_hold(Pacer& pacer, const DutyContext& context, const std::string& reason) {
+std::string place_legal_hold(Pacer& pacer, const SubsystemContext& context, const std::string& reason) {
   const std::optional<std::string> earlier = legal_hold_of(context.folder);
   pacer.write(
       [&] { replace_whole(context.host, legal_hold_file(context.folder), reason + "\n", kGroupMayRead); });
@@ -49,7 +49,7 @@ std::string place_legal_hold(Pacer& pacer, const DutyContext& context, const std
          (earlier ? ", which also ends the hold that this one replaces: " + *earlier : "");
 }
 
-std::string release_legal_hold(Pacer& pacer, const DutyContext& context, const std::string& /*reason*/) {
+std::string release_legal_hold(Pacer& pacer, const SubsystemContext& context, const std::string& /*reason*/) {
   const std::optional<std::string> reason = legal_hold_of(context.folder);
   if (!reason) return "there is no legal hold";
   pacer.sealer().note({"hold-released", "legal hold released: " + *reason});
@@ -59,7 +59,7 @@ std::string release_legal_hold(Pacer& pacer, const DutyContext& context, const s
   return "released the legal hold: " + *reason;
 }
 
-std::string carry_out_redaction(Pacer& pacer, const DutyContext& context, const std::string& order) {
+std::string carry_out_redaction(Pacer& pacer, const SubsystemContext& context, const std::string& order) {
   const Redaction decoded = permitted_order(context, order);
   Sealer& sealer = pacer.sealer();
   bool is_new = false;
@@ -73,7 +73,8 @@ std::string carry_out_redaction(Pacer& pacer, const DutyContext& context, const 
   return answer;
 }
 
-std::string permit_redaction_of_copy(Pacer& pacer, const DutyContext& context, const std::string& argument) {
+std::string permit_redaction_of_copy(Pacer& pacer, const SubsystemContext& context,
+                                     const std::string& argument) {
   const std::size_t space = std::min(argument.find(' '), argument.size());
   const Redaction order = permitted_order(context, argument.substr(0, space));
   const std::string event =

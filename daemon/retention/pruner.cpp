@@ -2,11 +2,11 @@
 
 #include "daemon/files/note_file.hpp"
 #include "daemon/retention/archive.hpp"
-#include "schema/format/events.hpp"
-#include "schema/slice/verbatim.hpp"
-#include "schema/text/codecs.hpp"
-#include "schema/time/calendar.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/duration.hpp"
+#include "schema/log/format/events.hpp"
+#include "schema/store/slice/verbatim.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -146,7 +146,8 @@ ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros 
   for (const ClosingRow& end : {due, due_before}) {
     if (end.number == last_pruned_.number || closings.is_authentic(end, registry_)) return end;
   }
-  outcome.waiting = fmt::format("seal {} is damaged, and no later one is due yet; run 'ratchetlog verify'", due.number);
+  outcome.waiting =
+      fmt::format("seal {} is damaged, and no later one is due yet; run 'ratchetlog verify'", due.number);
   return last_pruned_;
 }
 
@@ -180,10 +181,12 @@ void Pruner::remove_leftovers(bool with_records) {
   constexpr std::int64_t kSealsAtOnce = 4096;
   const auto unless_held = [&](const std::function<void(StoreWriter&)>& remove) {
     with_sealer_([&](Pacer& pacer) {
-      if (!std::filesystem::exists(legal_hold_file(folder_))) pacer.write([&] { remove(pacer.sealer().store()); });
+      if (!std::filesystem::exists(legal_hold_file(folder_)))
+        pacer.write([&] { remove(pacer.sealer().store()); });
     });
   };
-  if (with_records) unless_held([&](StoreWriter& store) { remove_records_below(store, last_pruned_.end_seq); });
+  if (with_records)
+    unless_held([&](StoreWriter& store) { remove_records_below(store, last_pruned_.end_seq); });
   while (cleared_to_ < last_pruned_.number) {
     const RowSpan numbers{cleared_to_ + 1, std::min(cleared_to_ + kSealsAtOnce, last_pruned_.number)};
     unless_held([&](StoreWriter& store) { remove_ordinary_seals(store, numbers); });
@@ -201,12 +204,14 @@ void Pruner::find_last_pruned(Closings& closings, std::int64_t pruned_before) {
     if (closing.period >= pruned_before) return !closings.is_authentic(closing, registry_);
     found = closing;
     // Nothing that was pruned is from the future, whatever it says.
-    if (closing.sealed_at <= host_.wall() && closing.number >= accepted_) dating_of_pruned_.add(closing.sealed_at);
+    if (closing.sealed_at <= host_.wall() && closing.number >= accepted_)
+      dating_of_pruned_.add(closing.sealed_at);
     return true;
   });
   // If it is damaged, nothing more is removed on its word.
   if (found.number != last_pruned_.number && !closings.is_authentic(found, registry_)) {
-    closings.reader()([&](StoreQueries& store) { found.end_seq = std::min(found.end_seq, store.first_seq().value_or(0)); });
+    closings.reader()(
+        [&](StoreQueries& store) { found.end_seq = std::min(found.end_seq, store.first_seq().value_or(0)); });
   }
   last_pruned_ = found;
 }

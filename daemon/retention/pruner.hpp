@@ -4,7 +4,7 @@
 
 #include "daemon/config/retention_config.hpp"
 #include "daemon/retention/clock_steps.hpp"
-#include "daemon/sealing/pacer.hpp"
+#include "daemon/seal/pacer.hpp"
 #include "verifier/rules/trust/dating.hpp"
 
 namespace ratchetlog {
@@ -61,7 +61,7 @@ class Pruner {
   ClockSteps steps_;
   ClosingRow last_pruned_;
   PeriodDating dating_of_pruned_;
-  std::int64_t cleared_to_ = -1;  // No ordinary seal is left up to this number.
+  std::int64_t cleared_to_ = -1;       // No ordinary seal is left up to this number.
   std::int64_t clock_checked_to_ = 0;  // These two are numbers of closing seals, and outlast a restart.
   std::int64_t accepted_ = 0;
 };

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "schema/text/escape.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/duration.hpp"
+#include "schema/base/escape.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -6,8 +6,8 @@
 
 #include <map>
 
-#include "daemon/sealing/event.hpp"
-#include "schema/time/clock.hpp"
+#include "daemon/seal/event.hpp"
+#include "schema/base/clock.hpp"
 
 namespace ratchetlog {
 

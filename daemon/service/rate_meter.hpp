@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <deque>
 
-#include "schema/time/micros.hpp"
+#include "schema/base/micros.hpp"
 
 namespace ratchetlog {
 

@@ -1,24 +1,24 @@
 #include "daemon/service/service.hpp"
 
 #include "daemon/control/server.hpp"
-#include "daemon/devices/desk.hpp"
+#include "daemon/devices/device_service.hpp"
 #include "daemon/input/inputs.hpp"
 #include "daemon/input/listener_set.hpp"
-#include "daemon/kafka/duty.hpp"
 #include "daemon/metrics/endpoint.hpp"
-#include "daemon/metrics/exposition.hpp"
-#include "daemon/publish/publisher.hpp"
-#include "daemon/retention/housekeeper.hpp"
-#include "daemon/sealing/secrecy.hpp"
-#include "daemon/service/batcher.hpp"
+#include "daemon/net/event_loop.hpp"
+#include "daemon/net/signals.hpp"
+#include "daemon/output/publish/publisher.hpp"
+#include "daemon/pipeline/batcher.hpp"
+#include "daemon/retention/retention_service.hpp"
+#include "daemon/seal/secrecy.hpp"
 #include "daemon/service/diagnostics.hpp"
-#include "daemon/service/event_loop.hpp"
+#include "daemon/service/exposition.hpp"
+#include "daemon/service/kafka_subsystem.hpp"
 #include "daemon/service/rate_meter.hpp"
-#include "daemon/service/signals.hpp"
 #include "daemon/service/status.hpp"
 #include "daemon/service/supervisor.hpp"
-#include "schema/format/events.hpp"
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/log/format/events.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -46,8 +46,9 @@ class Service::Parts {
       : lock_(std::move(lock)), config_(std::move(config)), sources_(std::move(sources)) {
     input::ListenerSet::require_use_of_passed_sockets(config_.input.listeners);
     if (sources_) sealer_.note(configured_event(config_));
-    for (MakeDuty* make : {make_device_desk, make_kafka_duty, make_publisher, make_housekeeper}) {
-      if (auto duty = make(context_, sealer_)) duties_.push_back(std::move(duty));
+    subsystems_.push_back(make_device_service(context_, sealer_, inputs_));
+    for (MakeSubsystem* make : {make_kafka_subsystem, make_publisher, make_retention_service}) {
+      if (auto subsystem = make(context_, sealer_)) subsystems_.push_back(std::move(subsystem));
     }
     pacer_.start();
     thread_.launch();
@@ -59,10 +60,10 @@ class Service::Parts {
     batcher_.submit_open_batch();
     batcher_.losses().report();
     thread_.finish();
-    for (const auto& duty : duties_) duty->finish(sealer_);
+    for (const auto& subsystem : subsystems_) subsystem->finish(sealer_);
   }
 
-  const Doorbell& stop_bell() const { return stop_bell_; }
+  const Wakeup& stop_wakeup() const { return stop_wakeup_; }
   std::vector<std::string> listening() const { return inputs_.listening(); }
 
  private:
@@ -85,8 +86,8 @@ class Service::Parts {
     } else if (verb == kImportStartedEvent || verb == kImportedEvent) {
       thread_.note({std::string(verb), argument});
       flush(answer);
-    } else if (std::ranges::none_of(duties_,
-                                    [&](auto& duty) { return duty->handle(verb, argument, answer); })) {
+    } else if (std::ranges::none_of(
+                   subsystems_, [&](auto& subsystem) { return subsystem->handle(verb, argument, answer); })) {
       answer({false, "the daemon does not know this request; is it an older version?"});
     }
   }
@@ -107,7 +108,7 @@ class Service::Parts {
                   .metrics_url = metrics_ ? metrics_->url() : ""};
     rate_.note(host_.since_boot(), result.sealing.records);
     result.rate = rate_.per_second(host_.since_boot());
-    for (const auto& duty : duties_) duty->describe(result.readings);
+    for (const auto& subsystem : subsystems_) subsystem->describe(result.fields);
     return result;
   }
 
@@ -161,11 +162,11 @@ class Service::Parts {
   void take_news() {
     news_.answer();
     batcher_.update();
-    thread_.report_chores();
+    thread_.report_tasks();
     const SealingProgress progress = thread_.progress();
     rate_.note(host_.since_boot(), progress.records);
     if (supervisor_) supervisor_->follow(progress);
-    for (const auto& duty : duties_) duty->follow(progress);
+    for (const auto& subsystem : subsystems_) subsystem->follow(progress);
     give_up_if_paused();
   }
 
@@ -197,7 +198,7 @@ class Service::Parts {
                       return std::string();
                     },
                     answer});
-    for (const auto& duty : duties_) duty->reload();
+    for (const auto& subsystem : subsystems_) subsystem->reload();
   }
 
   // All or nothing.
@@ -213,12 +214,12 @@ class Service::Parts {
   }
 
   void stop() {
-    stop_bell_.answer();
+    stop_wakeup_.answer();
     if (!control_) return;
     if (supervisor_) supervisor_->stopping();
     control_.reset();
     metrics_.reset();
-    for (const auto& duty : duties_) duty->stop();
+    for (const auto& subsystem : subsystems_) subsystem->stop();
     inputs_.stop([this] { uv_stop(loop_.get()); });
   }
 
@@ -238,22 +239,22 @@ class Service::Parts {
   RateMeter rate_{host_.since_boot(), sealer_.head().next.seq};
   std::string reload_problem_;
   Pacer pacer_{sealer_, lock_.folder(), host_, pace_of(config_)};
-  Doorbell news_;
-  Doorbell stop_bell_;
+  Wakeup news_;
+  Wakeup stop_wakeup_;
   EventLoop loop_;
   SealingThread thread_{pacer_, news_};
   Batcher batcher_{loop_.get(), config_, host_, thread_, sealer_.head().bookmarks};
   Inputs inputs_{loop_.get(), batcher_, config_.input};
   std::unique_ptr<MetricsEndpoint> metrics_ = open_metrics(config_.metrics);
   PruneHolds holds_;
-  const DutyContext context_{loop_.get(), lock_.folder(), config_, registry_, host_,
-                             inputs_,     batcher_,       thread_, holds_};
-  std::vector<std::unique_ptr<Duty>> duties_;
+  const SubsystemContext context_{loop_.get(), lock_.folder(), config_, registry_,
+                                  host_,       batcher_,       thread_, holds_};
+  std::vector<std::unique_ptr<Subsystem>> subsystems_;
   std::unique_ptr<ControlServer> control_ = std::make_unique<ControlServer>(
       loop_.get(), lock_.folder(), batcher_,
       [this](std::string_view request, const Answer& answer) { handle(request, answer); });
   input::Watch news_watch_{loop_.get(), news_.descriptor(), [this] { take_news(); }};
-  input::Watch stop_watch_{loop_.get(), stop_bell_.descriptor(), [this] { stop(); }};
+  input::Watch stop_watch_{loop_.get(), stop_wakeup_.descriptor(), [this] { stop(); }};
   input::Watch signal_watch_{loop_.get(), signals_.descriptor(), [this] { take_signal(); }};
   std::optional<Supervisor> supervisor_;  // None in a ratchetlogctl that stands in for the daemon.
   std::map<std::uint64_t, Answer> flushes_;
@@ -276,7 +277,7 @@ Service::~Service() = default;
 
 void Service::run() { parts_->run(); }
 
-void Service::request_stop() const { parts_->stop_bell().ring(); }
+void Service::request_stop() const { parts_->stop_wakeup().ring(); }
 
 std::vector<std::string> Service::listening() const { return parts_->listening(); }
 

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "daemon/config/config.hpp"
-#include "daemon/sealing/folder.hpp"
+#include "daemon/seal/folder.hpp"
 
 namespace ratchetlog {
 

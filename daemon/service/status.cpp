@@ -1,8 +1,8 @@
 #include "daemon/service/status.hpp"
 
-#include "schema/file_io.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/base/file_io.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -17,7 +17,7 @@ struct AsJson {
   std::string operator()(std::monostate) const { return "null"; }
   std::string operator()(bool value) const { return value ? "true" : "false"; }
   std::string operator()(std::int64_t value) const { return std::to_string(value); }
-  std::string operator()(Reading::Instant value) const { return json_string(format_instant(value.time)); }
+  std::string operator()(StatusField::Instant value) const { return json_string(format_instant(value.time)); }
   std::string operator()(const std::string& value) const { return json_string(value); }
 };
 
@@ -90,7 +90,7 @@ std::string Status::as_json() const {
   add("connections", connections);
   add("listeners", "[" + urls + "]");
   add("metrics", json_string_or_null(metrics_url));
-  for (const Reading& each : readings) add(each.name, std::visit(AsJson(), each.value));
+  for (const StatusField& each : fields) add(each.name, std::visit(AsJson(), each.value));
   return out + "}";
 }
 
@@ -123,7 +123,7 @@ std::string Status::for_people() const {
   if (listeners.empty()) add("Listening", "nowhere");
   add("Connections", std::to_string(connections));
   if (!metrics_url.empty()) add("Metrics", metrics_url);
-  for (const Reading& each : readings) {
+  for (const StatusField& each : fields) {
     if (!each.text.empty()) add(each.label, each.text);
   }
   return out;

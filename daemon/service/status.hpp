@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/service/duty.hpp"
+#include "daemon/subsystem/subsystem.hpp"
 
 namespace ratchetlog {
 
@@ -30,7 +30,7 @@ struct Status {
   std::vector<std::string> listeners;
   std::size_t connections = 0;
   std::string metrics_url;  // Empty if there is none.
-  std::vector<Reading> readings;
+  std::vector<StatusField> fields;
 
   std::string as_json() const;
   std::string for_people() const;

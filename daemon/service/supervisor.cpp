@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "schema/text/escape.hpp"
+#include "schema/base/escape.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -1,8 +1,8 @@
 // What the daemon tells systemd. Without systemd it does nothing, and sets no timer.
 #pragma once
 
-#include "daemon/input/loop/handles.hpp"
-#include "daemon/service/sealing_thread.hpp"
+#include "daemon/net/handles.hpp"
+#include "daemon/pipeline/sealing_thread.hpp"
 
 namespace ratchetlog {
 

@@ -4,6 +4,7 @@
 lists=packaging/dependencies
 venv=build-tools/venv
 peers=build-tools/peers
+install_log=build-tools/install.log
 package_index_is_fresh=false
 
 listed() { sed -e 's/#.*//' -e '/^ *$/d' "$lists/$1.txt"; }
@@ -17,6 +18,15 @@ as_root() {
     echo "dev: there is no sudo, so run this as root and try again: $*" >&2
     exit 1
   fi
+}
+
+# quietly COMMAND...: the output goes to a log, whose end is shown if the command fails.
+quietly() {
+  mkdir -p "$(dirname "$install_log")"
+  "$@" >>"$install_log" 2>&1 && return 0
+  tail --lines 20 "$install_log"
+  echo "dev: that failed; all of its output is in $install_log"
+  return 1
 }
 
 refresh_package_index() {
@@ -34,7 +44,7 @@ install_packages() {
   echo "Installing ${missing[*]}"
   refresh_package_index
   # Nothing is removed to make room, and no running service is restarted.
-  as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+  quietly as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
     apt-get install -qq -o DPkg::Lock::Timeout=300 --no-install-recommends --no-remove "${missing[@]}"
 }
 

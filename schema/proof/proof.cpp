@@ -1,9 +1,9 @@
 #include "schema/proof/proof.hpp"
 
-#include "schema/format/leaf.hpp"
-#include "schema/text/armour.hpp"
-#include "schema/text/codecs.hpp"
-#include "schema/text/saved_text.hpp"
+#include "schema/base/armour.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/saved_text.hpp"
+#include "schema/log/format/leaf.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -2,7 +2,7 @@
 // their number, and the first and last time in its batch.
 #pragma once
 
-#include "schema/chain/handover.hpp"
+#include "schema/store/queries.hpp"
 
 namespace ratchetlog {
 

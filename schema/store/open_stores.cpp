@@ -1,10 +1,10 @@
 #include "schema/store/open_stores.hpp"
 
-#include "schema/store/evidence.hpp"
+#include "schema/store/untrusted_store.hpp"
 
 namespace ratchetlog {
 
-void OpenStores::note_use(Evidence& store) {
+void OpenStores::note_use(UntrustedStore& store) {
   if (!by_last_use_.empty() && by_last_use_.front() == &store) return;
   forget(store);
   by_last_use_.push_front(&store);

@@ -5,7 +5,7 @@
 
 namespace ratchetlog {
 
-class Evidence;
+class UntrustedStore;
 
 // It must outlive the stores that it is given to.
 class OpenStores {
@@ -15,12 +15,12 @@ class OpenStores {
   explicit OpenStores(std::size_t limit = kUsualLimit) : limit_(limit) {}
 
   // Past the limit, this closes the store that has been idle longest. That one opens again when it is read.
-  void note_use(Evidence& store);
-  void forget(Evidence& store) { by_last_use_.remove(&store); }
+  void note_use(UntrustedStore& store);
+  void forget(UntrustedStore& store) { by_last_use_.remove(&store); }
 
  private:
   std::size_t limit_;
-  std::list<Evidence*> by_last_use_;  // The latest first.
+  std::list<UntrustedStore*> by_last_use_;  // The latest first.
 };
 
 }  // namespace ratchetlog

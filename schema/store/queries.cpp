@@ -193,4 +193,19 @@ std::optional<std::int64_t> StoreQueries::count_rows(std::string_view table, Row
                                       table, ids.first, ids.last));
 }
 
+std::vector<KeyRow> lineage_of(StoreQueries& store, std::int64_t period) {
+  // An honest line this long is possible, but a doctored one must not fill memory.
+  constexpr std::size_t kMaxBytes = 256 << 20;
+  std::vector<KeyRow> rows;
+  for (std::size_t bytes = 0; bytes < kMaxBytes;) {
+    std::optional<KeyRow> row = store.key_row_for(period);
+    if (!row || row->file.first_period() > period) break;
+    period = row->file.first_period() - 1;
+    bytes += sizeof(KeyRow) + row->file.key.size() + row->handover.size();
+    if (rows.emplace_back(std::move(*row)).handover.empty()) break;
+  }
+  std::ranges::reverse(rows);
+  return rows;
+}
+
 }  // namespace ratchetlog

@@ -7,10 +7,10 @@
 #include <functional>
 #include <vector>
 
-#include "schema/format/public_key.hpp"
-#include "schema/sql/tables.hpp"
+#include "schema/log/chain/handover.hpp"
 #include "schema/store/key_paths.hpp"
 #include "schema/store/sealed_batch.hpp"
+#include "schema/store/tables.hpp"
 
 namespace ratchetlog {
 
@@ -21,12 +21,6 @@ struct Page {
   std::optional<RowSpan> unreadable;  // What had to be skipped after `rows`, because the file is damaged.
   std::optional<RowSpan> rest;        // What is still to be read.
   RecordStorage storage;
-};
-
-// A row of the table `keys`.
-struct KeyRow {
-  PublicKeyFile file;
-  Buffer handover;  // The closing seal that names this key; empty for a first or a fresh one.
 };
 
 struct TailRow {
@@ -111,5 +105,8 @@ class StoreQueries {
   std::optional<Statement> stream_rows_;
   KeyPathReader key_paths_;
 };
+
+// The rows that lead to the key of `period`, oldest first, from the first or fresh key that starts its line.
+std::vector<KeyRow> lineage_of(StoreQueries& store, std::int64_t period);
 
 }  // namespace ratchetlog

@@ -5,7 +5,7 @@
 namespace ratchetlog {
 
 // A further connection to a store that is ours, so that reading never holds up its writer. Anyone else's
-// store is Evidence.
+// store is UntrustedStore.
 struct ReadOnlyStore {
   // Throws Error.
   explicit ReadOnlyStore(const std::filesystem::path& path, const char* vfs = nullptr)

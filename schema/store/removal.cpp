@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "schema/format/leaf.hpp"
+#include "schema/log/format/leaf.hpp"
 #include "schema/store/scrub.hpp"
 
 namespace ratchetlog {

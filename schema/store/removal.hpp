@@ -14,8 +14,7 @@ struct PruneLimit {
 // Removes the oldest batches, a few in one transaction, up to the limit.
 // Requires a durable seal that announces this. False if there was none left.
 // What is removed is zeroed by way of the WAL, so it stops at the batch that brings that to `enough_bytes`.
-[[nodiscard]] bool prune_some(StoreWriter& store, PruneLimit limit,
-                              std::uint64_t enough_bytes = UINT64_MAX);
+[[nodiscard]] bool prune_some(StoreWriter& store, PruneLimit limit, std::uint64_t enough_bytes = UINT64_MAX);
 
 // Removes the ordinary seals among these, which prune_some() misses if their records were gone.
 void remove_ordinary_seals(StoreWriter& store, RowSpan numbers);

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "schema/format/leaf.hpp"
+#include "schema/log/format/leaf.hpp"
 
 namespace ratchetlog {
 namespace {

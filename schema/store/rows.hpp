@@ -2,11 +2,11 @@
 // unsound. So whatever a query can see, the leaf hash or the signature covers.
 #pragma once
 
-#include "schema/format/record.hpp"
-#include "schema/format/redaction.hpp"
-#include "schema/format/seal.hpp"
-#include "schema/sql/tables.hpp"
+#include "schema/log/format/record.hpp"
+#include "schema/log/format/redaction.hpp"
+#include "schema/log/format/seal.hpp"
 #include "schema/store/sqlite.hpp"
+#include "schema/store/tables.hpp"
 
 namespace ratchetlog {
 

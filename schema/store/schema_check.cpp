@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "schema/format/version.hpp"
-#include "schema/sql/tables.hpp"
-#include "schema/text/escape.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/base/version.hpp"
+#include "schema/store/tables.hpp"
 
 namespace ratchetlog {
 namespace {

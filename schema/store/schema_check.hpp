@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "schema/sql/tables.hpp"
 #include "schema/store/sqlite.hpp"
+#include "schema/store/tables.hpp"
 
 namespace ratchetlog {
 

@@ -1,6 +1,6 @@
 #include "schema/store/sealed_batch.hpp"
 
-#include "schema/format/leaf.hpp"
+#include "schema/log/format/leaf.hpp"
 
 namespace ratchetlog {
 

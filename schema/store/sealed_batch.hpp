@@ -2,8 +2,8 @@
 // checked here.
 #pragma once
 
-#include "schema/format/arena.hpp"
-#include "schema/format/block.hpp"
+#include "schema/log/format/arena.hpp"
+#include "schema/log/format/block.hpp"
 #include "schema/store/row_span.hpp"
 #include "schema/store/rows.hpp"
 

@@ -24,18 +24,18 @@ void SideReaders::close_idle() {
 
 bool SideReaders::is_undisturbed() const {
   const StoreFiles now(source_->path);
-  return source_->access == EvidenceConnection::Access::kShared ? now.are_the_same_files_as(source_->files)
-                                                                : now == source_->files;
+  return source_->access == UntrustedConnection::Access::kShared ? now.are_the_same_files_as(source_->files)
+                                                                 : now == source_->files;
 }
 
-std::unique_ptr<EvidenceConnection> SideReaders::borrow() {
+std::unique_ptr<UntrustedConnection> SideReaders::borrow() {
   if (const std::lock_guard lock(idle_mutex_); !idle_.empty()) {
-    std::unique_ptr<EvidenceConnection> connection = std::move(idle_.back());
+    std::unique_ptr<UntrustedConnection> connection = std::move(idle_.back());
     idle_.pop_back();
     return connection;
   }
   if (!is_undisturbed()) return nullptr;
-  auto connection = std::make_unique<EvidenceConnection>(source_->path, source_->access, &is_switching_);
+  auto connection = std::make_unique<UntrustedConnection>(source_->path, source_->access, &is_switching_);
   connection->allow_one_pass(source_->files);
   if (!connection->read_schema().faults.empty()) return nullptr;
   sqlite3_limit(
@@ -49,7 +49,7 @@ bool SideReaders::read(const Query& query) {
   const std::shared_lock reading(source_mutex_);
   if (!source_) return false;
   try {
-    std::unique_ptr<EvidenceConnection> connection = borrow();
+    std::unique_ptr<UntrustedConnection> connection = borrow();
     if (!connection) return false;
     connection->allow_one_pass(StoreFiles(source_->path));
     {

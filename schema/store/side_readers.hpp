@@ -1,22 +1,22 @@
-// Further connections to the very files that an Evidence has open, for other threads. They never try again
-// and never explain: whatever fails here is for the Evidence itself to read.
+// Further connections to the very files that an UntrustedStore has open, for other threads. They never try
+// again and never explain: whatever fails here is for the UntrustedStore itself to read.
 #pragma once
 
 #include <functional>
 #include <mutex>
 #include <shared_mutex>
 
-#include "schema/store/evidence_connection.hpp"
+#include "schema/store/untrusted_connection.hpp"
 
 namespace ratchetlog {
 
 class SideReaders {
  public:
-  using Query = std::function<void(EvidenceConnection&)>;
+  using Query = std::function<void(UntrustedConnection&)>;
 
   struct Source {
     std::filesystem::path path;
-    EvidenceConnection::Access access;
+    UntrustedConnection::Access access;
     StoreFiles files;
   };
 
@@ -30,14 +30,14 @@ class SideReaders {
   void close_idle();
 
  private:
-  std::unique_ptr<EvidenceConnection> borrow();
+  std::unique_ptr<UntrustedConnection> borrow();
   bool is_undisturbed() const;
 
   std::shared_mutex source_mutex_;  // Shared during each read.
   std::optional<Source> source_;
   std::atomic<bool> is_switching_ = false;
   std::mutex idle_mutex_;
-  std::vector<std::unique_ptr<EvidenceConnection>> idle_;
+  std::vector<std::unique_ptr<UntrustedConnection>> idle_;
 };
 
 }  // namespace ratchetlog

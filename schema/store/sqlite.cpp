@@ -3,7 +3,7 @@
 #include <cctype>
 #include <cstring>
 
-#include "schema/text/escape.hpp"
+#include "schema/base/escape.hpp"
 
 namespace ratchetlog {
 namespace {

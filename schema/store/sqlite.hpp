@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
-#include "schema/error.hpp"
-#include "schema/format/bytes.hpp"
+#include "schema/base/bytes.hpp"
+#include "schema/base/error.hpp"
 
 namespace ratchetlog {
 

@@ -1,6 +1,6 @@
 #include "schema/store/writer.hpp"
 
-#include "schema/chain/handover.hpp"
+#include "schema/log/chain/handover.hpp"
 #include "schema/store/schema_check.hpp"
 
 namespace ratchetlog {

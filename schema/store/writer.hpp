@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 
-#include "schema/format/block.hpp"
+#include "schema/log/format/block.hpp"
 #include "schema/store/queries.hpp"
 
 namespace ratchetlog {

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from harness import BUILD, PATIENCE, Argument, Json, Log, run
 
-CLIENT = str(BUILD / "daemon/devices/ratchetlog-device")
+CLIENT = str(BUILD / "daemon/ratchetlog-device")
 LISTENER = "saots://127.0.0.1:0"
 STATUSES = "receipt no-receipt busy malformed unknown forged stale future conflict revoked".split()  # noqa: SIM905
 RULINGS = {"device-bound": 0, "server-cheated": 1, "undecided": 3, "device-cheated": 4, "bad-receipt": 5}

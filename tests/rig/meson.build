@@ -1,11 +1,11 @@
 rig = declare_dependency(
-  dependencies: [sealing, verifier],
+  dependencies: [seal, verifier],
   link_with: static_library(
     'rig',
     'test_host.cpp',
     'test_log.cpp',
     'thief.cpp',
-    dependencies: [sealing, verifier],
+    dependencies: [seal, verifier],
     override_options: ['optimization=0'],
     build_by_default: false,
   ),

@@ -15,7 +15,7 @@ struct Officer {
 
   Redaction order(const TestLog& log, std::int64_t seq) const {
     const Proof proof =
-        Evidence(log.folder.store()).read([&](StoreQueries& store) { return Proof::of(store, seq); });
+        UntrustedStore(log.folder.store()).read([&](StoreQueries& store) { return Proof::of(store, seq); });
     return order(log, seq, check_proof(proof, log.request().keys, log.registry).leaf);
   }
 

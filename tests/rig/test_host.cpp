@@ -4,9 +4,9 @@
 
 #include <fstream>
 
-#include "daemon/sealing/folder.hpp"
-#include "schema/error.hpp"
-#include "schema/text/saved_text.hpp"
+#include "daemon/seal/folder.hpp"
+#include "schema/base/error.hpp"
+#include "schema/base/saved_text.hpp"
 
 namespace ratchetlog::test {
 namespace {

@@ -8,7 +8,7 @@
 #include <map>
 #include <random>
 
-#include "daemon/sealing/host.hpp"
+#include "daemon/seal/host.hpp"
 
 namespace ratchetlog::test {
 

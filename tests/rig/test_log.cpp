@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "daemon/sealing/create.hpp"
-#include "schema/text/codecs.hpp"
+#include "daemon/seal/create.hpp"
+#include "schema/base/codecs.hpp"
 
 namespace ratchetlog::test {
 

@@ -1,7 +1,7 @@
 // A real log in a scratch folder, written by the daemon's own sealer and read by the real verifier.
 #pragma once
 
-#include "daemon/sealing/pacer.hpp"
+#include "daemon/seal/pacer.hpp"
 #include "tests/rig/scratch_folder.hpp"
 #include "tests/rig/test_host.hpp"
 #include "verifier/rules/verify.hpp"

@@ -8,7 +8,7 @@ from typing import Any
 
 from .encoding import Invalid, Unsupported, require
 
-SCHEMA = Path(__file__).resolve().parents[2] / "schema/sql/tables.hpp"
+SCHEMA = Path(__file__).resolve().parents[2] / "schema/store/tables.hpp"
 OBJECT = re.compile(r'Object\{"(\w+)", "(\w+)", R"\((.*?)\)"(?:,\s*Layout::k(\w+))?\}', re.DOTALL)
 NULLABLE = {
     "keys": "handover",

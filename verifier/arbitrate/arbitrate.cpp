@@ -1,8 +1,8 @@
 #include "verifier/arbitrate/arbitrate.hpp"
 
-#include "schema/device/enrolment.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/log/device/enrolment.hpp"
 #include "schema/proof/proof.hpp"
-#include "schema/text/escape.hpp"
 #include "verifier/arbitrate/ruling.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/rules/verify.hpp"
@@ -58,21 +58,21 @@ class Arbitration {
     const std::optional<bool> authority = ask_authority(options_.enrolments, disputed->client);
     std::erase_if(request_.keys, [&](const LogKeyPtr& key) { return key->log() != receipt->seal.log; });
 
-    Dossier dossier(*disputed);
+    DeviceHistory history(*disputed);
     bool forked = false;
     std::int64_t last_seal = -1;
     const Report report = verify(
-        request_, registry_, [&](const Entry& entry) { dossier.add_entry(entry); },
+        request_, registry_, [&](const Entry& entry) { history.add_entry(entry); },
         [&](const Seal& seal) {
           last_seal = std::max(last_seal, seal.number);
           if (seal.number == receipt->seal.number && seal.hash() != receipt->seal.hash()) forked = true;
         });
     if (report.wrong_key) throw Error("the store is not of the receipt's log");
 
-    const std::vector<std::string> notes = add_evidence(dossier);
-    dossier.add_request(place_of(*receipt, checked), checked.record);
+    const std::vector<std::string> notes = add_evidence(history);
+    history.add_request(place_of(*receipt, checked), checked.record);
     const Dispute dispute{
-        *disputed, checked.record, receipt->seq, dossier, report, forked, receipt->seal.number > last_seal,
+        *disputed, checked.record, receipt->seq, history, report, forked, receipt->seal.number > last_seal,
         authority};
     Ruling ruling = rule(dispute);
     ruling.notes.insert(ruling.notes.end(), notes.begin(), notes.end());
@@ -91,12 +91,12 @@ class Arbitration {
             receipt.seal.period};
   }
 
-  std::vector<std::string> add_evidence(Dossier& dossier) const {
+  std::vector<std::string> add_evidence(DeviceHistory& history) const {
     std::vector<std::string> notes;
-    for (const std::filesystem::path& file : evidence_files(options_.evidence)) {
+    for (const std::filesystem::path& file : evidence_files(options_.untrusted)) {
       const std::optional<Proof> receipt = Proof::load(file);
       const CheckedProof checked = check(receipt);
-      if (checked.refusal.empty() && dossier.add_request(place_of(*receipt, checked), checked.record))
+      if (checked.refusal.empty() && history.add_request(place_of(*receipt, checked), checked.record))
         continue;
       notes.push_back(
           fmt::format("{} was not used: {}.", printable(file.string()),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verifier/options.hpp"
+#include "verifier/options/options.hpp"
 
 namespace ratchetlog {
 
@@ -9,7 +9,7 @@ struct ArbitrateOptions {
   CheckOptions check;
   std::string receipt;
   std::vector<std::string> enrolments;
-  std::vector<std::string> evidence;
+  std::vector<std::string> untrusted;
   bool json = false;
 };
 

@@ -9,12 +9,12 @@ Footing broken_by(std::string flaw) { return {.flaw = std::move(flaw)}; }
 
 class ChainWalk {
  public:
-  ChainWalk(const Dossier& dossier, bool authority_knows_id) : dossier_(dossier) {
-    if (authority_knows_id) named_.push_back({dossier.id(), {Footing::Kind::kAuthority}});
+  ChainWalk(const DeviceHistory& history, bool authority_knows_id) : history_(history) {
+    if (authority_knows_id) named_.push_back({history.id(), {Footing::Kind::kAuthority}});
   }
 
   // Gives the footing of each of the step's requests. Take the steps in order.
-  std::vector<Footing> take(std::uint64_t counter, const Dossier::Step& step) {
+  std::vector<Footing> take(std::uint64_t counter, const DeviceHistory::Step& step) {
     if (counter != next_counter_) named_.clear();
     const bool follows_a_request = counter > 0 && !named_.empty();
     if (named_.empty()) {
@@ -43,14 +43,14 @@ class ChainWalk {
 
   // For a key that no request in the dossier names.
   Footing pick_up(std::uint64_t counter, const SealedKey& stated) const {
-    if (counter == 0 && stated.key != dossier_.id())
+    if (counter == 0 && stated.key != history_.id())
       return broken_by("request 0 is not signed with the enrolled key");
     if (counter == 0 && stated.is_enrolment) return {Footing::Kind::kSealedEnrolment, 0, stated.at};
     // Events cannot be redacted, so an enrolment can only have gone with the log's beginning.
-    if (last_seq_ < 0 && dossier_.shows(0) && !dossier_.ends_before(stated.at.seq))
+    if (last_seq_ < 0 && history_.shows(0) && !history_.ends_before(stated.at.seq))
       return broken_by("the log never enrolled this key under this name");
     const std::uint64_t missing = counter - next_counter_;
-    if (static_cast<std::uint64_t>(dossier_.absent_between(last_seq_, stated.at.seq)) < missing) {
+    if (static_cast<std::uint64_t>(history_.absent_between(last_seq_, stated.at.seq)) < missing) {
       return broken_by(fmt::format("the log lacks the device's {}, and no prune or redaction explains that",
                                    describe("request", {static_cast<std::int64_t>(next_counter_),
                                                         static_cast<std::int64_t>(counter) - 1})));
@@ -61,7 +61,7 @@ class ChainWalk {
       footing.doubt = fmt::format(
           "The device's chain is proven up to a gap, and nothing shows that it ever made request {}",
           counter - 1);
-    } else if (!dossier_.precedes_removal(stated.at, last_seq_ >= 0 && dossier_.shows(last_seq_))) {
+    } else if (!history_.precedes_removal(stated.at, last_seq_ >= 0 && history_.shows(last_seq_))) {
       footing.doubt = fmt::format(
           "The key of request {} was sealed too long after the records before it were removed", counter);
     }
@@ -82,8 +82,8 @@ class ChainWalk {
                                                    : "the server had sealed for it"));
   }
 
-  static void weigh_rivals(std::uint64_t counter, const SealedRequest& request, const Dossier::Step& step,
-                           Footing& footing) {
+  static void weigh_rivals(std::uint64_t counter, const SealedRequest& request,
+                           const DeviceHistory::Step& step, Footing& footing) {
     for (const SealedRequest& rival : step.requests) {
       if (rival.key == request.key && rival.digest != request.digest) footing.reused = counter;
       // The server's word is worth nothing once it has said two things.
@@ -92,7 +92,7 @@ class ChainWalk {
     }
   }
 
-  void move_on(std::uint64_t counter, const Dossier::Step& step, const std::vector<Footing>& footings) {
+  void move_on(std::uint64_t counter, const DeviceHistory::Step& step, const std::vector<Footing>& footings) {
     named_.clear();
     if (!step.keys.empty()) {
       next_counter_ = counter;
@@ -107,7 +107,7 @@ class ChainWalk {
     }
   }
 
-  const Dossier& dossier_;
+  const DeviceHistory& history_;
   std::uint64_t next_counter_ = 0;  // The first request that has not been seen.
   std::int64_t last_seq_ = -1;      // The record that brought the chain that far.
   std::vector<NamedKey> named_;     // The keys for next_counter_.
@@ -116,12 +116,12 @@ class ChainWalk {
 
 }  // namespace
 
-Footing walk_chain(const Dossier& dossier, const DeviceRequest& disputed, bool authority_knows_id) {
-  ChainWalk walk(dossier, authority_knows_id);
+Footing walk_chain(const DeviceHistory& history, const DeviceRequest& disputed, bool authority_knows_id) {
+  ChainWalk walk(history, authority_knows_id);
   std::vector<Footing> footings;
-  for (const auto& [counter, step] : dossier.steps()) footings = walk.take(counter, step);
+  for (const auto& [counter, step] : history.steps()) footings = walk.take(counter, step);
 
-  const std::vector<SealedRequest>& last = dossier.steps().at(disputed.counter).requests;
+  const std::vector<SealedRequest>& last = history.steps().at(disputed.counter).requests;
   const auto found = std::ranges::find_if(
       last, [digest = disputed.digest(), key = disputed.signing_key()](const SealedRequest& each) {
         return each.digest == digest && each.key == key;

@@ -4,7 +4,7 @@
 // requests are gone, the chain picks up again at the key that the server sealed next, which is its word only.
 #pragma once
 
-#include "verifier/arbitrate/dossier.hpp"
+#include "verifier/arbitrate/device_history.hpp"
 
 namespace ratchetlog {
 
@@ -21,6 +21,6 @@ struct Footing {
 };
 
 // Requires that the dossier holds `disputed`.
-Footing walk_chain(const Dossier& dossier, const DeviceRequest& disputed, bool authority_knows_id);
+Footing walk_chain(const DeviceHistory& history, const DeviceRequest& disputed, bool authority_knows_id);
 
 }  // namespace ratchetlog

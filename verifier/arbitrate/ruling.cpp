@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -24,17 +24,17 @@ std::optional<std::string> case_against_server(const Dispute& dispute, const Foo
   const bool damaged = std::ranges::any_of(
       dispute.report.findings.list(), [](const Finding& each) { return each.fault != Fault::kTruncated; });
   const bool lacks_something =
-      !dispute.dossier.shows(dispute.seq) || footing.kind <= Footing::Kind::kServersWord;
+      !dispute.history.shows(dispute.seq) || footing.kind <= Footing::Kind::kServersWord;
   if (damaged && lacks_something) {
     return fmt::format(
         "The server must keep the evidence, but its log does not verify, and does not show {}.",
-        dispute.dossier.shows(dispute.seq) ? "the device's chain"
+        dispute.history.shows(dispute.seq) ? "the device's chain"
                                            : "the record that it gave this receipt for");
   }
   if (footing.kind == Footing::Kind::kBroken)
     return fmt::format("The server gave a receipt, but cannot show that the device signed: {}.",
                        footing.flaw);
-  const std::optional<Sealed>& revocation = dispute.dossier.revocation();
+  const std::optional<Sealed>& revocation = dispute.history.revocation();
   // A request that was on its way to the disk can be sealed just after the revocation.
   if (revocation && revocation->seq < dispute.seq && revocation->time < dispute.record.received_at &&
       !reuses_key(dispute.record))
@@ -89,7 +89,7 @@ void note_assumptions(const Footing& footing, std::vector<std::string>& notes) {
 }  // namespace
 
 Ruling rule(const Dispute& dispute) {
-  const Footing footing = walk_chain(dispute.dossier, dispute.request, dispute.authority.value_or(false));
+  const Footing footing = walk_chain(dispute.history, dispute.request, dispute.authority.value_or(false));
   Ruling ruling{.notes = dispute.report.notes};
   if (const auto& findings = dispute.report.findings.list(); !findings.empty())
     ruling.notes.push_back(fmt::format("The log does not verify: {}. 'ratchetlog verify' says more.",

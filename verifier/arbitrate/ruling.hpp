@@ -19,7 +19,7 @@ struct Dispute {
   const DeviceRequest& request;
   const Record& record;
   std::int64_t seq;
-  const Dossier& dossier;
+  const DeviceHistory& history;
   const Report& report;
   bool forked = false;            // The stores hold another seal with the number of the receipt's.
   bool after_the_end = false;     // The stores end before the receipt's seal.

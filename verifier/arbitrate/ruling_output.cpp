@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "schema/text/codecs.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/text/json_values.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/base/json_values.hpp"
 #include "verifier/arbitrate/ruling.hpp"
 
 namespace ratchetlog {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "verifier/command_line.hpp"
 #include "verifier/fleet/fleet.hpp"
+#include "verifier/options/command_line.hpp"
 
 namespace ratchetlog {
 

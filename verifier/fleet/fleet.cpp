@@ -2,13 +2,13 @@
 
 #include <set>
 
-#include "schema/parallel.hpp"
-#include "schema/text/codecs.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/text/json_values.hpp"
-#include "schema/text/plural.hpp"
-#include "schema/time/calendar.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/duration.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/base/json_values.hpp"
+#include "schema/base/parallel.hpp"
+#include "schema/base/plural.hpp"
 #include "verifier/fleet/inventory.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "schema/folder_listing.hpp"
-#include "schema/store/evidence.hpp"
+#include "schema/base/folder_listing.hpp"
+#include "schema/store/untrusted_store.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -11,10 +11,10 @@ namespace {
 namespace fs = std::filesystem;
 
 PublicKeyFile claimed_key_of(const fs::path& store) {
-  Evidence evidence(store);
+  UntrustedStore untrusted(store);
   std::optional<PublicKeyFile> key;
-  if (evidence.schema().tables_readable)
-    key = evidence.read([](StoreQueries& queries) { return queries.key_for(0); });
+  if (untrusted.schema().tables_readable)
+    key = untrusted.read([](StoreQueries& queries) { return queries.key_for(0); });
   if (!key) throw Error("{}: too damaged to say which log it is of", store.string());
   return std::move(*key);
 }

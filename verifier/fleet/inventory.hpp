@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/format/public_key.hpp"
+#include "schema/log/format/public_key.hpp"
 
 namespace ratchetlog {
 

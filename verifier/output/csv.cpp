@@ -1,7 +1,7 @@
 #include "verifier/output/csv.hpp"
 
-#include "schema/text/escape.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/escape.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "schema/text/codecs.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/escape.hpp"
 #include "verifier/output/csv.hpp"
 
 namespace ratchetlog {

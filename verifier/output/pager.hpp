@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "schema/descriptor.hpp"
+#include "schema/base/descriptor.hpp"
 
 namespace ratchetlog {
 

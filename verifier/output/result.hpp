@@ -4,7 +4,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace ratchetlog {
 

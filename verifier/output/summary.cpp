@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "schema/text/codecs.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/text/plural.hpp"
-#include "schema/time/calendar.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/duration.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/base/plural.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include "schema/text/codecs.hpp"
-#include "schema/time/calendar.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/duration.hpp"
 #include "verifier/output/summary.hpp"
 
 namespace ratchetlog {

@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/escape.hpp"
 #include "schema/proof/proof.hpp"
-#include "schema/store/evidence.hpp"
-#include "schema/text/codecs.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/store/untrusted_store.hpp"
 #include "verifier/output/entries.hpp"
 #include "verifier/output/result.hpp"
 
@@ -18,11 +18,11 @@ int run_prove(const ProveOptions& options) {
 
   std::string failures;
   for (const std::string& path : options.stores) {
-    Evidence evidence(path);
+    UntrustedStore untrusted(path);
     std::optional<Proof> proof;
     try {
-      evidence.require_tables();
-      proof = evidence.read([&](StoreQueries& store) { return Proof::of(store, *seq); });
+      untrusted.require_tables();
+      proof = untrusted.read([&](StoreQueries& store) { return Proof::of(store, *seq); });
     } catch (const Error& error) {
       const std::string_view cause = error.what();
       failures += fmt::format("{}{}{}", failures.empty() ? "" : "; ",

@@ -1,7 +1,7 @@
 // `prove` and `check`.
 #pragma once
 
-#include "verifier/options.hpp"
+#include "verifier/options/options.hpp"
 
 namespace ratchetlog {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <set>
 
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
 #include "verifier/output/entries.hpp"
 #include "verifier/output/pager.hpp"
 #include "verifier/output/result.hpp"
@@ -43,8 +43,8 @@ class Show {
         pending_(writer.heading) {}
 
   void oldest_first(const Scope& scope) {
-    const Sieve sieve = [this](const Record& record) { return filter_.would_match(record); };
-    verification_.check(scope, print_entry_, {}, filter_.matches_all() ? Sieve() : sieve);
+    const RecordPredicate predicate = [this](const Record& record) { return filter_.would_match(record); };
+    verification_.check(scope, print_entry_, {}, filter_.matches_all() ? RecordPredicate() : predicate);
     flush();
     shown_to_ = verification_.newest();
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verifier/options.hpp"
+#include "verifier/options/options.hpp"
 #include "verifier/query/filter.hpp"
 
 namespace ratchetlog {

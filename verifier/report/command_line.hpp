@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verifier/command_line.hpp"
+#include "verifier/options/command_line.hpp"
 #include "verifier/report/run.hpp"
 
 namespace ratchetlog {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "schema/text/escape.hpp"
-#include "schema/time/calendar.hpp"
-#include "schema/time/typed_time.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/base/typed_time.hpp"
 
 namespace ratchetlog {
 namespace {

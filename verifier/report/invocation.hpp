@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/time/micros.hpp"
+#include "schema/base/micros.hpp"
 
 namespace ratchetlog {
 

@@ -1,8 +1,8 @@
+report_needs = [verifier]
 report = declare_dependency(
-  dependencies: verifier,
+  dependencies: report_needs,
   link_with: static_library(
     'report',
-    'inputs.cpp',
     'invocation.cpp',
     'page/axis.cpp',
     'page/basis_sections.cpp',
@@ -18,9 +18,10 @@ report = declare_dependency(
     'run.cpp',
     'survey/excerpt.cpp',
     'survey/histogram.cpp',
+    'survey/inputs.cpp',
     'survey/landmarks.cpp',
     'survey/outages.cpp',
     'survey/survey.cpp',
-    dependencies: verifier,
+    dependencies: report_needs,
   ),
 )

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "schema/new_file.hpp"
+#include "schema/base/new_file.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"
 #include "verifier/report/page/page.hpp"

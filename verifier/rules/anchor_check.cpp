@@ -46,7 +46,7 @@ void AnchorCheck::compare_copies(const SealGroup& group) {
   const Seal& shown = group.seal();
   for (const SealCopy& copy : group.copies) {
     if (!copy.hash) continue;
-    Agreement& agreement = agreements_[copy.exhibit];
+    Agreement& agreement = agreements_[copy.pinned];
     if (copy.hash == group.hash()) {
       agreement = {shown.number};
     } else if (!std::exchange(agreement.has_parted, true) && copy.row.seal.previous != shown.previous &&

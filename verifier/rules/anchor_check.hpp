@@ -49,7 +49,7 @@ class AnchorCheck {
   LogKeyPtr last_key_;
   int old_key_checks_left_ = 16;     // Doctored rows must not make each seal cost another signature.
   std::vector<Digest> last_hashes_;  // Of each store's copy of that seal.
-  std::map<const Exhibit*, Agreement> agreements_;
+  std::map<const PinnedStore*, Agreement> agreements_;
   std::int64_t line_began_ =
       0;  // The first seal since the last fresh key, which no older key can have signed.
   bool has_noted_ = false;

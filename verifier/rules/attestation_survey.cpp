@@ -1,9 +1,9 @@
 #include "verifier/rules/attestation_survey.hpp"
 
-#include "schema/attest/stored_tree.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/time/calendar.hpp"
-#include "verifier/rules/attest/panel.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/store/stored_tree.hpp"
+#include "verifier/rules/attest/attester_set.hpp"
 #include "verifier/rules/trust/vouching.hpp"
 
 namespace ratchetlog {
@@ -18,7 +18,7 @@ auto ask_copies(const SealGroup& group, Query query) {
   decltype(query(std::declval<StoreQueries&>(), group.copies.front().row)) answer;
   for (const SealCopy& copy : group.copies) {
     if (answer || copy.hash != group.hash()) continue;
-    answer = copy.exhibit->evidence().read([&](StoreQueries& store) { return query(store, copy.row); });
+    answer = copy.pinned->untrusted().read([&](StoreQueries& store) { return query(store, copy.row); });
   }
   return answer;
 }
@@ -184,22 +184,22 @@ class AttestationSurvey {
     }
 
     const Buffer stored =
-        copy.exhibit->evidence().read([&](StoreQueries& store) { return store.attestations(seal.number); });
+        copy.pinned->untrusted().read([&](StoreQueries& store) { return store.attestations(seal.number); });
     const auto lines = SignatureLine::parse_all(text_of(stored));
-    Testimony testimony = lines ? attesters_.examine(head_text(report_.log_name, head), *lines)
-                                : Testimony{.fault = "they are malformed"};
-    for (const Vouch& vouch : testimony.vouches) {
+    Attestations attested_by = lines ? attesters_.examine(head_text(report_.log_name, head), *lines)
+                                     : Attestations{.fault = "they are malformed"};
+    for (const Vouch& vouch : attested_by.vouches) {
       if (vouch.imprint.value_or(imprint) == imprint) {
         count(vouch, seal);
       } else {
-        testimony.fault = "a time stamp is of another checkpoint";
+        attested_by.fault = "a time stamp is of another checkpoint";
       }
     }
-    if (testimony.foreign_stamp) foreign_stamp_ = testimony.foreign_stamp;
-    if (!testimony.fault) return;
-    copy.exhibit->report({Fault::kBadSeal,
-                          "the attestations beside the seal are not its own: " + *testimony.fault,
-                          std::nullopt, RowSpan::only(seal.number), seal.period});
+    if (attested_by.foreign_stamp) foreign_stamp_ = attested_by.foreign_stamp;
+    if (!attested_by.fault) return;
+    copy.pinned->report({Fault::kBadSeal,
+                         "the attestations beside the seal are not its own: " + *attested_by.fault,
+                         std::nullopt, RowSpan::only(seal.number), seal.period});
   }
 
   // The margin covers the fraction of a second that cosignatures and stamps leave out.

@@ -1,8 +1,8 @@
 #include "verifier/rules/chain_check.hpp"
 
-#include "schema/text/codecs.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/escape.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -89,7 +89,7 @@ void ChainCheck::reject_forgery(const SealCopy& copy) {
   const std::int64_t number = copy.row.seal.number;
   if (!rejected_ && copy.row.sound && key_lookups_left_ > 0) {
     --key_lookups_left_;
-    const auto claimed = copy.exhibit->claimed_key(copy.row.seal.period);
+    const auto claimed = copy.pinned->claimed_key(copy.row.seal.period);
     const auto is_handed = [&](const LogKeyPtr& key) { return key->identity() == claimed->identity(); };
     const auto is_earlier = [&](const LogKeyPtr& key) {
       return key->file().first_period() <= copy.row.seal.period;
@@ -110,10 +110,10 @@ void ChainCheck::reject_forgery(const SealCopy& copy) {
 void ChainCheck::check_other_copies(const SealGroup& group) {
   for (const SealCopy& copy : std::span(group.copies).subspan(1)) {
     if (!copy.hash) {
-      copy.exhibit->report(about(group.seal(), Fault::kBadSeal, why_not_authentic(copy)));
+      copy.pinned->report(about(group.seal(), Fault::kBadSeal, why_not_authentic(copy)));
     } else if (copy.hash != group.hash()) {
       note_misuse(copy.row.seal);
-      copy.exhibit->report(
+      copy.pinned->report(
           about(copy.row.seal, Fault::kFork, "signed, but another store holds a different seal"));
     }
   }
@@ -130,10 +130,12 @@ void ChainCheck::check_link(const SealGroup& group, Link link) {
       link == Link::kDiscontinuity ||
       (signer.is_fresh() && seal.period == signer.first_period() && seal.period == position_.period + 1);
   const bool is_pruned = (!unclosed || may_be_unclosed) && seal.period < prunes_.claimed_before();
-  const bool starts_new_store = is_first && seal.follows_damaged_store() && request_.accepted.contains(group.hash());
+  const bool starts_new_store =
+      is_first && seal.follows_damaged_store() && request_.accepted.contains(group.hash());
   const bool starts_slice = is_first && (request_.partial || starts_new_store) && absent;
   if (starts_new_store && absent) {
-    report_.notes.push_back(fmt::format("The log before seal {} is in a damaged store, which was not given.", seal.number));
+    report_.notes.push_back(
+        fmt::format("The log before seal {} is in a damaged store, which was not given.", seal.number));
   }
   if (is_first) report_.starts_at_beginning = !unclosed && (!absent || is_pruned);
   if (link != Link::kUnbroken) tree_.reset();
@@ -232,8 +234,8 @@ void ChainCheck::check_frontiers(const SealGroup& group) {
       }
     }
     if (sound) continue;
-    copy.exhibit->report({Fault::kBadSeal, "the hashes kept beside the seal were changed", std::nullopt,
-                          RowSpan::only(seal.number), seal.period});
+    copy.pinned->report({Fault::kBadSeal, "the hashes kept beside the seal were changed", std::nullopt,
+                         RowSpan::only(seal.number), seal.period});
   }
 }
 

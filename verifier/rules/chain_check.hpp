@@ -1,7 +1,7 @@
 // Follows the seals from first to last: numbers, periods, links, deadlines and the tree.
 #pragma once
 
-#include "schema/chain/continuity.hpp"
+#include "schema/log/chain/continuity.hpp"
 #include "verifier/rules/prune_check.hpp"
 
 namespace ratchetlog {

@@ -1,25 +1,25 @@
 #include "verifier/rules/end_check.hpp"
 
-#include "schema/format/tail.hpp"
-#include "schema/text/escape.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/log/format/tail.hpp"
 
 namespace ratchetlog {
 namespace {
 
-bool ends_with_seal(const Exhibit& exhibit, const Seal& seal) {
-  return exhibit.end().newest_seal && exhibit.end().newest_seal->seal.number == seal.number;
+bool ends_with_seal(const PinnedStore& pinned, const Seal& seal) {
+  return pinned.end().newest_seal && pinned.end().newest_seal->seal.number == seal.number;
 }
 
-bool opens_tail_of(const Exhibit& exhibit, const Seal& seal) {
-  const StoreEnd& end = exhibit.end();
-  return ends_with_seal(exhibit, seal) && !end.opening_secret.empty() &&
+bool opens_tail_of(const PinnedStore& pinned, const Seal& seal) {
+  const StoreEnd& end = pinned.end();
+  return ends_with_seal(pinned, seal) && !end.opening_secret.empty() &&
          tail_commitment(end.tail->token, end.opening_secret.expose()) == seal.tail;
 }
 
-std::string advice_on_side_files(Exhibit& exhibit) {
-  const auto& tail = exhibit.end().tail;
-  const std::vector<std::string> absent = exhibit.evidence().absent_side_files();
+std::string advice_on_side_files(PinnedStore& pinned) {
+  const auto& tail = pinned.end().tail;
+  const std::vector<std::string> absent = pinned.untrusted().absent_side_files();
   if (!tail || tail->has_secret || absent.empty()) return {};
   return fmt::format(
       ". The store was in use and lacks {}{}: copy its side files with it, or make one file with "
@@ -37,43 +37,45 @@ Finding unproven_end(const char* subject, const Seal& last, const std::string& a
 
 }  // namespace
 
-std::set<std::int64_t> seals_at_ends(const std::vector<Exhibit*>& exhibits) {
-  const auto end_of = [](const Exhibit* each) { return each->end().newest_seal ? each->end().newest_seal->seal.number : -1; };
-  Exhibit& longest = **std::ranges::max_element(exhibits, {}, end_of);
+std::set<std::int64_t> seals_at_ends(const std::vector<PinnedStore*>& pinned_stores) {
+  const auto end_of = [](const PinnedStore* each) {
+    return each->end().newest_seal ? each->end().newest_seal->seal.number : -1;
+  };
+  PinnedStore& longest = **std::ranges::max_element(pinned_stores, {}, end_of);
   const auto contradicts_longest = [&](const Seal& seal) {
-    const auto row = longest.evidence().read([&](StoreQueries& store) { return store.seal(seal.number); });
+    const auto row = longest.untrusted().read([&](StoreQueries& store) { return store.seal(seal.number); });
     return row && (row->seal.previous != seal.previous || row->seal.tail != seal.tail);
   };
   // Each stop reads every store, which with thousands of archives would take longer than a whole check.
-  const bool stops_at_all = exhibits.size() <= OpenStores::kUsualLimit;
+  const bool stops_at_all = pinned_stores.size() <= OpenStores::kUsualLimit;
   std::set<std::int64_t> stops;
-  for (const Exhibit* exhibit : exhibits) {
-    const std::int64_t end = end_of(exhibit);
-    if (exhibit == &longest || end < 0 || end >= kMaxOrdinal) continue;
-    if (stops_at_all || exhibit->claims_end() || contradicts_longest(exhibit->end().newest_seal->seal))
+  for (const PinnedStore* pinned : pinned_stores) {
+    const std::int64_t end = end_of(pinned);
+    if (pinned == &longest || end < 0 || end >= kMaxOrdinal) continue;
+    if (stops_at_all || pinned->claims_end() || contradicts_longest(pinned->end().newest_seal->seal))
       stops.insert({end, end + 1});
   }
   return stops;
 }
 
-void check_ends(const std::vector<Exhibit*>& exhibits, const Seal& last, bool matters, const Request& request,
-                Report& report) {
-  const auto prover =
-      std::ranges::find_if(exhibits, [&](const Exhibit* each) { return opens_tail_of(*each, last); });
-  const bool reports_whole_log = prover == exhibits.end() && !request.partial;
-  report.end_is_proven = prover != exhibits.end();
-  report.end_proven_by = report.end_is_proven && exhibits.size() > 1 ? (*prover)->name() : "";
+void check_ends(const std::vector<PinnedStore*>& pinned_stores, const Seal& last, bool matters,
+                const Request& request, Report& report) {
+  const auto prover = std::ranges::find_if(
+      pinned_stores, [&](const PinnedStore* each) { return opens_tail_of(*each, last); });
+  const bool reports_whole_log = prover == pinned_stores.end() && !request.partial;
+  report.end_is_proven = prover != pinned_stores.end();
+  report.end_proven_by = report.end_is_proven && pinned_stores.size() > 1 ? (*prover)->name() : "";
 
   std::string advice;
-  for (Exhibit* exhibit : exhibits) {
+  for (PinnedStore* pinned : pinned_stores) {
     // The walk has reported a last seal that is not authentic.
-    const auto& own = exhibit->end().newest_seal;
-    if (!exhibit->claims_end() || !own || !own->sound || opens_tail_of(*exhibit, own->seal)) continue;
+    const auto& own = pinned->end().newest_seal;
+    if (!pinned->claims_end() || !own || !own->sound || opens_tail_of(*pinned, own->seal)) continue;
     report.end_is_proven = false;
     if (reports_whole_log && own->seal.number >= last.number) {
-      if (advice.empty()) advice = advice_on_side_files(*exhibit);
+      if (advice.empty()) advice = advice_on_side_files(*pinned);
     } else if (matters && request.must_reach_present()) {
-      exhibit->report(unproven_end("this store", own->seal, advice_on_side_files(*exhibit)));
+      pinned->report(unproven_end("this store", own->seal, advice_on_side_files(*pinned)));
     }
   }
   if (matters && reports_whole_log) report.findings.add(unproven_end("the log", last, advice));

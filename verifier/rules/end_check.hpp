@@ -4,16 +4,16 @@
 
 #include <set>
 
-#include "verifier/rules/exhibit.hpp"
+#include "verifier/rules/pinned_store.hpp"
 
 namespace ratchetlog {
 
-// The seals that a walk must not leap over: where a store claims to end, and where stores that have forked would
-// show it.
-std::set<std::int64_t> seals_at_ends(const std::vector<Exhibit*>& exhibits);
+// The seals that a walk must not leap over: where a store claims to end, and where stores that have forked
+// would show it.
+std::set<std::int64_t> seals_at_ends(const std::vector<PinnedStore*>& pinned_stores);
 
 // `last` is the last authentic seal of all. An end that is not proven is a finding only if `matters`.
-void check_ends(const std::vector<Exhibit*>& exhibits, const Seal& last, bool matters, const Request& request,
-                Report& report);
+void check_ends(const std::vector<PinnedStore*>& pinned_stores, const Seal& last, bool matters,
+                const Request& request, Report& report);
 
 }  // namespace ratchetlog

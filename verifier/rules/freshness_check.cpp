@@ -1,7 +1,7 @@
 #include "verifier/rules/freshness_check.hpp"
 
-#include "schema/text/codecs.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -71,8 +71,8 @@ void FreshnessCheck::add(const SealGroup& group) {
 
 // Whether `known` can be one of the seals that are absent before `seal`. A closing seal is never pruned.
 bool FreshnessCheck::may_lie_before(const Seal& known, const Seal& seal) const {
-  return known.first_seq >= reached_.seq && known.period >= reached_.period && known.end_seq() <= seal.first_seq &&
-         known.next_period() <= seal.period;
+  return known.first_seq >= reached_.seq && known.period >= reached_.period &&
+         known.end_seq() <= seal.first_seq && known.next_period() <= seal.period;
 }
 
 // `group` has the checkpoint's seal number, or else the first after it that the stores hold.

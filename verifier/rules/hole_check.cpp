@@ -1,7 +1,7 @@
 #include "verifier/rules/hole_check.hpp"
 
-#include "schema/text/escape.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/escape.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -100,14 +100,14 @@ void HoleCheck::check_archive(const ArchiveContents& sealed) {
     }
   }
 
-  for (Exhibit* exhibit : exhibits_) {
-    const auto& newest = exhibit->end().newest_seal;
-    if (exhibit->evidence().path().filename() != sealed.file_name || !newest) continue;
-    const auto oldest = exhibit->evidence().read([](StoreQueries& store) { return store.oldest_seal(); });
+  for (PinnedStore* pinned : pinned_stores_) {
+    const auto& newest = pinned->end().newest_seal;
+    if (pinned->untrusted().path().filename() != sealed.file_name || !newest) continue;
+    const auto oldest = pinned->untrusted().read([](StoreQueries& store) { return store.oldest_seal(); });
     if (!oldest || !oldest->sound || !newest->sound) continue;
     const auto report_trimmed = [&](std::optional<RowSpan> seals, std::optional<RowSpan> seqs) {
       if (seals)
-        exhibit->report(
+        pinned->report(
             {Fault::kMissing, "the daemon put them in this archive, and they are gone", seqs, seals});
     };
     report_trimmed(RowSpan::between(sealed.first_seal, oldest->seal.number),
@@ -116,7 +116,7 @@ void HoleCheck::check_archive(const ArchiveContents& sealed) {
                    RowSpan::between(newest->seal.end_seq(), sealed.end_seq));
     // A later seal that announces the prune would excuse gaps in it.
     if (oldest->seal.number < sealed.first_seal || newest->seal.number > sealed.last_seal) {
-      exhibit->report(
+      pinned->report(
           {Fault::kInserted, fmt::format("the daemon put only {} in this archive",
                                          describe("seal", {sealed.first_seal, sealed.last_seal}))});
     }

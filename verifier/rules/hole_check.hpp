@@ -8,8 +8,9 @@ namespace ratchetlog {
 
 class HoleCheck {
  public:
-  HoleCheck(const std::vector<Exhibit*>& exhibits, const Request& request, const Scope& scope, Report& report)
-      : exhibits_(exhibits), request_(request), scope_(scope), report_(report) {}
+  HoleCheck(const std::vector<PinnedStore*>& pinned_stores, const Request& request, const Scope& scope,
+            Report& report)
+      : pinned_stores_(pinned_stores), request_(request), scope_(scope), report_(report) {}
 
   // Give each seal that is part of the log. `is_pruned` says that a prune covers its period.
   void add(const Seal& seal, bool is_pruned);
@@ -34,7 +35,7 @@ class HoleCheck {
   void list(Hole hole);
   void check_archive(const ArchiveContents& sealed);
 
-  const std::vector<Exhibit*>& exhibits_;
+  const std::vector<PinnedStore*>& pinned_stores_;
   const Request& request_;
   const Scope& scope_;
   Report& report_;

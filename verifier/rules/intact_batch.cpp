@@ -1,6 +1,6 @@
 #include "verifier/rules/intact_batch.hpp"
 
-#include "schema/format/leaf.hpp"
+#include "schema/log/format/leaf.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -11,8 +11,8 @@ std::size_t memory_of(const IntactBatch& batch) {
 
 }  // namespace
 
-std::optional<IntactBatch> read_if_intact(StoreQueries& store, const SealRow& row, const Interest& interest,
-                                          Allowance& allowance) {
+std::optional<IntactBatch> read_if_intact(StoreQueries& store, const SealRow& row,
+                                          const RecordSelection& selection, Allowance& allowance) {
   const Seal& seal = row.seal;
   const SealAttachments& beside = row.attachments;
   const RowSpan seqs{seal.first_seq, seal.end_seq() - 1};
@@ -21,7 +21,7 @@ std::optional<IntactBatch> read_if_intact(StoreQueries& store, const SealRow& ro
   IntactBatch batch;
   std::vector<Digest> leaves(static_cast<std::size_t>(seal.count));
   LeafHasher hasher(*beside.seed, seal.first_seq, leaves.size());
-  if (interest.wants_entries && !interest.sieve) batch.wanted.reserve(leaves.size());
+  if (selection.wants_entries && !selection.predicate) batch.wanted.reserve(leaves.size());
   std::size_t passing = 0;
   const auto may_hold = [&](std::size_t bytes) {
     passing = bytes;
@@ -29,9 +29,9 @@ std::optional<IntactBatch> read_if_intact(StoreQueries& store, const SealRow& ro
   };
   const auto take = [&](std::int64_t seq, const Record& record) {
     hasher.add(seq, record, leaves[static_cast<std::size_t>(seq - seal.first_seq)]);
-    if (!interest.scope.has(seq, record.received_at)) return true;
-    batch.tallies[record.received_at < interest.break_in ? 0 : 1].add(seq, record.received_at);
-    if (!interest.wants_entries || (interest.sieve && !interest.sieve(record))) return true;
+    if (!selection.scope.has(seq, record.received_at)) return true;
+    batch.tallies[record.received_at < selection.break_in ? 0 : 1].add(seq, record.received_at);
+    if (!selection.wants_entries || (selection.predicate && !selection.predicate(record))) return true;
     batch.wanted.push_back({seq, batch.arena.keep(record), true});
     return may_hold(passing);
   };

@@ -9,11 +9,11 @@
 namespace ratchetlog {
 
 // What a walk wants to know of the records.
-struct Interest {
+struct RecordSelection {
   Scope scope;
   std::optional<Micros> break_in;
   bool wants_entries = false;
-  Sieve sieve;
+  RecordPredicate predicate;
 };
 
 struct IntactBatch {
@@ -36,7 +36,7 @@ struct Allowance {
 };
 
 // Requires a sound seal that has records. Nothing if the batch is damaged, redacted, gone or too large.
-std::optional<IntactBatch> read_if_intact(StoreQueries& store, const SealRow& row, const Interest& interest,
-                                          Allowance& allowance);
+std::optional<IntactBatch> read_if_intact(StoreQueries& store, const SealRow& row,
+                                          const RecordSelection& selection, Allowance& allowance);
 
 }  // namespace ratchetlog

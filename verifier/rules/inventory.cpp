@@ -1,6 +1,6 @@
 #include "verifier/rules/inventory.hpp"
 
-#include "schema/chain/handover.hpp"
+#include "schema/log/chain/handover.hpp"
 
 namespace ratchetlog {
 
@@ -18,7 +18,7 @@ void Inventory::add(const SealRow& row, const LogKey& key, bool is_pruned) {
   // A period that never closed has no seal left once it is pruned, but later key paths may build on its own.
   if (const auto unclosed =
           is_pruned && last_period_ ? RowSpan::between(*last_period_ + 1, seal.period) : std::nullopt) {
-    key_paths_expected_ += exhibit_.evidence().read(
+    key_paths_expected_ += pinned_.untrusted().read(
         [&](StoreQueries& store) { return store.count_rows("key_paths", *unclosed).value_or(0); });
   }
   if (std::exchange(last_period_, seal.period) != seal.period) ++key_paths_expected_;
@@ -28,15 +28,15 @@ void Inventory::add(const SealRow& row, const LogKey& key, bool is_pruned) {
 // batches first, but a mirror keeps those, and lacks later ones that were pruned before they were shipped.
 void Inventory::check_pruned_gap(const Seal& seal) {
   if (seal.extensions.discontinuity) return;
-  if (seal.period >= exhibit_.pruned_before()) exhibit_.follow_prune();
+  if (seal.period >= pinned_.pruned_before()) pinned_.follow_prune();
   if (last_batch_ &&
-      exhibit_.evidence().read([&](StoreQueries& store) { return !store.seal(*last_batch_); })) {
+      pinned_.untrusted().read([&](StoreQueries& store) { return !store.seal(*last_batch_); })) {
     last_batch_.reset();
   }
-  if (seal.period < exhibit_.pruned_before() && !(last_batch_ && exhibit_.claims_end())) return;
-  exhibit_.report({Fault::kMissing, "gone, though no prune of this store explains it",
-                   RowSpan::between(last_seal_->end_seq, seal.first_seq),
-                   RowSpan::between(last_seal_->number + 1, seal.number), seal.period});
+  if (seal.period < pinned_.pruned_before() && !(last_batch_ && pinned_.claims_end())) return;
+  pinned_.report({Fault::kMissing, "gone, though no prune of this store explains it",
+                  RowSpan::between(last_seal_->end_seq, seal.first_seq),
+                  RowSpan::between(last_seal_->number + 1, seal.number), seal.period});
 }
 
 void Inventory::pass_over_to(const Seal& seal) {
@@ -46,7 +46,7 @@ void Inventory::pass_over_to(const Seal& seal) {
 
 void Inventory::check_unsealed(std::int64_t last, std::optional<RowSpan> explained, const RowVisitor& visit) {
   if (last < unchecked_from_) return;
-  check_unsealed_rows(exhibit_, {unchecked_from_, last}, explained, visit);
+  check_unsealed_rows(pinned_, {unchecked_from_, last}, explained, visit);
   unchecked_from_ = last < RowSpan().last ? last + 1 : last;
 }
 
@@ -56,7 +56,7 @@ void Inventory::expect_key(const LogKey& key) {
   const PublicKeyFile& file = key.file();
   const bool was_named_earlier = file.succession && !file.is_fresh();
   if (was_named_earlier && !last_key_) {
-    keys_expected_ += exhibit_.evidence().read(
+    keys_expected_ += pinned_.untrusted().read(
         [&](StoreQueries& store) { return std::ssize(lineage_of(store, file.first_period() - 1)); });
   }
   expect_key_row(key.identity(), file.first_period(),
@@ -68,25 +68,25 @@ void Inventory::expect_key_row(const Digest& identity, std::int64_t first_period
   last_key_ = identity;
   ++keys_expected_;
   const auto stored =
-      exhibit_.evidence().read([&](StoreQueries& store) { return store.key_row_for(first_period); });
+      pinned_.untrusted().read([&](StoreQueries& store) { return store.key_row_for(first_period); });
   if (stored && stored->file.identity() == identity && (!handover || stored->handover == handover)) return;
-  exhibit_.report({.fault = Fault::kSchema,
-                   .why = "the table 'keys' lacks a key that signed this log",
-                   .period = first_period});
+  pinned_.report({.fault = Fault::kSchema,
+                  .why = "the table 'keys' lacks a key that signed this log",
+                  .period = first_period});
 }
 
 // A live store has meanwhile added the rows between its pinned end and its present one.
 void Inventory::check_for_spare_rows() {
   const auto check = [&](const char* table, std::int64_t expected, auto last_row_for) {
-    const bool is_exact = exhibit_.evidence().read([&](StoreQueries& store) {
-      const auto& pinned = exhibit_.end().newest_seal;
+    const bool is_exact = pinned_.untrusted().read([&](StoreQueries& store) {
+      const auto& pinned = pinned_.end().newest_seal;
       const auto present = store.newest_seal();
       return pinned && present && present->sound &&
              store.count_rows(table, {.last = last_row_for(pinned->seal)}) == expected &&
              store.count_rows(table, {.first = last_row_for(present->seal) + 1}) == 0;
     });
     if (!is_exact)
-      exhibit_.report({Fault::kSchema, fmt::format("the table '{}' has rows that no seal uses", table)});
+      pinned_.report({Fault::kSchema, fmt::format("the table '{}' has rows that no seal uses", table)});
   };
   check("keys", keys_expected_,
         [](const Seal& seal) { return seal.extensions.successor ? seal.next_period() : seal.period; });

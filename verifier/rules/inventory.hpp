@@ -8,7 +8,7 @@ namespace ratchetlog {
 
 class Inventory {
  public:
-  explicit Inventory(Exhibit& exhibit) : exhibit_(exhibit) {}
+  explicit Inventory(PinnedStore& pinned) : pinned_(pinned) {}
 
   // The store holds this seal of the log. The chain has excused any gap before it if `is_pruned`.
   void add(const SealRow& row, const LogKey& key, bool is_pruned);
@@ -35,7 +35,7 @@ class Inventory {
   void expect_key_row(const Digest& identity, std::int64_t first_period,
                       const std::optional<Buffer>& handover);
 
-  Exhibit& exhibit_;
+  PinnedStore& pinned_;
   std::int64_t unchecked_from_ = RowSpan().first;
   std::optional<Place> last_seal_;
   std::optional<std::int64_t> last_batch_;

@@ -1,23 +1,23 @@
 # The one implementation of "when a log is valid". The daemon's archive check and the mirror call it too.
-rules_needs = [schema_attest, threads]
+rules_needs = [store, threads]
 rules = declare_dependency(
   dependencies: rules_needs,
   link_with: static_library(
     'rules',
     'anchor_check.cpp',
     'attest/attested.cpp',
-    'attest/panel.cpp',
+    'attest/attester_set.cpp',
     'attestation_survey.cpp',
+    'batch_job.cpp',
     'chain_check.cpp',
     'end_check.cpp',
-    'errand.cpp',
-    'exhibit.cpp',
     'findings.cpp',
     'freshness_check.cpp',
     'hole_check.cpp',
     'intact_batch.cpp',
     'inventory.cpp',
     'newest_checkpoint.cpp',
+    'pinned_store.cpp',
     'prune_check.cpp',
     'read_ahead.cpp',
     'record_check.cpp',

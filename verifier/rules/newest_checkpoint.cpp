@@ -1,6 +1,6 @@
 #include "verifier/rules/newest_checkpoint.hpp"
 
-#include "schema/store/evidence.hpp"
+#include "schema/store/untrusted_store.hpp"
 
 namespace ratchetlog {
 
@@ -13,10 +13,10 @@ std::optional<Checkpoint> checkpoint_of(StoreQueries& store, std::optional<SealR
 }
 
 Checkpoint newest_checkpoint(const std::filesystem::path& store) {
-  Evidence evidence(store);
-  evidence.require_tables();
+  UntrustedStore untrusted(store);
+  untrusted.require_tables();
   auto newest =
-      evidence.read([](StoreQueries& queries) { return checkpoint_of(queries, queries.newest_seal()); });
+      untrusted.read([](StoreQueries& queries) { return checkpoint_of(queries, queries.newest_seal()); });
   if (!newest)
     throw Error("{}: the last seal or its key is missing or damaged; run 'ratchetlog verify'",
                 store.string());

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "schema/checkpoint/checkpoint.hpp"
+#include "schema/log/attest/checkpoint.hpp"
 #include "schema/store/queries.hpp"
 
 namespace ratchetlog {

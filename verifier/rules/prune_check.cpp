@@ -1,8 +1,8 @@
 #include "verifier/rules/prune_check.hpp"
 
-#include "schema/text/codecs.hpp"
-#include "schema/time/calendar.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/duration.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -12,16 +12,16 @@ constexpr std::size_t kMaxPrunesListed = 1000;
 
 }  // namespace
 
-PruneCheck::PruneCheck(const std::vector<Exhibit*>& exhibits, const Request& request, Report& report)
-    : exhibits_(exhibits), request_(request), report_(report) {
-  for (const Exhibit* exhibit : exhibits)
-    claimed_before_ = std::max(claimed_before_, exhibit->pruned_before());
+PruneCheck::PruneCheck(const std::vector<PinnedStore*>& pinned_stores, const Request& request, Report& report)
+    : pinned_stores_(pinned_stores), request_(request), report_(report) {
+  for (const PinnedStore* pinned : pinned_stores)
+    claimed_before_ = std::max(claimed_before_, pinned->pruned_before());
 }
 
 void PruneCheck::catch_up() {
-  for (Exhibit* exhibit : exhibits_) {
-    exhibit->follow_prune();
-    claimed_before_ = std::max(claimed_before_, exhibit->pruned_before());
+  for (PinnedStore* pinned : pinned_stores_) {
+    pinned->follow_prune();
+    claimed_before_ = std::max(claimed_before_, pinned->pruned_before());
   }
 }
 

@@ -11,7 +11,7 @@ class PruneCheck {
  public:
   // Every seal repeats the newest prune, so the stores' last seals say how far to excuse absent seals.
   // That claim is unproven until finish().
-  PruneCheck(const std::vector<Exhibit*>& exhibits, const Request& request, Report& report);
+  PruneCheck(const std::vector<PinnedStore*>& pinned_stores, const Request& request, Report& report);
 
   std::int64_t claimed_before() const { return claimed_before_; }
 
@@ -37,7 +37,7 @@ class PruneCheck {
   void date_periods(const SealGroup& group);
   void note_what_allowed_it(const Prune& last, Micros retention);
 
-  const std::vector<Exhibit*>& exhibits_;
+  const std::vector<PinnedStore*>& pinned_stores_;
   const Request& request_;
   Report& report_;
   std::int64_t claimed_before_ = 0;

@@ -2,7 +2,7 @@
 // is never further ahead than it has already come, so that a short walk, or one that leaps, wastes little.
 #pragma once
 
-#include "verifier/rules/errand.hpp"
+#include "verifier/rules/batch_job.hpp"
 
 namespace ratchetlog {
 
@@ -14,7 +14,7 @@ class ReadAhead {
   struct Means {
     Workers* workers;
     const sign::Registry* registry;
-    const Interest* interest = nullptr;
+    const RecordSelection* selection = nullptr;
   };
 
   explicit ReadAhead(const Means& means) : means_(means) {}
@@ -32,7 +32,7 @@ class ReadAhead {
   void fill(const Source& source, const KeySuccession& keys);
 
   Means means_;
-  std::deque<std::unique_ptr<Errand>> errands_;
+  std::deque<std::unique_ptr<BatchJob>> jobs_;
   std::size_t position_ = 0;  // In the first errand.
   std::size_t seals_handed_on_ = 0;
   std::size_t seals_held_ = 0;

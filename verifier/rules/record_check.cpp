@@ -5,8 +5,8 @@ namespace {
 
 class BatchCheck {
  public:
-  BatchCheck(Exhibit& exhibit, const SealedBatch& batch, std::span<const Digest> officers)
-      : exhibit_(exhibit),
+  BatchCheck(PinnedStore& pinned, const SealedBatch& batch, std::span<const Digest> officers)
+      : pinned_(pinned),
         batch_(batch),
         seal_(batch.row.seal),
         officers_(officers),
@@ -41,12 +41,12 @@ class BatchCheck {
   // The records themselves usually give the signed leaves. If not, the stored ones place the damage.
   void find_signed_leaves() {
     const Buffer& stored = batch_.row.attachments.leaves;
-    const bool keeps_leaves = exhibit_.layout() == Layout::kRows;
+    const bool keeps_leaves = pinned_.layout() == Layout::kRows;
     range_ = batch_.range_if_signed(found_);
     if (range_) {
       const Bytes expected = keeps_leaves ? merkle::concatenated(found_) : Bytes();
       if (std::ranges::equal(stored, expected) && batch_.has_proper_salts()) return;
-      return exhibit_.report(
+      return pinned_.report(
           {.fault = Fault::kBadSeal,
            .why = "the leaf hashes or salts kept with the seal were changed, though the records are intact",
            .records = batch_.seqs(),
@@ -79,10 +79,10 @@ class BatchCheck {
   }
 
   void report(Fault fault, const char* why, std::int64_t seq) {
-    exhibit_.report({.fault = fault, .why = why, .records = RowSpan::only(seq), .period = seal_.period});
+    pinned_.report({.fault = fault, .why = why, .records = RowSpan::only(seq), .period = seal_.period});
   }
 
-  Exhibit& exhibit_;
+  PinnedStore& pinned_;
   const SealedBatch& batch_;
   const Seal& seal_;
   std::span<const Digest> officers_;
@@ -94,35 +94,36 @@ class BatchCheck {
 
 // Visits rows a page at a time, outside any transaction, so that a slow visitor holds up no writer.
 template <typename Item, typename OnRow>
-void for_each_row(Exhibit& exhibit, Page<Item> (StoreQueries::*read)(RowSpan), RowSpan seqs, OnRow on_row) {
+void for_each_row(PinnedStore& pinned, Page<Item> (StoreQueries::*read)(RowSpan), RowSpan seqs,
+                  OnRow on_row) {
   for (std::optional<RowSpan> rest = seqs; rest;) {
     const Page<Item> page =
-        exhibit.evidence().read([&](StoreQueries& store) { return (store.*read)(*rest); });
+        pinned.untrusted().read([&](StoreQueries& store) { return (store.*read)(*rest); });
     std::ranges::for_each(page.rows, on_row);
     if (page.unreadable)
-      exhibit.report({Fault::kSchema, "rows that no seal covers are damaged beyond reading"});
+      pinned.report({Fault::kSchema, "rows that no seal covers are damaged beyond reading"});
     rest = page.rest;
   }
 }
 
 }  // namespace
 
-std::optional<merkle::Range> check_batch(Exhibit& exhibit, const SealedBatch& batch,
+std::optional<merkle::Range> check_batch(PinnedStore& pinned, const SealedBatch& batch,
                                          std::span<const Digest> officers, const RowVisitor& visit) {
-  return BatchCheck(exhibit, batch, officers).run(visit);
+  return BatchCheck(pinned, batch, officers).run(visit);
 }
 
-void check_unsealed_rows(Exhibit& exhibit, RowSpan seqs, std::optional<RowSpan> explained,
+void check_unsealed_rows(PinnedStore& pinned, RowSpan seqs, std::optional<RowSpan> explained,
                          const RowVisitor& visit) {
   const auto report = [&](std::int64_t seq) {
     if (explained && explained->contains(seq)) return;
-    exhibit.report({Fault::kInserted, "in the store, but no seal covers it", RowSpan::only(seq)});
+    pinned.report({Fault::kInserted, "in the store, but no seal covers it", RowSpan::only(seq)});
   };
-  for_each_row(exhibit, &StoreQueries::records_stored_at, seqs, [&](const RecordRow& row) {
+  for_each_row(pinned, &StoreQueries::records_stored_at, seqs, [&](const RecordRow& row) {
     report(row.seq);
     visit(row, false, nullptr);
   });
-  for_each_row(exhibit, &StoreQueries::redactions, seqs, [&](const Redaction& order) { report(order.seq); });
+  for_each_row(pinned, &StoreQueries::redactions, seqs, [&](const Redaction& order) { report(order.seq); });
 }
 
 }  // namespace ratchetlog

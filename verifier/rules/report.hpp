@@ -4,10 +4,10 @@
 #include <array>
 #include <functional>
 
-#include "schema/chain/log_key.hpp"
-#include "schema/checkpoint/checkpoint.hpp"
-#include "schema/format/record.hpp"
-#include "schema/format/redaction.hpp"
+#include "schema/log/attest/checkpoint.hpp"
+#include "schema/log/chain/log_key.hpp"
+#include "schema/log/format/record.hpp"
+#include "schema/log/format/redaction.hpp"
 #include "verifier/rules/attest/attested.hpp"
 #include "verifier/rules/findings.hpp"
 #include "verifier/rules/trust/trust.hpp"
@@ -32,7 +32,7 @@ struct Entry {
 using EntrySink = std::function<void(const Entry&)>;
 
 // False for a record that the sink would pass over anyway, and so need not hear of. Any thread may call it.
-using Sieve = std::function<bool(const Record&)>;
+using RecordPredicate = std::function<bool(const Record&)>;
 
 // Hears of each seal that is part of the log, before its entries.
 using SealSink = std::function<void(const Seal&)>;

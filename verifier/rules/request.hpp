@@ -6,11 +6,11 @@
 #include <set>
 #include <vector>
 
-#include "schema/chain/key_succession.hpp"
-#include "schema/checkpoint/checkpoint.hpp"
-#include "schema/error.hpp"
+#include "schema/base/clock.hpp"
+#include "schema/base/error.hpp"
+#include "schema/log/attest/checkpoint.hpp"
+#include "schema/log/chain/key_succession.hpp"
 #include "schema/store/open_stores.hpp"
-#include "schema/time/clock.hpp"
 #include "verifier/rules/scope.hpp"
 #include "verifier/rules/trust/trust.hpp"
 

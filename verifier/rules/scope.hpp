@@ -1,7 +1,7 @@
 // The part of a log that a check is about. Pure functions of seals.
 #pragma once
 
-#include "schema/format/seal.hpp"
+#include "schema/log/format/seal.hpp"
 #include "schema/store/row_span.hpp"
 
 namespace ratchetlog {

@@ -1,22 +1,22 @@
 #pragma once
 
-#include "verifier/rules/exhibit.hpp"
 #include "verifier/rules/intact_batch.hpp"
+#include "verifier/rules/pinned_store.hpp"
 
 namespace ratchetlog {
 
 // What was worked out about a copy before its turn came.
-struct Foresight {
+struct Precheck {
   LogKeyPtr key;               // With which the signature was checked, if it was.
   std::optional<Digest> hash;  // If that key signed it.
   std::optional<IntactBatch> batch;
 };
 
 struct SealCopy {
-  Exhibit* exhibit;
+  PinnedStore* pinned;
   SealRow row;
   std::optional<Digest> hash;  // Only if the copy is authentic.
-  Foresight foreseen;
+  Precheck foreseen;
 };
 
 // Every store's copy of one seal number.

@@ -1,31 +1,35 @@
 #include "verifier/rules/seal_stream.hpp"
 
-#include "schema/chain/handover.hpp"
+#include "schema/log/chain/handover.hpp"
 
 namespace ratchetlog {
 namespace {
 
 constexpr std::size_t kMostSealsPerPage = 256;
 
-std::int64_t last_number_of(const Exhibit& exhibit) {
-  return exhibit.end().newest_seal ? exhibit.end().newest_seal->seal.number : RowSpan().last;
+std::int64_t last_number_of(const PinnedStore& pinned) {
+  return pinned.end().newest_seal ? pinned.end().newest_seal->seal.number : RowSpan().last;
 }
 
 }  // namespace
 
-SealStream::SealStream(const std::vector<Exhibit*>& exhibits, KeySuccession keys, Wanted wanted,
+SealStream::SealStream(const std::vector<PinnedStore*>& pinned_stores, KeySuccession keys, Wanted wanted,
                        const ReadAhead::Means& means, std::int64_t from)
-    : exhibits_(exhibits), keys_(std::move(keys)), wanted_(wanted), ahead_(means), next_number_(from) {
+    : pinned_stores_(pinned_stores),
+      keys_(std::move(keys)),
+      wanted_(wanted),
+      ahead_(means),
+      next_number_(from) {
   start_at(from);
 }
 
 void SealStream::start_at(std::int64_t number) {
   ahead_.forget();
   cursors_.clear();
-  for (Exhibit* exhibit : exhibits_) {
-    const std::int64_t last = last_number_of(*exhibit);
+  for (PinnedStore* pinned : pinned_stores_) {
+    const std::int64_t last = last_number_of(*pinned);
     cursors_.push_back(
-        {exhibit, last, {.rest = number <= last ? std::optional(RowSpan{number, last}) : std::nullopt}});
+        {pinned, last, {.rest = number <= last ? std::optional(RowSpan{number, last}) : std::nullopt}});
   }
 }
 
@@ -34,7 +38,7 @@ SealRow* SealStream::peek(Cursor& cursor) const {
   while (cursor.position == page.rows.size()) {
     if (!page.rest) return nullptr;
     const RowSpan rest = *page.rest;
-    page = cursor.exhibit->evidence().read(
+    page = cursor.pinned->untrusted().read(
         [&](StoreQueries& store) { return store.seals(rest, cursor.page_size); });
     cursor.page_size = std::min(2 * cursor.page_size, kMostSealsPerPage);
     if (page.unreadable) page.rows.push_back({.seal = {.number = page.unreadable->last}, .sound = false});
@@ -47,14 +51,14 @@ SealRow* SealStream::peek(Cursor& cursor) const {
 
 std::optional<SealGroup> SealStream::next() {
   // A prune has moved a store's pin, so what was read ahead may lack that store's copies.
-  const auto has_moved = [](const Cursor& cursor) { return last_number_of(*cursor.exhibit) > cursor.last; };
+  const auto has_moved = [](const Cursor& cursor) { return last_number_of(*cursor.pinned) > cursor.last; };
   if (next_number_ && std::ranges::any_of(cursors_, has_moved)) start_at(*next_number_);
 
   std::optional<SealGroup> group = ahead_.next([this] { return gather(); }, keys_);
   if (!group) return std::nullopt;
   next_number_ = group->number < RowSpan().last ? std::optional(group->number + 1) : std::nullopt;
   for (const Cursor& cursor : cursors_) {
-    if (cursor.last == group->number) cursor.exhibit->evidence().side_readers().close_idle();
+    if (cursor.last == group->number) cursor.pinned->untrusted().side_readers().close_idle();
   }
   authenticate(*group);
   return group;
@@ -72,7 +76,7 @@ std::optional<SealGroup> SealStream::gather() {
   for (Cursor& cursor : cursors_) {
     SealRow* row = peek(cursor);
     if (row == nullptr || row->seal.number != group.number) continue;
-    group.copies.push_back({cursor.exhibit, std::move(*row)});
+    group.copies.push_back({cursor.pinned, std::move(*row)});
     ++cursor.position;
   }
   return group;
@@ -81,12 +85,12 @@ std::optional<SealGroup> SealStream::gather() {
 std::optional<std::int64_t> SealStream::farthest(std::int64_t from,
                                                  const std::function<bool(const Seal&)>& may_reach) {
   std::optional<std::int64_t> found;
-  for (Exhibit* exhibit : exhibits_) {
+  for (PinnedStore* pinned : pinned_stores_) {
     std::int64_t low = found.value_or(from - 1) + 1;
-    for (std::int64_t high = std::min(last_number_of(*exhibit), kMaxOrdinal); low <= high;) {
+    for (std::int64_t high = std::min(last_number_of(*pinned), kMaxOrdinal); low <= high;) {
       const std::int64_t middle = low + (high - low) / 2;
       const auto row =
-          exhibit->evidence().read([&](StoreQueries& store) { return store.oldest_seal(middle); });
+          pinned->untrusted().read([&](StoreQueries& store) { return store.oldest_seal(middle); });
       if (row && row->sound && row->seal.number <= high && may_reach(row->seal)) {
         found = row->seal.number;
         low = *found + 1;
@@ -102,21 +106,21 @@ std::optional<std::int64_t> SealStream::farthest(std::int64_t from,
 std::optional<SealGroup> SealStream::leap(const Seal& last, const std::function<bool(const Seal&)>& may_reach,
                                           std::optional<std::int64_t> aim) {
   if (last.number < no_leap_before_) return std::nullopt;
-  const auto holds_aim = [&](Exhibit* exhibit) {
-    const auto row = exhibit->evidence().read([&](StoreQueries& store) { return store.seal(*aim); });
-    return row && row->sound && *aim <= last_number_of(*exhibit) && may_reach(row->seal);
+  const auto holds_aim = [&](PinnedStore* pinned) {
+    const auto row = pinned->untrusted().read([&](StoreQueries& store) { return store.seal(*aim); });
+    return row && row->sound && *aim <= last_number_of(*pinned) && may_reach(row->seal);
   };
-  const bool takes_aim = aim > last.number + 1 && std::ranges::any_of(exhibits_, holds_aim);
+  const bool takes_aim = aim > last.number + 1 && std::ranges::any_of(pinned_stores_, holds_aim);
   // Behind a backlog each seal starts a run, and a search for each would cost far more than checking it.
-  const auto run_ends_at_once = [&](Exhibit* exhibit) {
+  const auto run_ends_at_once = [&](PinnedStore* pinned) {
     const auto row =
-        exhibit->evidence().read([&](StoreQueries& store) { return store.seal(last.number + 2); });
+        pinned->untrusted().read([&](StoreQueries& store) { return store.seal(last.number + 2); });
     return row && row->sound && row->seal.run > last.number && !may_reach(row->seal);
   };
-  if (!takes_aim && std::ranges::any_of(exhibits_, run_ends_at_once)) return std::nullopt;
+  if (!takes_aim && std::ranges::any_of(pinned_stores_, run_ends_at_once)) return std::nullopt;
   const auto target = takes_aim ? aim : farthest(last.number + 2, may_reach);
   if (!target) return std::nullopt;
-  SealStream ahead(exhibits_, keys_, wanted_, ahead_.means(), *target);
+  SealStream ahead(pinned_stores_, keys_, wanted_, ahead_.means(), *target);
   std::optional<SealGroup> group = ahead.next();
   no_leap_before_ = *target;
   if (!group || !group->authentic() || !may_reach(group->seal())) return std::nullopt;
@@ -129,7 +133,7 @@ std::optional<SealGroup> SealStream::leap(const Seal& last, const std::function<
 void SealStream::follow_lineage(const SealCopy& copy) {
   const std::int64_t period = copy.row.seal.period;
   for (const KeyRow& row :
-       copy.exhibit->evidence().read([&](StoreQueries& store) { return lineage_of(store, period); })) {
+       copy.pinned->untrusted().read([&](StoreQueries& store) { return lineage_of(store, period); })) {
     // If a handover does not hold, the seals under that key will not either, and are reported.
     const LogKeyPtr known = keys_.key_for(row.file.first_period());
     if (known && known->file().first_period() < row.file.first_period())
@@ -159,7 +163,7 @@ void SealStream::authenticate(SealGroup& group) {
   std::rotate(group.copies.begin(), authentic, authentic + 1);
 
   if (group.seal().extensions.successor) {
-    const auto candidate = group.copies.front().exhibit->claimed_key(group.seal().next_period());
+    const auto candidate = group.copies.front().pinned->claimed_key(group.seal().next_period());
     group.bad_successor = keys_.follow(group.seal(), *group.key, candidate);
   }
 }

@@ -9,7 +9,7 @@ class SealStream {
  public:
   enum class Wanted { kAllSeals, kClosingSeals };
 
-  SealStream(const std::vector<Exhibit*>& exhibits, KeySuccession keys, Wanted wanted,
+  SealStream(const std::vector<PinnedStore*>& pinned_stores, KeySuccession keys, Wanted wanted,
              const ReadAhead::Means& means, std::int64_t from = RowSpan().first);
 
   std::optional<SealGroup> next();
@@ -22,7 +22,7 @@ class SealStream {
 
  private:
   struct Cursor {
-    Exhibit* exhibit;
+    PinnedStore* pinned;
     std::int64_t last;  // Of the numbers that it has set out to read.
     Page<SealRow> page;
     std::size_t position = 0;
@@ -36,7 +36,7 @@ class SealStream {
   void follow_lineage(const SealCopy& copy);
   std::optional<std::int64_t> farthest(std::int64_t from, const std::function<bool(const Seal&)>& may_reach);
 
-  std::vector<Exhibit*> exhibits_;
+  std::vector<PinnedStore*> pinned_stores_;
   std::vector<Cursor> cursors_;
   KeySuccession keys_;
   Wanted wanted_;

@@ -7,26 +7,26 @@ constexpr std::int64_t kBytesCheckedPerMicro = 1000;
 
 }  // namespace
 
-StructureCheck::StructureCheck(Exhibit& exhibit, Workers& workers)
-    : exhibit_(exhibit),
+StructureCheck::StructureCheck(PinnedStore& pinned, Workers& workers)
+    : pinned_(pinned),
       offer_(
           workers,
           [this] {
-            SideReaders& readers = exhibit_.evidence().side_readers();
+            SideReaders& readers = pinned_.untrusted().side_readers();
             bool is_sound = false;
-            const auto check = [&](EvidenceConnection& store) { is_sound = !store.structural_damage(); };
+            const auto check = [&](UntrustedConnection& store) { is_sound = !store.structural_damage(); };
             is_known_sound_ = readers.read(check) && is_sound;
             readers.close_idle();
           },
-          exhibit.evidence().bytes() / kBytesCheckedPerMicro) {}
+          pinned.untrusted().bytes() / kBytesCheckedPerMicro) {}
 
 // An error must not wait for the rest of the file to be read.
-StructureCheck::~StructureCheck() { exhibit_.evidence().side_readers().switch_to(std::nullopt); }
+StructureCheck::~StructureCheck() { pinned_.untrusted().side_readers().switch_to(std::nullopt); }
 
 void StructureCheck::finish() {
   if (offer_.withdraw() && is_known_sound_) return;
-  if (const auto damage = exhibit_.evidence().structural_damage())
-    exhibit_.report({Fault::kSchema, "the file is damaged: " + *damage});
+  if (const auto damage = pinned_.untrusted().structural_damage())
+    pinned_.report({Fault::kSchema, "the file is damaged: " + *damage});
 }
 
 }  // namespace ratchetlog

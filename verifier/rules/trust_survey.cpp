@@ -1,7 +1,7 @@
 #include "verifier/rules/trust_survey.hpp"
 
-#include "schema/text/codecs.hpp"
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/codecs.hpp"
 #include "verifier/rules/attestation_survey.hpp"
 #include "verifier/rules/trust/dating.hpp"
 
@@ -64,18 +64,18 @@ class EarlyEndOfTrust {
 
 }  // namespace
 
-TrustedPeriods survey_trust(const std::vector<Exhibit*>& exhibits, KeySuccession keys,
+TrustedPeriods survey_trust(const std::vector<PinnedStore*>& pinned_stores, KeySuccession keys,
                             const ReadAhead::Means& means, const Request& request, Anchors& anchors,
                             Report& report) {
   if (request.attesters)
-    return survey_attestations({exhibits, std::move(keys), SealStream::Wanted::kAllSeals, means}, request,
-                               anchors, report);
+    return survey_attestations({pinned_stores, std::move(keys), SealStream::Wanted::kAllSeals, means},
+                               request, anchors, report);
 
   TrustedPeriods trusted(request.break_in.time.value_or(0));
   if (!request.break_in.time) return trusted;
 
   EarlyEndOfTrust early_end(request);
-  SealStream closings(exhibits, std::move(keys), SealStream::Wanted::kClosingSeals, means);
+  SealStream closings(pinned_stores, std::move(keys), SealStream::Wanted::kClosingSeals, means);
   while (const auto group = closings.next()) {
     if (!group->authentic()) continue;
     const Seal& seal = group->seal();

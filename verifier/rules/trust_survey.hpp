@@ -7,7 +7,7 @@
 namespace ratchetlog {
 
 // Also notes in the report what the result assumes.
-TrustedPeriods survey_trust(const std::vector<Exhibit*>& exhibits, KeySuccession keys,
+TrustedPeriods survey_trust(const std::vector<PinnedStore*>& pinned_stores, KeySuccession keys,
                             const ReadAhead::Means& means, const Request& request, Anchors& anchors,
                             Report& report);
 

@@ -1,6 +1,6 @@
 #include "verifier/rules/verify.hpp"
 
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
 #include "verifier/rules/freshness_check.hpp"
 #include "verifier/rules/trust_survey.hpp"
 
@@ -22,17 +22,17 @@ Verification::Verification(const Request& request, const sign::Registry& registr
   choose_log();
   settle_break_in();
   FreshnessCheck::require_genuine(request.checkpoints, work_.keys);
-  choose_exhibits();
-  if (!work_.exhibits.empty())
-    work_.trusted = survey_trust(work_.exhibits, KeySuccession(work_.keys, registry),
+  choose_stores();
+  if (!work_.pinned_stores.empty())
+    work_.trusted = survey_trust(work_.pinned_stores, KeySuccession(work_.keys, registry),
                                  {&work_.workers, &registry}, request, work_.anchors, report);
 }
 
 // Given the keys of several logs, the stores may choose among them, but never bring their own.
 void Verification::choose_log() {
   LogKeyPtr chosen = work_.request.keys.front();
-  for (Exhibit& exhibit : opened_) {
-    const auto claimed = exhibit.readable() ? exhibit.claimed_key(0) : std::nullopt;
+  for (PinnedStore& pinned : opened_) {
+    const auto claimed = pinned.readable() ? pinned.claimed_key(0) : std::nullopt;
     const auto match =
         std::ranges::find(work_.request.keys, claimed ? claimed->log() : Digest{}, &LogKey::log);
     if (match == work_.request.keys.end()) continue;
@@ -52,22 +52,22 @@ void Verification::choose_log() {
     work_.report.notes.emplace_back("Keys of other logs were given, and not used.");
 }
 
-void Verification::choose_exhibits() {
-  for (Exhibit& exhibit : opened_) {
-    if (!exhibit.readable()) continue;
-    const auto claimed = exhibit.claimed_key(0);
-    const auto signed_it = [&](const LogKeyPtr& key) { return exhibit.has_seal_signed_by(*key); };
+void Verification::choose_stores() {
+  for (PinnedStore& pinned : opened_) {
+    if (!pinned.readable()) continue;
+    const auto claimed = pinned.claimed_key(0);
+    const auto signed_it = [&](const LogKeyPtr& key) { return pinned.has_seal_signed_by(*key); };
     if (claimed && claimed->log() != work_.report.log && std::ranges::none_of(work_.keys, signed_it)) {
       if (std::ranges::any_of(work_.request.keys,
                               [&](const LogKeyPtr& key) { return key->log() == claimed->log(); })) {
         throw Error(
             "{} is of log '{}' ({:.16}), and another store of '{}' ({:.16}); check one log at a time, or use "
             "'ratchetlog fleet'",
-            exhibit.name(), claimed->name, to_hex(claimed->log()), work_.report.log_name,
+            pinned.name(), claimed->name, to_hex(claimed->log()), work_.report.log_name,
             to_hex(work_.report.log));
       }
       work_.report.wrong_key = opened_.size() == 1;
-      exhibit.report(
+      pinned.report(
           {Fault::kWrongKey,
            fmt::format("the store is of log '{}' ({:.16}), but the key is of '{}' ({:.16}); either this "
                        "is the wrong key or the store was replaced",
@@ -76,10 +76,10 @@ void Verification::choose_exhibits() {
       continue;
     }
     if (work_.request.checks_structure && work_.request.scope.is_whole()) {
-      StructureCheck* check = &structure_checks_.emplace_back(exhibit, work_.workers);
+      StructureCheck* check = &structure_checks_.emplace_back(pinned, work_.workers);
       work_.report.findings.await([check] { check->finish(); });
     }
-    work_.exhibits.push_back(&exhibit);
+    work_.pinned_stores.push_back(&pinned);
   }
 }
 
@@ -100,12 +100,12 @@ void Verification::settle_break_in() {
 }
 
 void Verification::check(const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
-                         const Sieve& sieve) {
-  if (work_.exhibits.empty()) return;
+                         const RecordPredicate& predicate) {
+  if (work_.pinned_stores.empty()) return;
   if (sink) look_ahead_for_forks(scope);
   const PeriodSet doubted_before = work_.anchors.doubted();
   const auto tallies_before = work_.report.tallies;
-  walk(work_, scope, sink, seal_sink, sieve);
+  walk(work_, scope, sink, seal_sink, predicate);
   if (work_.anchors.doubted() == doubted_before || work_.request.stops_at_first_finding) return;
 
   // Entries were counted as trusted before the fork came to light.
@@ -161,13 +161,15 @@ void Verification::read_again(const Scope& scope, const EntrySink& sink) {
   for (const Finding& finding : again.findings.list()) work_.report.findings.add(finding);
 }
 
-bool Verification::follow_ends() { return std::ranges::count_if(work_.exhibits, &Exhibit::follow_end) > 0; }
+bool Verification::follow_ends() {
+  return std::ranges::count_if(work_.pinned_stores, &PinnedStore::follow_end) > 0;
+}
 
 std::optional<RowSpan> Verification::seqs() {
   std::optional<RowSpan> all;
-  for (Exhibit* exhibit : work_.exhibits) {
-    const auto first = exhibit->evidence().read([](StoreQueries& store) { return store.first_seq(); });
-    const auto last = exhibit->end().last_seq;
+  for (PinnedStore* pinned : work_.pinned_stores) {
+    const auto first = pinned->untrusted().read([](StoreQueries& store) { return store.first_seq(); });
+    const auto last = pinned->end().last_seq;
     if (first && last)
       all = all ? RowSpan{std::min(all->first, *first), std::max(all->last, *last)} : RowSpan{*first, *last};
   }
@@ -180,7 +182,7 @@ Report Verification::report() {
   std::set<std::string> seen;
   for (auto* sentences : {&report.notes, &report.not_checked})
     std::erase_if(*sentences, [&](const std::string& each) { return !seen.insert(each).second; });
-  if (work_.exhibits.empty()) return report;
+  if (work_.pinned_stores.empty()) return report;
 
   const Request& request = work_.request;
   if (request.records_since && request.scope.after_seal)

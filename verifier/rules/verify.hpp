@@ -22,7 +22,7 @@ class Verification {
 
   // Requires a scope within the request's.
   void check(const Scope& scope, const EntrySink& sink, const SealSink& seal_sink = {},
-             const Sieve& sieve = {});
+             const RecordPredicate& predicate = {});
 
   // Checks a scope that was checked before, for its entries. The report gains only findings that are new.
   void read_again(const Scope& scope, const EntrySink& sink);
@@ -39,14 +39,14 @@ class Verification {
 
  private:
   void choose_log();
-  void choose_exhibits();
+  void choose_stores();
   void settle_break_in();
   void look_ahead_for_forks(Scope scope);
   Report walk_aside(const Scope& scope, const EntrySink& sink = {});
 
-  Case work_;
+  VerifyContext work_;
   OpenStores open_stores_{work_.request.most_open_stores};
-  std::deque<Exhibit> opened_;
+  std::deque<PinnedStore> opened_;
   std::deque<StructureCheck> structure_checks_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
 #include "verifier/rules/end_check.hpp"
 #include "verifier/rules/freshness_check.hpp"
 #include "verifier/rules/hole_check.hpp"
@@ -15,13 +15,14 @@ constexpr std::size_t kMaxKeysListed = 1000;
 
 class Walk {
  public:
-  Walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink, const Sieve& sieve)
+  Walk(VerifyContext& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+       const RecordPredicate& predicate)
       : work_(work),
         scope_(scope),
         sink_(sink),
         seal_sink_(seal_sink),
-        interest_{scope, report_.break_in.time, sink != nullptr, sieve} {
-    for (Exhibit* exhibit : work.exhibits) inventories_.try_emplace(exhibit, *exhibit);
+        selection_{scope, report_.break_in.time, sink != nullptr, predicate} {
+    for (PinnedStore* pinned : work.pinned_stores) inventories_.try_emplace(pinned, *pinned);
   }
 
   void run() {
@@ -48,7 +49,7 @@ class Walk {
  private:
   std::optional<std::int64_t> last_seq() const {
     std::optional<std::int64_t> last;
-    for (const Exhibit* exhibit : work_.exhibits) last = std::max(last, exhibit->end().last_seq);
+    for (const PinnedStore* pinned : work_.pinned_stores) last = std::max(last, pinned->end().last_seq);
     return last;
   }
 
@@ -64,7 +65,7 @@ class Walk {
     const Seal& last = last_->seal();
     const bool awaits_accepted_seal = !unseen_.empty() && prunes_.claimed_before() > 0;
     if (awaits_accepted_seal || !reasons_.is_not_between(last, last)) return std::nullopt;
-    if (!ends_) ends_ = seals_at_ends(work_.exhibits);
+    if (!ends_) ends_ = seals_at_ends(work_.pinned_stores);
     const auto stop = ends_->upper_bound(last.number);
     const std::int64_t next_end = stop != ends_->end() ? *stop : kMaxOrdinal;
     const auto may_reach = [&](const Seal& seal) {
@@ -114,16 +115,17 @@ class Walk {
   // Another store may hold the seal, but someone has still taken it out of this one.
   void check_for_removed_copies(const SealGroup& group) {
     const Seal& seal = group.seal();
-    for (Exhibit* exhibit : work_.exhibits) {
-      const auto& newest = exhibit->end().newest_seal;
-      const bool spans_it =
-          newest && newest->seal.number > seal.number && ((request_.must_reach_present() && exhibit->claims_beginning()) || inventories_.at(exhibit).has_held_a_seal());
-      if (!spans_it || std::ranges::count(group.copies, exhibit, &SealCopy::exhibit) > 0) continue;
+    for (PinnedStore* pinned : work_.pinned_stores) {
+      const auto& newest = pinned->end().newest_seal;
+      const bool spans_it = newest && newest->seal.number > seal.number &&
+                            ((request_.must_reach_present() && pinned->claims_beginning()) ||
+                             inventories_.at(pinned).has_held_a_seal());
+      if (!spans_it || std::ranges::count(group.copies, pinned, &SealCopy::pinned) > 0) continue;
       if (!is_pruned(seal)) prunes_.catch_up();
       if (!seal.closes() && is_pruned(seal)) continue;
-      exhibit->report({Fault::kMissing, "gone from this store, though another holds it",
-                       RowSpan::between(seal.first_seq, seal.end_seq()), RowSpan::only(seal.number),
-                       seal.period});
+      pinned->report({Fault::kMissing, "gone from this store, though another holds it",
+                      RowSpan::between(seal.first_seq, seal.end_seq()), RowSpan::only(seal.number),
+                      seal.period});
     }
   }
 
@@ -134,7 +136,7 @@ class Walk {
     std::set<std::int64_t> listed;
     for (const SealCopy& copy : group.copies) {
       const SealRow& row = copy.hash ? copy.row : group.copies.front().row;
-      Inventory& inventory = inventories_.at(copy.exhibit);
+      Inventory& inventory = inventories_.at(copy.pinned);
       inventory.check_unsealed(row.seal.first_seq - 1, chain_.explained_gap(), unsealed_);
       inventory.add(row, *group.key, is_pruned(row.seal));
       if (!scope_.reads_records || !scope_.touches(row.seal)) continue;
@@ -145,12 +147,11 @@ class Walk {
         if (copy.hash == group.hash()) range = intact->range;
         continue;
       }
-      const std::optional<SealedBatch> batch =
-          read_batch(*copy.exhibit, {row.seal, {}, copy.row.attachments});
+      const std::optional<SealedBatch> batch = read_batch(*copy.pinned, {row.seal, {}, copy.row.attachments});
       if (!batch) continue;
       const bool shows = !std::exchange(is_shown, true);
       auto found =
-          check_batch(*copy.exhibit, *batch, handed_.officers_for(row.seal.period),
+          check_batch(*copy.pinned, *batch, handed_.officers_for(row.seal.period),
                       [&](const RecordRow& each, bool vouched, const Redaction* order) {
                         if (vouched && order != nullptr && listed.insert(each.seq).second) list(*order);
                         if (shows)
@@ -165,11 +166,11 @@ class Walk {
     return range;
   }
 
-  std::optional<SealedBatch> read_batch(Exhibit& exhibit, const SealRow& row) {
-    auto batch = exhibit.evidence().read([&](StoreQueries& store) { return store.batch(row); });
+  std::optional<SealedBatch> read_batch(PinnedStore& pinned, const SealRow& row) {
+    auto batch = pinned.untrusted().read([&](StoreQueries& store) { return store.batch(row); });
     if (batch) return batch;
     prunes_.catch_up();
-    return row.seal.period < exhibit.pruned_before() ? std::nullopt : std::optional(SealedBatch{row});
+    return row.seal.period < pinned.pruned_before() ? std::nullopt : std::optional(SealedBatch{row});
   }
 
   Trust trust_of(const Seal& seal, Micros received_at) const {
@@ -204,14 +205,14 @@ class Walk {
   void finish() {
     report_.findings.settle();
     chain_.finish(last_seq());
-    for (Exhibit* exhibit : work_.exhibits) {
-      Inventory& inventory = inventories_.at(exhibit);
-      inventory.check_unsealed(exhibit->end().last_seq.value_or(RowSpan().last), chain_.explained_gap(),
+    for (PinnedStore* pinned : work_.pinned_stores) {
+      Inventory& inventory = inventories_.at(pinned);
+      inventory.check_unsealed(pinned->end().last_seq.value_or(RowSpan().last), chain_.explained_gap(),
                                unsealed_);
       const bool is_bare =
-          scope_.is_whole() ? !inventory.has_held_a_seal() : !last_ || !exhibit->end().newest_seal;
-      if (is_bare && (report_.findings.empty() || !exhibit->end().last_seq)) {
-        exhibit->report({Fault::kMissing, "the store holds no authentic seal, and even a new log has some"});
+          scope_.is_whole() ? !inventory.has_held_a_seal() : !last_ || !pinned->end().newest_seal;
+      if (is_bare && (report_.findings.empty() || !pinned->end().last_seq)) {
+        pinned->report({Fault::kMissing, "the store holds no authentic seal, and even a new log has some"});
       }
     }
     if (last_) freshness_.finish(*last_);
@@ -231,31 +232,33 @@ class Walk {
   void check_end(const Seal& last) {
     // After other findings, spare rows are only their echo.
     if (report_.findings.empty() && scope_.is_whole()) {
-      for (Exhibit* exhibit : work_.exhibits) inventories_.at(exhibit).check_for_spare_rows();
+      for (PinnedStore* pinned : work_.pinned_stores) inventories_.at(pinned).check_for_spare_rows();
     }
     report_.newest = Checkpoint{report_.log_name, last, last_->copies.front().row.signature};
-    check_ends(work_.exhibits, last, scope_.seqs.last >= last.end_seq(), request_, report_);
+    check_ends(work_.pinned_stores, last, scope_.seqs.last >= last.end_seq(), request_, report_);
   }
 
-  Case& work_;
+  VerifyContext& work_;
   const Request& request_ = work_.request;
   Report& report_ = work_.report;
   const Scope& scope_;
   const EntrySink& sink_;
   const SealSink& seal_sink_;
-  const Interest interest_;
+  const RecordSelection selection_;
   const RowVisitor unsealed_ = [this](const RecordRow& row, bool, const Redaction*) {
     emit({row.seq, std::nullopt, Trust::kTampered, row.record});
   };
-  PruneCheck prunes_{work_.exhibits, request_, report_};
+  PruneCheck prunes_{work_.pinned_stores, request_, report_};
   ChainCheck chain_{request_, prunes_, report_};
   const KeySuccession handed_{work_.keys, work_.registry};
   AnchorCheck anchors_{request_, handed_, work_.trusted, work_.anchors, report_};
   FreshnessCheck freshness_{request_, work_.keys, chain_, anchors_, report_};
-  HoleCheck holes_{work_.exhibits, request_, scope_, report_};
-  SealStream seals_{
-      work_.exhibits, handed_, SealStream::Wanted::kAllSeals, {&work_.workers, &work_.registry, &interest_}};
-  std::map<const Exhibit*, Inventory> inventories_;
+  HoleCheck holes_{work_.pinned_stores, request_, scope_, report_};
+  SealStream seals_{work_.pinned_stores,
+                    handed_,
+                    SealStream::Wanted::kAllSeals,
+                    {&work_.workers, &work_.registry, &selection_}};
+  std::map<const PinnedStore*, Inventory> inventories_;
   std::set<Digest> unseen_ = request_.accepted;
   std::optional<SealGroup> last_;
   std::int64_t next_number_ = 0;
@@ -266,14 +269,14 @@ class Walk {
 
 }  // namespace
 
-void walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
-          const Sieve& sieve) {
+void walk(VerifyContext& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+          const RecordPredicate& predicate) {
   Report& report = work.report;
   report.extent.reset();
   report.periods = 0;
   report.prunes.clear();
   report.is_of_a_part = !scope.is_whole();
-  Walk(work, scope, sink, seal_sink, sieve).run();
+  Walk(work, scope, sink, seal_sink, predicate).run();
 }
 
 }  // namespace ratchetlog

@@ -1,17 +1,17 @@
 // One pass over the seals of all the stores, from first to last, and over the records that a scope asks for.
 #pragma once
 
-#include "verifier/rules/exhibit.hpp"
+#include "verifier/rules/pinned_store.hpp"
 #include "verifier/rules/trust/anchors.hpp"
 #include "verifier/rules/workers.hpp"
 
 namespace ratchetlog {
 
 // What a walk works on, and adds to.
-struct Case {
+struct VerifyContext {
   const Request& request;
   const sign::Registry& registry;
-  std::vector<Exhibit*> exhibits;
+  std::vector<PinnedStore*> pinned_stores;
   std::vector<LogKeyPtr> keys;  // Of this log.
   TrustedPeriods trusted;
   Report report;
@@ -21,7 +21,7 @@ struct Case {
   Workers workers{request.jobs};
 };
 
-void walk(Case& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
-          const Sieve& sieve);
+void walk(VerifyContext& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+          const RecordPredicate& predicate);
 
 }  // namespace ratchetlog

@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "schema/time/micros.hpp"
+#include "schema/base/micros.hpp"
 
 namespace ratchetlog {
 

@@ -14,20 +14,20 @@ std::string series_bookmark_name(std::size_t index) { return fmt::format("journa
 
 }  // namespace
 
-JournalBookmarks::JournalBookmarks(Inbox& inbox, std::string url)
-    : inbox_(inbox), url_(std::move(url)), owner_(fmt::format("{:08x}", short_hash(url_))) {}
+JournalBookmarks::JournalBookmarks(RecordSink& sink, std::string url)
+    : sink_(sink), url_(std::move(url)), owner_(fmt::format("{:08x}", short_hash(url_))) {}
 
 std::vector<SeriesPosition> JournalBookmarks::load() {
   std::vector<SeriesPosition> positions;
   for (std::size_t index = 0; index < kMostSeries; ++index) {
     const std::string name = series_bookmark_name(index);
-    const auto place = inbox_.bookmark(name);
+    const auto place = sink_.bookmark(name);
     if (!place || !place->starts_with(owner_)) continue;
     const auto position = SeriesPosition::parse(std::string_view(*place).substr(owner_.size()));
     if (position && names_.emplace(position->key, name).second) {
       positions.push_back(*position);
     } else {
-      inbox_.set_bookmark(name, "");  // It was only reserved.
+      sink_.set_bookmark(name, "");  // It was only reserved.
     }
   }
   return positions;
@@ -36,8 +36,8 @@ std::vector<SeriesPosition> JournalBookmarks::load() {
 bool JournalBookmarks::reserve(std::uint64_t key) {
   for (std::size_t tried = 0; tried < kMostSeries; ++tried) {
     std::string name = series_bookmark_name(next_to_try_++ % kMostSeries);
-    if (!inbox_.bookmark(name).value_or("").empty()) continue;
-    inbox_.set_bookmark(name, owner_);
+    if (!sink_.bookmark(name).value_or("").empty()) continue;
+    sink_.set_bookmark(name, owner_);
     names_[key] = std::move(name);
     return true;
   }
@@ -46,17 +46,17 @@ bool JournalBookmarks::reserve(std::uint64_t key) {
 
 void JournalBookmarks::save(const SeriesPosition& position) {
   position.write_to(place_.assign(owner_));
-  inbox_.set_bookmark(names_.at(position.key), place_);
+  sink_.set_bookmark(names_.at(position.key), place_);
 }
 
 void JournalBookmarks::release(std::uint64_t key) {
-  inbox_.set_bookmark(names_.at(key), "");
+  sink_.set_bookmark(names_.at(key), "");
   names_.erase(key);
   next_to_try_ = 0;
 }
 
 std::optional<Cursor> JournalBookmarks::last_entry() const {
-  const auto text = inbox_.bookmark(url_);
+  const auto text = sink_.bookmark(url_);
   return text ? std::optional(Cursor(*text)) : std::nullopt;
 }
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "daemon/input/inbox.hpp"
 #include "daemon/input/journal/position.hpp"
+#include "daemon/pipeline/record_sink.hpp"
 
 namespace ratchetlog::input {
 
@@ -19,7 +19,7 @@ class JournalBookmarks {
   // A seal may repeat them all, and has 1 MiB for that.
   static constexpr std::size_t kMostSeries = 2048;
 
-  JournalBookmarks(Inbox& inbox, std::string url);
+  JournalBookmarks(RecordSink& sink, std::string url);
 
   // Call it once, first.
   std::vector<SeriesPosition> load();
@@ -33,10 +33,10 @@ class JournalBookmarks {
 
   // The last entry that was delivered, under the listener's URL. It is all that 1.0.0 keeps and reads.
   std::optional<Cursor> last_entry() const;
-  void save_last_entry(const Cursor& cursor) { inbox_.set_bookmark(url_, cursor.text); }
+  void save_last_entry(const Cursor& cursor) { sink_.set_bookmark(url_, cursor.text); }
 
  private:
-  Inbox& inbox_;
+  RecordSink& sink_;
   std::string url_;
   std::string owner_;  // Begins each of its places.
   std::map<std::uint64_t, std::string> names_;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/format/record.hpp"
+#include "schema/log/format/record.hpp"
 
 namespace ratchetlog::input {
 

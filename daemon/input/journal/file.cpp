@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "daemon/input/journal/checksum.hpp"
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace ratchetlog::input {
 namespace {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "schema/descriptor.hpp"
+#include "schema/base/descriptor.hpp"
 
 namespace ratchetlog::input {
 

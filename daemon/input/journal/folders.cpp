@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace ratchetlog::input {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "daemon/input/journal/file.hpp"
-#include "schema/descriptor.hpp"
+#include "schema/base/descriptor.hpp"
 
 namespace ratchetlog::input {
 

@@ -1,6 +1,6 @@
 #include "daemon/input/journal/journal_listener.hpp"
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 namespace ratchetlog::input {
 namespace {
@@ -15,12 +15,12 @@ constexpr std::uint64_t kJournalBacklog = 256 << 20;
 
 }  // namespace
 
-JournalListener::JournalListener(Intake& intake, const ListenerConfig& config)
-    : intake_(intake),
+JournalListener::JournalListener(InputContext& context, const ListenerConfig& config)
+    : context_(context),
       url_(config.url().substr(0, Record::kMaxPeer)),
-      journal_(intake, config, url_),
-      watch_(intake.loop, journal_.descriptor(), [this] { intake_.scheduler.wake(*this); }),
-      look_again_(intake.loop, [this] { intake_.scheduler.wake(*this); }) {
+      journal_(context, config, url_),
+      watch_(context.loop, journal_.descriptor(), [this] { context_.scheduler.wake(*this); }),
+      look_again_(context.loop, [this] { context_.scheduler.wake(*this); }) {
   look_again_.start(0);
 }
 
@@ -35,12 +35,12 @@ void JournalListener::catch_up(Sources& sources) {
 void JournalListener::retire() {
   try {
     journal_.list_files();
-    for (std::uint64_t read = 0; read < kJournalBacklog && intake_.inbox.has_room();) {
+    for (std::uint64_t read = 0; read < kJournalBacklog && context_.sink.has_room();) {
       read += read_some();
       if (at_end_) return;
     }
   } catch (const Error& error) {
-    intake_.inbox.report("input-error", error.what());
+    context_.sink.report("input-error", error.what());
   }
 }
 
@@ -52,12 +52,12 @@ std::uint64_t JournalListener::read_some() {
   std::uint64_t amount = 0;
   try {
     journal_.take_changes();
-    const Micros now = intake_.inbox.now();
+    const Micros now = context_.sink.now();
     for (at_end_ = false; !at_end_ && amount < kJournalBytesPerRead;) amount += step(now);
   } catch (const Error& error) {
     throw Error("{}: {}; trying again in a minute", url_, error.what());
   }
-  if (!at_end_) intake_.scheduler.wake(*this);
+  if (!at_end_) context_.scheduler.wake(*this);
   return amount;
 }
 
@@ -68,7 +68,7 @@ void JournalListener::fail() {
 }
 
 std::uint64_t JournalListener::step(Micros now) {
-  entry_.reset(intake_.limits.max_message);
+  entry_.reset(context_.limits.max_message);
   const JournalMerger::Step outcome = journal_.step(entry_);
   at_end_ = outcome == JournalMerger::Step::kEnd;
   if (outcome != JournalMerger::Step::kEntry) return at_end_ ? 0 : kJournalBytesPerEmptyStep;
@@ -76,7 +76,7 @@ std::uint64_t JournalListener::step(Micros now) {
   Record record = entry_.record();
   record.received_at = now;
   record.peer = url_;
-  intake_.inbox.deliver(record);
+  context_.sink.deliver(record);
   return record.raw.size();
 }
 

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "daemon/input/intake.hpp"
+#include "daemon/input/common/input_context.hpp"
+#include "daemon/input/common/listener.hpp"
 #include "daemon/input/journal/merger.hpp"
-#include "daemon/input/listener.hpp"
 
 namespace ratchetlog::input {
 
@@ -12,11 +12,11 @@ namespace ratchetlog::input {
 // on with the next entry. Entries that cannot be read any more are reported as a gap.
 class JournalListener final : public Listener, public Source {
  public:
-  JournalListener(Intake& intake, const ListenerConfig& config);
+  JournalListener(InputContext& context, const ListenerConfig& config);
 
   void catch_up(Sources& sources) override;
   void retire() override;
-  void reconfigure(std::shared_ptr<Reception> /*reception*/) override {}
+  void reconfigure(std::shared_ptr<ListenerPolicy> /*policy*/) override {}
 
   std::uint64_t read_some() override;
   std::uint64_t backlog() override;
@@ -26,7 +26,7 @@ class JournalListener final : public Listener, public Source {
  private:
   std::uint64_t step(Micros now);
 
-  Intake& intake_;
+  InputContext& context_;
   std::string url_;  // The peer of its records.
   JournalMerger journal_;
   JournalEntry entry_;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
 
 namespace ratchetlog::input {
 namespace {
@@ -25,7 +25,7 @@ std::string format_loss_span(JournalLosses::Span span) {
 }  // namespace
 
 void JournalLosses::report_gap(std::string_view text, Span span, std::string_view ending) {
-  intake_.inbox.report("journal-gap", fmt::format("{}: {}{}{}", url_, text, format_loss_span(span), ending));
+  context_.sink.report("journal-gap", fmt::format("{}: {}{}{}", url_, text, format_loss_span(span), ending));
 }
 
 void JournalLosses::missing(std::uint64_t writer, std::uint64_t count, Span span, bool perhaps_damaged,
@@ -33,7 +33,7 @@ void JournalLosses::missing(std::uint64_t writer, std::uint64_t count, Span span
   report_gap(fmt::format("{} entries were removed from the journal unread{}", count,
                          perhaps_damaged ? " or are damaged" : ""),
              span, ending);
-  intake_.inbox.count_dropped(cause::kJournalGap, count);
+  context_.sink.count_dropped(cause::kJournalGap, count);
   if (perhaps_damaged) counted_as_missing_[writer] += count;
 }
 
@@ -46,14 +46,14 @@ void JournalLosses::unreadable(const JournalFile& file, std::uint64_t count, Spa
   report_gap(fmt::format("{} entries of {} cannot be read, as {}", count, file.path.string(),
                          reason.empty() ? "it is damaged" : reason),
              span, again > 0 ? fmt::format("; {} of them are counted in earlier events", again) : "");
-  intake_.inbox.count_dropped(cause::kJournalUnreadable, count - again);
+  context_.sink.count_dropped(cause::kJournalUnreadable, count - again);
 }
 
 void JournalLosses::vanished(std::uint64_t known, Span span) {
   report_gap(known > 0 ? fmt::format("{} entries or more were removed from the journal unread", known)
                        : "entries may have been removed from the journal unread",
              span);
-  intake_.inbox.count_dropped(cause::kJournalGap, known);
+  context_.sink.count_dropped(cause::kJournalGap, known);
 }
 
 void JournalLosses::destroyed_header(const JournalFile& file) {
@@ -70,17 +70,17 @@ void JournalLosses::replaced(const JournalFile& file, Span span) {
 
 // Entries share their fields, so one damaged field may be in all of a file's entries.
 void JournalLosses::damaged_fields(const JournalFile& file, std::uint64_t realtime) {
-  intake_.inbox.count_dropped(cause::kJournalDamage, 1);
+  context_.sink.count_dropped(cause::kJournalDamage, 1);
   Micros& quiet_until = quiet_until_[file.writer];
-  if (loop_time(intake_.loop) < quiet_until) return;
-  quiet_until = loop_time(intake_.loop) + kMinute;
+  if (loop_time(context_.loop) < quiet_until) return;
+  quiet_until = loop_time(context_.loop) + kMinute;
   report_gap(fmt::format("the entry of {} in {} is damaged; what is left of it is sealed, with __DAMAGED=1",
                          format_realtime(realtime), file.path.string()),
              {});
 }
 
 void JournalLosses::obstacle(std::string_view text) {
-  intake_.inbox.report("input-error", fmt::format("{}: {}", url_, text));
+  context_.sink.report("input-error", fmt::format("{}: {}", url_, text));
 }
 
 }  // namespace ratchetlog::input

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "daemon/input/intake.hpp"
+#include "daemon/input/common/input_context.hpp"
 #include "daemon/input/journal/file.hpp"
 
 namespace ratchetlog::input {
@@ -20,7 +20,7 @@ class JournalLosses {
     std::uint64_t to = 0;
   };
 
-  JournalLosses(Intake& intake, std::string url) : intake_(intake), url_(std::move(url)) {}
+  JournalLosses(InputContext& context, std::string url) : context_(context), url_(std::move(url)) {}
 
   // Numbers that no file has. `perhaps_damaged` if they may be those of unreadable entries.
   void missing(std::uint64_t writer, std::uint64_t count, Span span, bool perhaps_damaged,
@@ -42,7 +42,7 @@ class JournalLosses {
  private:
   void report_gap(std::string_view text, Span span, std::string_view ending = {});
 
-  Intake& intake_;
+  InputContext& context_;
   std::string url_;
   // By writer. Where files share a counter, a damaged entry first shows as a missing number.
   std::map<std::uint64_t, std::uint64_t> counted_as_missing_;

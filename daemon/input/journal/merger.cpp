@@ -20,9 +20,9 @@ std::uint64_t highest_number(const SeriesPosition& position) {
 
 }  // namespace
 
-JournalMerger::JournalMerger(Intake& intake, const ListenerConfig& config, const std::string& url)
-    : losses_(intake, url),
-      table_(config, JournalBookmarks(intake.inbox, url), losses_),
+JournalMerger::JournalMerger(InputContext& context, const ListenerConfig& config, const std::string& url)
+    : losses_(context, url),
+      table_(config, JournalBookmarks(context.sink, url), losses_),
       most_open_(most_open_journal_files()) {
   start_over();
 }

@@ -20,7 +20,7 @@ class JournalMerger {
  public:
   enum class Step : std::uint8_t { kEntry, kNothingYet, kEnd };
 
-  JournalMerger(Intake& intake, const ListenerConfig& config, const std::string& url);
+  JournalMerger(InputContext& context, const ListenerConfig& config, const std::string& url);
 
   // Readable when the journal has changed.
   int descriptor() const { return table_.descriptor(); }

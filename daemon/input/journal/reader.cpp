@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "daemon/input/decimal.hpp"
 #include "daemon/input/journal/checksum.hpp"
+#include "schema/base/decimal.hpp"
 
 namespace ratchetlog::input {
 namespace {

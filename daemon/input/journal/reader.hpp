@@ -9,7 +9,7 @@
 #include "daemon/input/journal/cursor.hpp"
 #include "daemon/input/journal/entry.hpp"
 #include "daemon/input/journal/file.hpp"
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 struct sd_journal;
 

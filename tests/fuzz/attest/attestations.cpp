@@ -1,8 +1,8 @@
 // What a witness answers or a store keeps, and a witness's key.
 #include <cstdlib>
 
-#include "schema/attest/cosignature.hpp"
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
+#include "schema/log/attest/cosignature.hpp"
 
 using namespace ratchetlog;
 

@@ -1,9 +1,9 @@
 // What an authority answers, and the token that a store keeps of it.
-#include "schema/attest/time_stamp.hpp"
+#include "schema/log/attest/time_stamp.hpp"
 
 #include <cstdlib>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 using namespace ratchetlog;
 

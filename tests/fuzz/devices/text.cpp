@@ -1,9 +1,9 @@
 // An enrolment or a device's line is refused, or else reads back the same from what is written for it.
 #include <cstdlib>
 
-#include "schema/device/device.hpp"
-#include "schema/device/enrolment.hpp"
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
+#include "schema/log/device/device.hpp"
+#include "schema/log/device/enrolment.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace ratchetlog;

@@ -1,6 +1,6 @@
 // However a stream is cut up, it gives the same requests, none of which passes for signed. A reply has
 // one encoding.
-#include "schema/device/wire.hpp"
+#include "schema/log/device/wire.hpp"
 
 #include <cstdlib>
 

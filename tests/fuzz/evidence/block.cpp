@@ -1,5 +1,5 @@
 // The input is changes to an honest block, plain or compressed, or else a block by itself.
-#include "schema/format/block.hpp"
+#include "schema/log/format/block.hpp"
 
 #include <cstdlib>
 

@@ -1,8 +1,8 @@
-#include "schema/checkpoint/checkpoint.hpp"
+#include "schema/log/attest/checkpoint.hpp"
 
 #include <cstdlib>
 
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
 
 using namespace ratchetlog;
 

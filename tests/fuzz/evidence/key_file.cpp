@@ -1,7 +1,7 @@
 #include <cstdlib>
 
-#include "schema/error.hpp"
-#include "schema/format/secret_key.hpp"
+#include "schema/base/error.hpp"
+#include "schema/log/format/secret_key.hpp"
 
 using namespace ratchetlog;
 

@@ -10,8 +10,9 @@ using namespace ratchetlog;
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const test::SampleLog log({.scheme = "isum(ed25519,2)"});
   static const Request request = log.request();
-  static const Buffer original =
-      Evidence(log.folder.store()).read([](StoreQueries& store) { return Proof::of(store, 16).encode(); });
+  static const Buffer original = UntrustedStore(log.folder.store()).read([](StoreQueries& store) {
+    return Proof::of(store, 16).encode();
+  });
 
   Buffer changed = original;
   for (ByteReader changes({data, size}); changes.rest().size() >= 3;) {

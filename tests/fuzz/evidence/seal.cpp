@@ -1,4 +1,4 @@
-#include "schema/format/seal.hpp"
+#include "schema/log/format/seal.hpp"
 
 #include <cstdlib>
 

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "daemon/input/relp/session.hpp"
+#include "daemon/input/socket/relp/session.hpp"
 
 namespace {
 

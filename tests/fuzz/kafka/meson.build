@@ -1,3 +1,1 @@
-if rdkafka.found()
-  executable('fuzz_piece', 'piece.cpp', dependencies: kafka, link_args: fuzzer_link_args)
-endif
+executable('fuzz_piece', 'piece.cpp', dependencies: mirror, link_args: fuzzer_link_args)

@@ -1,4 +1,4 @@
-#include "daemon/kafka/wire/piece.hpp"
+#include "schema/wire/piece.hpp"
 
 #include <cstdlib>
 

@@ -1,5 +1,5 @@
 // However a stream is split, it gives the same frames, and none is longer than the limit.
-#include "daemon/syslog/framer.hpp"
+#include "daemon/parse/framer.hpp"
 
 #include <cstdlib>
 #include <utility>

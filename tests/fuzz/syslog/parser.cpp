@@ -1,5 +1,5 @@
 // Any bytes give a well-formed record, whose structured data is JSON and whose names are single words.
-#include "daemon/syslog/parser.hpp"
+#include "daemon/parse/parser.hpp"
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>

@@ -1,5 +1,5 @@
 // Any file gives BadInput, or lines that are not empty and hold no line feed.
-#include "daemon/import/text_lines.hpp"
+#include "daemon/input/file/text_lines.hpp"
 
 #include <cstdlib>
 

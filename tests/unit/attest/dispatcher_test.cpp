@@ -1,6 +1,6 @@
 #include <poll.h>
 
-#include "daemon/publish/readings.hpp"
+#include "daemon/output/publish/status_fields.hpp"
 #include "tests/rig/test_host.hpp"
 #include "tests/unit/test.hpp"
 
@@ -10,10 +10,10 @@ namespace {
 using publish::Route;
 
 struct ScriptedDestination : publish::Destination {
-  std::optional<publish::Attestation> deliver(const publish::Parcel& parcel,
-                                              const publish::Patience& patience) override {
-    while (hangs && !patience.cancelled) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    received.push_back(fmt::format("{}{}", parcel.checkpoint.seal.number, parcel.attestations));
+  std::optional<publish::Attestation> deliver(const publish::Submission& submission,
+                                              const publish::DeliveryLimits& limits) override {
+    while (hangs && !limits.cancelled) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    received.push_back(fmt::format("{}{}", submission.checkpoint.seal.number, submission.attestations));
     if (forks) throw publish::Fork("another tree");
     if (fails) throw Error("away");
     return attestation;
@@ -42,7 +42,7 @@ struct Dispatch {
     for (;;) {
       const auto wait = dispatcher.advance();
       const auto is_at_work = [&](const Route& route) {
-        return route.errand && !(route.destination == witness && witness->hangs);
+        return route.delivery && !(route.destination == witness && witness->hangs);
       };
       if (std::ranges::none_of(dispatcher.routes(), is_at_work)) return wait;
       pollfd bell{dispatcher.bell().descriptor(), POLLIN, 0};
@@ -57,10 +57,10 @@ struct Dispatch {
     host.pass(time);
     return settle();
   }
-  Reading reading(std::string_view name) const {
-    std::vector<Reading> readings;
-    publish::describe_routes(dispatcher.routes(), "", readings);
-    return *std::ranges::find(readings, name, &Reading::name);
+  StatusField reading(std::string_view name) const {
+    std::vector<StatusField> fields;
+    publish::describe_routes(dispatcher.routes(), "", fields);
+    return *std::ranges::find(fields, name, &StatusField::name);
   }
 
   using Received = std::vector<std::string>;
@@ -142,7 +142,7 @@ TEST_CASE("pruning waits for a witness that is away, but not for ever") {
   CHECK(publish::seal_to_hold(routes, 0, kDay) == 0);
   route.has_reported = true;
   CHECK_FALSE(publish::seal_to_hold(routes, 0, kDay));
-  route.foothold = {.seal = 7, .sealed_at = kDay};
+  route.last_cosigned = {.seal = 7, .sealed_at = kDay};
   CHECK(publish::seal_to_hold(routes, 9 * kDay, kDay) == 7);
   route.problem = "away";
   CHECK(publish::seal_to_hold(routes, 2 * kDay - 1, kDay) == 7);

@@ -1,9 +1,9 @@
-#include "schema/attest/cosignature.hpp"
+#include "schema/log/attest/cosignature.hpp"
 #include "tests/rig/sample_log.hpp"
 #include "tests/unit/attest/parties.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/attest/attesters.hpp"
-#include "verifier/rules/attest/panel.hpp"
+#include "verifier/options/attesters.hpp"
+#include "verifier/rules/attest/attester_set.hpp"
 #include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {

@@ -6,8 +6,8 @@
 #include <openssl/x509v3.h>
 #include <sodium.h>
 
-#include "schema/attest/time_stamp.hpp"
-#include "schema/error.hpp"
+#include "schema/base/error.hpp"
+#include "schema/log/attest/time_stamp.hpp"
 
 namespace ratchetlog::test {
 

@@ -1,7 +1,7 @@
-#include "schema/attest/stored_tree.hpp"
+#include "schema/store/stored_tree.hpp"
 
-#include "daemon/publish/publisher.hpp"
-#include "schema/merkle/proof.hpp"
+#include "daemon/output/publish/publisher.hpp"
+#include "schema/log/merkle/proof.hpp"
 #include "tests/rig/thief.hpp"
 #include "tests/unit/test.hpp"
 

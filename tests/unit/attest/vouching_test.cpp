@@ -1,11 +1,11 @@
 // The stricter trust rule, against an intruder with the key.
-#include "daemon/publish/publisher.hpp"
-#include "schema/attest/stored_tree.hpp"
-#include "schema/text/codecs.hpp"
+#include "daemon/output/publish/publisher.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/store/stored_tree.hpp"
 #include "tests/rig/thief.hpp"
 #include "tests/unit/attest/parties.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/attest/attesters.hpp"
+#include "verifier/options/attesters.hpp"
 #include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {

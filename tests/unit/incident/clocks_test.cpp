@@ -1,5 +1,5 @@
 // A wrong clock must neither age a period, nor vouch for a dead log, nor get an honest one accused.
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
 #include "tests/unit/incident/long_log.hpp"
 
 namespace ratchetlog::test {
@@ -191,14 +191,16 @@ TEST_CASE("setting a dead clock does not age what was just sealed") {
 
 TEST_CASE("a host that boots with a dead clock each time keeps what each boot sealed") {
   const Micros behind = 200 * kDay;
-  TestLog log({.layout = GENERATE(Layout::kRows, Layout::kPacked), .created_at = TestHost::kFirstMorning - behind});
+  TestLog log(
+      {.layout = GENERATE(Layout::kRows, Layout::kPacked), .created_at = TestHost::kFirstMorning - behind});
   for (int boot = 0; boot < 3; ++boot) {
     log.start();
     log.send_numbered(3);
     log.pacer->close_period();
     log.host.set_wall(log.host.wall() + behind);
     log.wait(2 * kMinute);
-    Pruner(log.folder, log.host, log.registry, [&](const auto& work) { work(*log.pacer); }, [] {})
+    Pruner(
+        log.folder, log.host, log.registry, [&](const auto& work) { work(*log.pacer); }, [] {})
         .run({.config = {.age = 90 * kDay}, .by_hand = true});
     REQUIRE(log.check().messages() == log.sent);
     log.stop();

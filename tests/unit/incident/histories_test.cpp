@@ -186,7 +186,7 @@ struct Audit {
     std::vector<std::pair<std::int64_t, std::int64_t>> spans;
     spans.reserve(stores.size());
     for (const KnownStore& store : stores) {
-      spans.push_back(Evidence(store.path).read([](StoreQueries& queries) {
+      spans.push_back(UntrustedStore(store.path).read([](StoreQueries& queries) {
         return std::pair(queries.oldest_seal()->seal.number, queries.newest_seal()->seal.number);
       }));
     }

@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 
 #include "daemon/retention/pruner.hpp"
-#include "daemon/sealing/create.hpp"
-#include "daemon/sealing/snapshot.hpp"
+#include "daemon/seal/create.hpp"
+#include "daemon/seal/snapshot.hpp"
 #include "tests/rig/test_log.hpp"
 #include "tests/unit/test.hpp"
 #include "verifier/rules/newest_checkpoint.hpp"

@@ -1,5 +1,5 @@
 // What a prune may remove, and what a verdict says of it.
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
 #include "tests/unit/incident/long_log.hpp"
 
 namespace ratchetlog::test {
@@ -163,7 +163,8 @@ TEST_CASE("a damaged seal cannot widen a prune") {
   log.order.keeps_damage = has_archive;
   log.start();
   REQUIRE_FALSE(log.prune().done.empty());
-  const std::string kept = fmt::format("SELECT min(rowid) FROM {}", is_packed(log.folder.store()) ? "blocks" : "records");
+  const std::string kept =
+      fmt::format("SELECT min(rowid) FROM {}", is_packed(log.folder.store()) ? "blocks" : "records");
   CHECK(log.number(kept) <= std::ranges::find(before, 5, &SeenEntry::period)->seq);
 
   log.live(4);

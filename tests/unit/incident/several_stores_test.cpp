@@ -1,5 +1,5 @@
 // What each store must hold, when several are checked together.
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
 #include "tests/unit/incident/long_log.hpp"
 
 namespace ratchetlog::test {
@@ -163,7 +163,7 @@ TEST_CASE("a checkpoint from outside a slice is compared if it adjoins, and else
   asked.checkpoints = {long_before};
   CHECK(log.check(asked).outcome() == "intact");
   CHECK(any_mentions(log.check(asked).report.not_checked, "not compared"));
-  asked.checkpoints = {*Evidence(other.folder.store()).read([&](StoreQueries& store) {
+  asked.checkpoints = {*UntrustedStore(other.folder.store()).read([&](StoreQueries& store) {
     return checkpoint_of(store, store.seal(just_before.seal.number));
   })};
   CHECK(log.check(asked).has(Fault::kFork));

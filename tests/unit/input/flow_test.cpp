@@ -1,7 +1,7 @@
 // Back-pressure, fairness, drain and stop.
 #include <algorithm>
 
-#include "daemon/input/loop/scheduler.hpp"
+#include "daemon/input/common/scheduler.hpp"
 #include "tests/unit/input/rig.hpp"
 
 namespace ratchetlog::test {
@@ -42,7 +42,7 @@ TEST_CASE("a drain reads every socket, and connections that are not accepted yet
   Sender(rig.url(2)).send("three");
 
   Strings at_done;
-  rig.inputs->drain([&] { at_done = rig.inbox.raws(); });
+  rig.inputs->drain([&] { at_done = rig.sink.raws(); });
   rig.drain();
   std::ranges::sort(at_done);
   CHECK(at_done == Strings{"closed without an end", "one", "three", "two\n"});
@@ -59,7 +59,7 @@ TEST_CASE("an idle daemon has no timer running") {
 
 TEST_CASE("without room nothing is read, nothing spins, and nothing is lost") {
   Rig rig({kAnyTcp});
-  rig.inbox.room = 0;
+  rig.sink.room = 0;
   rig.drain();  // Nothing is queued, so it needs no room.
 
   std::size_t sent = 0;
@@ -70,19 +70,19 @@ TEST_CASE("without room nothing is read, nothing spins, and nothing is lost") {
   bool drained = false;
   rig.inputs->drain([&] { drained = true; });
   rig.turn();
-  CHECK(rig.inbox.records.empty());
+  CHECK(rig.sink.records.empty());
   CHECK_FALSE(drained);
   CHECK(uv_backend_timeout(&rig.loop) == -1);
   CHECK_FALSE(input::has_input(uv_backend_fd(&rig.loop)));
 
-  rig.inbox.make_room(SIZE_MAX);
+  rig.sink.make_room(SIZE_MAX);
   rig.run_until([&] { return drained && rig.inputs->connections() == 0; });
-  CHECK(rig.inbox.records.size() == sent);
+  CHECK(rig.sink.records.size() == sent);
 }
 
 TEST_CASE("when room is scarce, quiet senders get their turn, before and after a flood") {
   Rig rig({kAnyTcp});
-  rig.inbox.room = 0;
+  rig.sink.room = 0;
   Sender(rig.url()).send("quiet\n");
   rig.turn();
   const Flood flood(rig.url());
@@ -91,10 +91,10 @@ TEST_CASE("when room is scarce, quiet senders get their turn, before and after a
   quiet.send("quiet\n");
   rig.turn();
   for (int grant = 0; grant < 3; ++grant) {
-    rig.inbox.make_room(rig.inbox.records.size() + 1);
+    rig.sink.make_room(rig.sink.records.size() + 1);
     rig.turn();
   }
-  CHECK(std::ranges::count(rig.inbox.raws(), "quiet") == 2);
+  CHECK(std::ranges::count(rig.sink.raws(), "quiet") == 2);
 }
 
 TEST_CASE("a flood prolongs neither a drain nor a stop without bound") {
@@ -108,7 +108,7 @@ TEST_CASE("a flood prolongs neither a drain nor a stop without bound") {
   };
   rig.inputs->drain([&] { done = true; });
   rig.run_until(flood_until_done);
-  CHECK(rig.inbox.records.size() >= queued);
+  CHECK(rig.sink.records.size() >= queued);
   rig.inputs->stop([&] { done = true; });
   rig.run_until(flood_until_done);
   CHECK(uv_loop_alive(&rig.loop) == 0);
@@ -117,7 +117,7 @@ TEST_CASE("a flood prolongs neither a drain nor a stop without bound") {
 TEST_CASE("a stop delivers all that was sent, with or without room") {
   const ScratchFolder folder;
   Rig rig({kAnyTcp, "udp://127.0.0.1:0", "unix://" + (folder / "s").string()});
-  rig.inbox.room = 0;
+  rig.sink.room = 0;
   const std::size_t in_flight = Flood(rig.url(0)).lines_begun();
   Sender lingering(rig.url(0));
   lingering.send("half a line");
@@ -125,9 +125,9 @@ TEST_CASE("a stop delivers all that was sent, with or without room") {
   Sender(rig.url(2)).send("unix");
 
   rig.stop();
-  CHECK(rig.inbox.records.size() == in_flight + 3);
-  CHECK(std::ranges::count(rig.inbox.raws(), "half a line") == 1);
-  CHECK(rig.inbox.dropped.empty());
+  CHECK(rig.sink.records.size() == in_flight + 3);
+  CHECK(std::ranges::count(rig.sink.raws(), "half a line") == 1);
+  CHECK(rig.sink.dropped.empty());
   CHECK(lingering.hung_up());
   CHECK_FALSE(std::filesystem::exists(folder / "s"));
   CHECK(uv_loop_alive(&rig.loop) == 0);
@@ -138,15 +138,15 @@ TEST_CASE("what came before a reset is kept") {
   {
     const Sender sender(rig.url());
     rig.turn();
-    rig.inbox.room = 0;
+    rig.sink.room = 0;
     sender.send("first\nlast words");
     const linger abrupt{1, 0};
     setsockopt(sender.descriptor(), SOL_SOCKET, SO_LINGER, &abrupt, sizeof abrupt);
   }
   rig.turn();
-  rig.inbox.make_room(SIZE_MAX);
+  rig.sink.make_room(SIZE_MAX);
   rig.run_until([&] { return rig.inputs->connections() == 0; });
-  CHECK(rig.inbox.raws() == Strings{"first", "last words"});
+  CHECK(rig.sink.raws() == Strings{"first", "last words"});
 }
 
 }  // namespace

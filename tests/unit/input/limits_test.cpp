@@ -10,8 +10,8 @@ TEST_CASE("a long message is cut and marked, on every transport") {
   Rig rig({"udp://127.0.0.1:0", "unix://" + (folder / "s").string(), "tcp://127.0.0.1:0"},
           {"input.max_message=100"});
   for (const std::string& url : rig.inputs->listening()) Sender(url).send(std::string(5000, 'x'));
-  rig.run_until([&] { return rig.inbox.records.size() == 3; });
-  for (const auto& record : rig.inbox.records) {
+  rig.run_until([&] { return rig.sink.records.size() == 3; });
+  for (const auto& record : rig.sink.records) {
     CHECK(record.raw == std::string(100, 'x'));
     CHECK(record.full_length == 5000);
   }
@@ -27,14 +27,14 @@ TEST_CASE("a connection past the limit is closed at once, and counted") {
   Sender third(rig.url());
   Sender fourth(rig.url());
   rig.run_until([&] { return third.hung_up() && fourth.hung_up(); });
-  CHECK(rig.inbox.refused == Counts{{limit.second, 2}});
-  CHECK(rig.inbox.reports.size() == 1);
+  CHECK(rig.sink.refused == Counts{{limit.second, 2}});
+  CHECK(rig.sink.reports.size() == 1);
 
   first.half_close();
   rig.run_until([&] { return first.hung_up(); });
   Sender(rig.url()).send("a place is free\n");
   rig.drain();
-  CHECK(rig.inbox.raws() == Strings{"a place is free"});
+  CHECK(rig.sink.raws() == Strings{"a place is free"});
 }
 
 TEST_CASE("past the limit on buffered bytes, the oldest hoarder goes, and its text is kept") {
@@ -47,8 +47,8 @@ TEST_CASE("past the limit on buffered bytes, the oldest hoarder goes, and its te
     rig.drain();
     poll(nullptr, 0, 1);
   }
-  CHECK(rig.inbox.refused == Counts{{"too much buffered input", 2}});
-  CHECK(rig.inbox.raws() == Strings(2, std::string(60'000, 'h')));
+  CHECK(rig.sink.refused == Counts{{"too much buffered input", 2}});
+  CHECK(rig.sink.raws() == Strings(2, std::string(60'000, 'h')));
   CHECK(hoarders.front().hung_up());
   CHECK_FALSE(hoarders.back().hung_up());
   CHECK_FALSE(modest.hung_up());
@@ -59,16 +59,16 @@ TEST_CASE("an idle connection is closed, unless the wait is the daemon's doing")
   Sender idle(rig.url());
   idle.send("unfinished");
   rig.drain();
-  rig.inbox.room = 0;
+  rig.sink.room = 0;
   Sender held_back(rig.url());
   held_back.send("waiting\n");
   Sender silent(rig.url());
   rig.run_until([&] { return idle.hung_up() && silent.hung_up(); });
-  CHECK(rig.inbox.refused == Counts{{"idle too long", 2}});
+  CHECK(rig.sink.refused == Counts{{"idle too long", 2}});
   CHECK_FALSE(held_back.hung_up());
-  rig.inbox.make_room(SIZE_MAX);
+  rig.sink.make_room(SIZE_MAX);
   rig.drain();
-  CHECK(rig.inbox.raws() == Strings{"unfinished", "waiting"});
+  CHECK(rig.sink.raws() == Strings{"unfinished", "waiting"});
 }
 
 TEST_CASE("every datagram is delivered or counted as dropped") {
@@ -78,13 +78,13 @@ TEST_CASE("every datagram is delivered or counted as dropped") {
   SECTION("by a drain") { rig.drain(); }
   SECTION("by a stop") { rig.stop(); }
   SECTION("unprompted, while there is no room") {
-    rig.inbox.room = 0;
-    rig.run_until([&] { return !rig.inbox.dropped.empty(); });
-    rig.inbox.make_room(SIZE_MAX);
+    rig.sink.room = 0;
+    rig.run_until([&] { return !rig.sink.dropped.empty(); });
+    rig.sink.make_room(SIZE_MAX);
     rig.turn();
   }
-  CHECK(rig.inbox.records.size() < 500);
-  CHECK(rig.inbox.dropped == Counts{{"socket buffer full", 500 - rig.inbox.records.size()}});
+  CHECK(rig.sink.records.size() < 500);
+  CHECK(rig.sink.dropped == Counts{{"socket buffer full", 500 - rig.sink.records.size()}});
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 #include <openssl/x509.h>
 
-#include "daemon/input/certificate.hpp"
-#include "daemon/input/tls/x509.hpp"
+#include "daemon/net/tls/certificate.hpp"
+#include "daemon/net/tls/x509.hpp"
 #include "tests/unit/input/rig.hpp"
 
 namespace ratchetlog::test {
@@ -23,8 +23,8 @@ TEST_CASE("a record names the sender's address") {
   input::SocketAddress own;
   socklen_t size = sizeof own;
   getsockname(sender.descriptor(), &own.any, &size);
-  CHECK(rig.inbox.records.at(0).peer == fmt::format("{}:{}", host, own.port()));
-  CHECK(name_of(rig.inbox.records.at(0).transport) == scheme);
+  CHECK(rig.sink.records.at(0).peer == fmt::format("{}:{}", host, own.port()));
+  CHECK(name_of(rig.sink.records.at(0).transport) == scheme);
 }
 
 TEST_CASE("a local record holds the kernel's credentials") {
@@ -33,7 +33,7 @@ TEST_CASE("a local record holds the kernel's credentials") {
   CHECK(std::filesystem::status(folder / "s").permissions() == std::filesystem::perms{0620});
   Sender(rig.url()).send("<13>liar[1]: hello");
   rig.drain();
-  CHECK(rig.inbox.records.at(0).peer == fmt::format("pid={} uid={} gid={}", getpid(), getuid(), getgid()));
+  CHECK(rig.sink.records.at(0).peer == fmt::format("pid={} uid={} gid={}", getpid(), getuid(), getgid()));
 }
 
 TEST_CASE("a socket's path is taken over only from a dead process") {
@@ -82,9 +82,9 @@ TEST_CASE("an allow-list keeps others out, and follows a reload") {
   Sender late(bound[0]);
   late.send("out\n");
   rig.run_until([&] { return late.hung_up() && tcp.hung_up() && rig.inputs->connections() == 0; });
-  CHECK(rig.inbox.raws() == Strings{"in", "in"});
-  CHECK(rig.inbox.refused == Counts{{"sender not allowed", 1}});
-  CHECK(rig.inbox.dropped == Counts{{"sender not allowed", 1}});
+  CHECK(rig.sink.raws() == Strings{"in", "in"});
+  CHECK(rig.sink.refused == Counts{{"sender not allowed", 1}});
+  CHECK(rig.sink.dropped == Counts{{"sender not allowed", 1}});
 }
 
 TEST_CASE("a reload keeps what stays, empties what goes, and changes nothing if it fails") {
@@ -106,7 +106,7 @@ TEST_CASE("a reload keeps what stays, empties what goes, and changes nothing if 
   rig.drain();
   Sender(rig.url(1)).send("new");
   rig.drain();
-  CHECK(rig.inbox.raws() == Strings{"queued", "across the reload", "new"});
+  CHECK(rig.sink.raws() == Strings{"queued", "across the reload", "new"});
 }
 
 bool name_matches(const std::string& wanted, std::string_view certified) {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "daemon/input/relp/session.hpp"
+#include "daemon/input/socket/relp/session.hpp"
 #include "tests/unit/input/rig.hpp"
 
 namespace ratchetlog::test {
@@ -73,9 +73,9 @@ struct RelpRig : Rig {
 TEST_CASE("RELP acknowledges a message only once it is durable") {
   RelpRig rig;
   rig.send(relp_frame(2, "syslog", "first"));
-  const auto first_commit = std::exchange(rig.inbox.awaiting_disk, {});
+  const auto first_commit = std::exchange(rig.sink.awaiting_disk, {});
   rig.send(relp_frame(3, "syslog", "second") + "4 syslog 9 cut");
-  CHECK(rig.inbox.raws() == Strings{"first", "second"});
+  CHECK(rig.sink.raws() == Strings{"first", "second"});
   CHECK(rig.replies().empty());
 
   for (const auto& done : first_commit) done();
@@ -87,20 +87,20 @@ TEST_CASE("RELP acknowledges a message only once it is durable") {
     stopped = false;
     rig.inputs->stop([&] { stopped = true; });
   }
-  rig.inbox.hurried = 0;
-  rig.run_until([&] { return rig.inbox.hurried > 0; });
+  rig.sink.hurried = 0;
+  rig.run_until([&] { return rig.sink.hurried > 0; });
   CHECK(rig.replies() == "2 rsp 6 200 OK\n");
-  rig.inbox.commit();
+  rig.sink.commit();
   rig.run_until([&] { return rig.sender.hung_up() && stopped; });
   CHECK(rig.replies() == "2 rsp 6 200 OK\n3 rsp 6 200 OK\n0 serverclose 0\n");
-  CHECK(rig.inbox.records.size() == 2);
+  CHECK(rig.sink.records.size() == 2);
 }
 
 TEST_CASE("a stop ends, and acknowledges nothing, when the disk never answers") {
   RelpRig rig;
   rig.send(relp_frame(2, "syslog", "first"));
   rig.stop();
-  rig.inbox.commit();
+  rig.sink.commit();
   CHECK(rig.replies() == "0 serverclose 0\n");
 }
 
@@ -109,10 +109,10 @@ TEST_CASE("RELP hurries the commit for a sender that may be waiting, and not for
   const auto hurries_for = [&](int count) {
     std::string frames;
     for (int i = 0; i < count; ++i) frames += relp_frame(2 + i, "syslog", "m");
-    rig.inbox.hurried = 0;
+    rig.sink.hurried = 0;
     rig.send(frames);
-    rig.inbox.commit();
-    return rig.inbox.hurried > 0;
+    rig.sink.commit();
+    return rig.sink.hurried > 0;
   };
   CHECK(hurries_for(1));
   CHECK(hurries_for(1));

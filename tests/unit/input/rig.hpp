@@ -11,8 +11,8 @@
 #include "daemon/config/config.hpp"
 #include "daemon/config/listener.hpp"
 #include "daemon/input/inputs.hpp"
-#include "daemon/input/net/bind.hpp"
-#include "tests/unit/input/recording_inbox.hpp"
+#include "daemon/net/bind.hpp"
+#include "tests/unit/input/recording_sink.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog::test {
@@ -80,7 +80,7 @@ class Rig {
   explicit Rig(Strings listen, Strings set = {}) {
     uv_loop_init(&loop);
     try {
-      inputs.emplace(&loop, inbox, input_config(std::move(listen), std::move(set)));
+      inputs.emplace(&loop, sink, input_config(std::move(listen), std::move(set)));
     } catch (...) {
       close_loop();
       throw;
@@ -106,7 +106,7 @@ class Rig {
   void stop() { finish(&Inputs::stop); }
 
   uv_loop_t loop{};
-  RecordingInbox inbox;
+  RecordingSink sink;
   std::optional<Inputs> inputs;
 
  private:

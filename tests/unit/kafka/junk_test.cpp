@@ -1,6 +1,6 @@
 // What someone can do who may read and write the topic, and has no key.
 
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
 #include "tests/rig/officer.hpp"
 #include "tests/unit/kafka/mirror_bench.hpp"
 #include "tests/unit/test.hpp"
@@ -137,10 +137,10 @@ TEST_CASE("a seal that is public before its turn does not let a flood push out t
 
 TEST_CASE("a stranger's seals do not have the topic read again for each new key") {
   TestLog log;
-  TestLog stranger({.seed = 2});
+  TestLog unknown_key({.seed = 2});
   TestLog newcomer({.seed = 3});
   MirrorBench bench(log);
-  bench.feed(shipment(stranger));
+  bench.feed(shipment(unknown_key));
   bench.feed(shipment(log));
   bench.feed(shipment(newcomer));
   std::filesystem::copy_file(newcomer.folder.public_key(), bench.keys / "newcomer.key");
@@ -197,12 +197,12 @@ TEST_CASE("a redacted batch is mirrored only on the pinned officer's order") {
 
 TEST_CASE("a log's name chooses no path") {
   for (const char* name : {"../../etc/passwd", "/", ".mirror", "-rf", "a\\b:c*"}) {
-    const std::string shelf = kafka::shelf_name({.name = name});
-    CHECK(shelf.find_first_of("/\\:*") == std::string::npos);
-    CHECK(shelf.find_first_of(".-") > 0);
+    const std::string mirrored = kafka::mirrored_name({.name = name});
+    CHECK(mirrored.find_first_of("/\\:*") == std::string::npos);
+    CHECK(mirrored.find_first_of(".-") > 0);
   }
-  CHECK(kafka::shelf_name({.name = "a/b"}) != kafka::shelf_name({.name = "a_b"}));
-  CHECK(kafka::shelf_name({.name = std::string(200, 'x')}).size() < 128);
+  CHECK(kafka::mirrored_name({.name = "a/b"}) != kafka::mirrored_name({.name = "a_b"}));
+  CHECK(kafka::mirrored_name({.name = std::string(200, 'x')}).size() < 128);
 }
 
 }  // namespace

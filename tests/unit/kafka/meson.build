@@ -1,7 +1,3 @@
-if not rdkafka.found()
-  subdir_done()
-endif
-
 test(
   'kafka',
   executable(
@@ -10,7 +6,7 @@ test(
     'mirror_test.cpp',
     'overlap_test.cpp',
     'released_pieces_test.cpp',
-    dependencies: [test_support, rig, kafka],
+    dependencies: [test_support, rig, mirror],
     override_options: test_options,
   ),
   timeout: 300,

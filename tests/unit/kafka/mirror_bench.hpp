@@ -1,8 +1,8 @@
 // A real log and a real mirror, with the test in the place of the broker.
 #pragma once
 
-#include "daemon/kafka/mirror/mirror.hpp"
-#include "daemon/kafka/output/parcel_reader.hpp"
+#include "daemon/mirror/mirror.hpp"
+#include "schema/wire/parcel_reader.hpp"
 #include "tests/rig/test_log.hpp"
 
 namespace ratchetlog::test {
@@ -79,7 +79,7 @@ class MirrorBench {
   }
 
   std::filesystem::path store(const std::string& ending = ".db") const {
-    return out / (watched().shelf + ending);
+    return out / (watched().mirrored + ending);
   }
 
   Checked check(const std::string& ending = ".db") const {

@@ -1,4 +1,4 @@
-#include "daemon/kafka/mirror/metrics.hpp"
+#include "daemon/mirror/metrics.hpp"
 #include "tests/rig/thief.hpp"
 #include "tests/unit/kafka/mirror_bench.hpp"
 #include "tests/unit/test.hpp"
@@ -123,7 +123,7 @@ TEST_CASE("a thief cannot make a mirror keep forks without end") {
   const std::int64_t parting = next_seal(log);
   bench.feed(shipment(log));
   Thief thief(log);
-  for (std::size_t side = 0; side < kafka::Shelf::kMaxForks + 3; ++side) {
+  for (std::size_t side = 0; side < kafka::MirroredLog::kMaxForks + 3; ++side) {
     thief.cut_from(parting);
     thief.write(std::to_string(side), log.host.wall());
     bench.feed(shipment(log, parting));

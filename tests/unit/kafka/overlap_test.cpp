@@ -1,4 +1,4 @@
-#include "daemon/kafka/input/overlap.hpp"
+#include "daemon/input/kafka/overlap.hpp"
 
 #include "tests/unit/test.hpp"
 

@@ -1,5 +1,5 @@
 #include "daemon/retention/pruner.hpp"
-#include "daemon/sealing/create.hpp"
+#include "daemon/seal/create.hpp"
 #include "schema/store/removal.hpp"
 #include "tests/rig/test_log.hpp"
 #include "tests/unit/test.hpp"

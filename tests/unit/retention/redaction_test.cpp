@@ -1,7 +1,7 @@
 
+#include "schema/base/codecs.hpp"
 #include "schema/proof/proof.hpp"
 #include "schema/store/removal.hpp"
-#include "schema/text/codecs.hpp"
 #include "tests/rig/officer.hpp"
 #include "tests/rig/sample_log.hpp"
 #include "tests/unit/test.hpp"
@@ -19,8 +19,9 @@ bool carry_out(const TestLog& log, const Redaction& order) {
 
 // What someone with the files would do to make a removal look like a redaction.
 std::string by_hand(const TestLog& log, const Redaction& order) {
-  const SealedBatch batch =
-      Evidence(log.folder.store()).read([&](StoreQueries& store) { return store.batch_holding(order.seq); });
+  const SealedBatch batch = UntrustedStore(log.folder.store()).read([&](StoreQueries& store) {
+    return store.batch_holding(order.seq);
+  });
   Buffer salts = batch.salts();
   std::fill_n(salts.begin() + 16 * (order.seq - batch.seqs().first), 16, 0);
   return fmt::format(
@@ -36,7 +37,7 @@ TEST_CASE("a redaction is listed, and everything else still checks") {
   const Officer officer;
   SampleLog log({.policy = {.officer = officer.key}, .layout = GENERATE(Layout::kRows, Layout::kPacked)});
   const Proof earlier =
-      Evidence(log.folder.store()).read([](StoreQueries& store) { return Proof::of(store, 16); });
+      UntrustedStore(log.folder.store()).read([](StoreQueries& store) { return Proof::of(store, 16); });
   const std::array orders{officer.order(log, 15), officer.order(log, 18), officer.order(log, 14)};
   for (const Redaction& order : orders) CHECK(carry_out(log, order));
   CHECK_FALSE(carry_out(log, orders[0]));
@@ -48,9 +49,10 @@ TEST_CASE("a redaction is listed, and everything else still checks") {
   CHECK(checked.report.redactions.at(1).encode() == orders[0].encode());
   CHECK(checked.entries.at(15).text.empty());
   CHECK(checked.entries.at(16).text == "message 14");
-  Evidence evidence(log.folder.store());
-  CHECK(evidence.read([](StoreQueries& store) { return Proof::of(store, 16); }).encode() == earlier.encode());
-  CHECK_THROWS_WITH(evidence.read([](StoreQueries& store) { return Proof::of(store, 15); }),
+  UntrustedStore untrusted(log.folder.store());
+  CHECK(untrusted.read([](StoreQueries& store) { return Proof::of(store, 16); }).encode() ==
+        earlier.encode());
+  CHECK_THROWS_WITH(untrusted.read([](StoreQueries& store) { return Proof::of(store, 15); }),
                     "record 15 was redacted");
 }
 
@@ -144,7 +146,7 @@ TEST_CASE("neither a redacted text nor its batch's seed is left in any file") {
   std::ranges::shuffle(turns, random);
   for (const std::size_t index : turns) {
     const auto seq = static_cast<std::int64_t>(index) + 2;
-    const auto seed = Evidence(log.folder.store()).read([&](StoreQueries& store) {
+    const auto seed = UntrustedStore(log.folder.store()).read([&](StoreQueries& store) {
       return store.seal(*store.seal_reaching(seq))->attachments.seed;
     });
     carry_out(log, officer.order(log, seq));

@@ -1,10 +1,10 @@
-#include "schema/format/block.hpp"
+#include "schema/log/format/block.hpp"
 
 #include <zstd.h>
 
 #include <random>
 
-#include "schema/format/leaf.hpp"
+#include "schema/log/format/leaf.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog::test {

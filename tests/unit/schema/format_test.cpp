@@ -1,8 +1,8 @@
-#include "schema/checkpoint/checkpoint.hpp"
-#include "schema/error.hpp"
-#include "schema/format/leaf.hpp"
-#include "schema/format/secret_key.hpp"
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/error.hpp"
+#include "schema/log/attest/checkpoint.hpp"
+#include "schema/log/format/leaf.hpp"
+#include "schema/log/format/secret_key.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog::test {

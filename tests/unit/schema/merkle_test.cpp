@@ -3,9 +3,9 @@
 
 #include <bit>
 
-#include "schema/merkle/proof.hpp"
-#include "schema/merkle/tree.hpp"
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/log/merkle/proof.hpp"
+#include "schema/log/merkle/tree.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog::test {

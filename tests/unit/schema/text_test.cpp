@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "schema/text/codecs.hpp"
-#include "schema/text/escape.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/escape.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog::test {

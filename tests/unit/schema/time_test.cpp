@@ -1,6 +1,6 @@
-#include "schema/time/calendar.hpp"
-#include "schema/time/duration.hpp"
-#include "schema/time/typed_time.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/duration.hpp"
+#include "schema/base/typed_time.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog::test {

@@ -1,4 +1,4 @@
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
 #include "tests/rig/test_log.hpp"
 #include "tests/unit/test.hpp"
 #include "verifier/rules/newest_checkpoint.hpp"

@@ -1,7 +1,7 @@
 #include <fcntl.h>
 
-#include "daemon/metrics/exposition.hpp"
 #include "daemon/service/diagnostics.hpp"
+#include "daemon/service/exposition.hpp"
 #include "daemon/service/rate_meter.hpp"
 #include "tests/unit/test.hpp"
 
@@ -54,11 +54,11 @@ TEST_CASE("the rate is that of the last minute") {
 
 TEST_CASE("a duty's readings become metrics, and their text stays text") {
   const Status status{
-      .readings = {{"witnessed_at", "Witnessed", Reading::Instant{1500 * kMillisecond}, "a\nb"},
-                   {"stamped_at", "", {}},
-                   {"forked", "", true},
-                   {"shipped_total", "", std::int64_t{7}},
-                   {"trouble", "", std::string("\"} 0\nratchetlog_period 9\xff")}}};
+      .fields = {{"witnessed_at", "Witnessed", StatusField::Instant{1500 * kMillisecond}, "a\nb"},
+                 {"stamped_at", "", {}},
+                 {"forked", "", true},
+                 {"shipped_total", "", std::int64_t{7}},
+                 {"trouble", "", std::string("\"} 0\nratchetlog_period 9\xff")}}};
   const std::string page = as_metrics(status);
   CHECK_THAT(page, mentions("\nratchetlog_witnessed_timestamp_seconds 1.500\n"));
   CHECK_THAT(page, !mentions("stamped"));

@@ -1,4 +1,4 @@
-#include "daemon/syslog/framer.hpp"
+#include "daemon/parse/framer.hpp"
 
 #include <random>
 

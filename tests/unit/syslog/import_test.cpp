@@ -1,4 +1,4 @@
-#include "daemon/import/text_lines.hpp"
+#include "daemon/input/file/text_lines.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog {

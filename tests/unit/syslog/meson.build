@@ -6,7 +6,7 @@ test(
     'import_test.cpp',
     'parser_test.cpp',
     'time_test.cpp',
-    dependencies: [file_import, json, test_support],
+    dependencies: [input, json, test_support],
     override_options: test_options,
   ),
 )

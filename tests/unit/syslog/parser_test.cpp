@@ -1,6 +1,6 @@
-#include "daemon/syslog/parser.hpp"
+#include "daemon/parse/parser.hpp"
 
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
 #include "tests/unit/syslog/cases.hpp"
 
 namespace ratchetlog {

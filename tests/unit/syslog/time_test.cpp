@@ -1,6 +1,6 @@
-#include "daemon/syslog/parser.hpp"
-#include "schema/error.hpp"
-#include "schema/time/calendar.hpp"
+#include "daemon/parse/parser.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/error.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog {

@@ -36,12 +36,12 @@ std::string same_with_any_jobs(const TestLog& log, Request request) {
   return alone.outcome();
 }
 
-std::size_t count_intact(Evidence& evidence, std::size_t memory) {
-  return evidence.read([&](StoreQueries& store) {
-    const Interest interest{.wants_entries = true};
+std::size_t count_intact(UntrustedStore& untrusted, std::size_t memory) {
+  return untrusted.read([&](StoreQueries& store) {
+    const RecordSelection selection{.wants_entries = true};
     return static_cast<std::size_t>(std::ranges::count_if(store.seals({}).rows, [&](const SealRow& row) {
       Allowance allowance{memory};
-      return row.seal.kind == SealKind::kMessages && read_if_intact(store, row, interest, allowance);
+      return row.seal.kind == SealKind::kMessages && read_if_intact(store, row, selection, allowance);
     }));
   });
 }
@@ -164,9 +164,9 @@ TEST_CASE("a batch that outgrows its allowance is left to the walk, which misses
   log.send_numbered(3);
   log.send(std::vector<std::string>(20, std::string(50'000, 'x')));
   log.stop();
-  Evidence evidence(log.folder.store());
-  CHECK(count_intact(evidence, 4 << 20) == 2);
-  CHECK(count_intact(evidence, 200'000) == 1);
+  UntrustedStore untrusted(log.folder.store());
+  CHECK(count_intact(untrusted, 4 << 20) == 2);
+  CHECK(count_intact(untrusted, 200'000) == 1);
   CHECK(log.check().messages() == log.sent);
 }
 
@@ -175,9 +175,9 @@ TEST_CASE("other threads read nothing once the store has been replaced, or writt
   log.start();
   const bool is_live = GENERATE(true, false);
   if (!is_live) log.stop();
-  Evidence evidence(log.folder.store());
+  UntrustedStore untrusted(log.folder.store());
   const auto can_read = [&] {
-    return evidence.side_readers().read([](EvidenceConnection& store) { store.queries().newest_seal(); });
+    return untrusted.side_readers().read([](UntrustedConnection& store) { store.queries().newest_seal(); });
   };
   REQUIRE(can_read());
 
@@ -191,7 +191,7 @@ TEST_CASE("other threads read nothing once the store has been replaced, or writt
     if (!is_live) log.start();
     log.send_numbered(1);
     CHECK(can_read() == is_live);
-    evidence.read([](StoreQueries& store) { return store.last_seq(); });
+    untrusted.read([](StoreQueries& store) { return store.last_seq(); });
     CHECK(can_read());
   }
 }

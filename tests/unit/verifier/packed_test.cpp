@@ -1,5 +1,5 @@
-#include "schema/format/block.hpp"
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/log/format/block.hpp"
 #include "tests/rig/sample_log.hpp"
 #include "tests/unit/test.hpp"
 
@@ -48,10 +48,10 @@ TEST_CASE("damage to a packed store is placed to its batch") {
 
 TEST_CASE("records are read from the middle of a block") {
   const SampleLog log({.layout = Layout::kPacked});
-  Evidence evidence(log.folder.store());
+  UntrustedStore untrusted(log.folder.store());
   std::vector<std::int64_t> seqs;
   for (std::optional<RowSpan> rest = RowSpan{6, 15}; rest;) {
-    const auto page = evidence.read([&](StoreQueries& store) { return store.records(*rest); });
+    const auto page = untrusted.read([&](StoreQueries& store) { return store.records(*rest); });
     for (const RecordRow& row : page.rows) seqs.push_back(row.seq);
     rest = page.rest;
   }

@@ -8,7 +8,7 @@ namespace ratchetlog::test {
 namespace {
 
 Proof prove(const TestLog& log, std::int64_t seq) {
-  return Evidence(log.folder.store()).read([&](StoreQueries& store) { return Proof::of(store, seq); });
+  return UntrustedStore(log.folder.store()).read([&](StoreQueries& store) { return Proof::of(store, seq); });
 }
 
 CheckedProof check_with_first_key(const TestLog& log, const Proof& proof) {
@@ -60,7 +60,7 @@ TEST_CASE("a proof holds nothing that would let a neighbour be read or guessed")
   const Proof proof = prove(log, 3);
   REQUIRE(check_with_first_key(log, proof).refusal.empty());
   const std::string bytes(text_of(proof.encode()));
-  const auto stored = Evidence(log.folder.store()).read([](StoreQueries& store) {
+  const auto stored = UntrustedStore(log.folder.store()).read([](StoreQueries& store) {
     return store.batch(*store.newest_seal());
   });
   const Buffer salts = stored->salts();

@@ -1,6 +1,6 @@
 // What the verdict rests on.
-#include "schema/text/codecs.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/duration.hpp"
 #include "verifier/report/page/sections.hpp"
 
 namespace ratchetlog {

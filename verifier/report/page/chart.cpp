@@ -1,6 +1,6 @@
 #include "verifier/report/page/chart.hpp"
 
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
 #include "verifier/report/page/words.hpp"
 
 namespace ratchetlog {

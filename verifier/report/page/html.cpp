@@ -1,6 +1,6 @@
 #include "verifier/report/page/html.hpp"
 
-#include "schema/text/escape.hpp"
+#include "schema/base/escape.hpp"
 
 namespace ratchetlog {
 

@@ -2,7 +2,7 @@
 
 #include <ratchetlog/sign/sha256.hpp>
 
-#include "schema/text/codecs.hpp"
+#include "schema/base/codecs.hpp"
 #include "verifier/report/page/chart.hpp"
 #include "verifier/report/page/sections.hpp"
 #include "verifier/report/page/style.hpp"

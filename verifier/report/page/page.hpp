@@ -1,7 +1,7 @@
 // The report as one HTML file, which runs nothing, fetches nothing, and does not grow with the log.
 #pragma once
 
-#include "verifier/report/inputs.hpp"
+#include "verifier/report/survey/inputs.hpp"
 #include "verifier/report/survey/survey.hpp"
 
 namespace ratchetlog {

@@ -1,6 +1,6 @@
 #include "verifier/report/page/words.hpp"
 
-#include "schema/time/calendar.hpp"
+#include "schema/base/calendar.hpp"
 
 namespace ratchetlog {
 namespace {

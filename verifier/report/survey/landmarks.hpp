@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "schema/format/seal.hpp"
+#include "schema/log/format/seal.hpp"
 #include "verifier/report/survey/time_span.hpp"
 #include "verifier/rules/findings.hpp"
 

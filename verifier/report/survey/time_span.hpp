@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "schema/time/micros.hpp"
+#include "schema/base/micros.hpp"
 
 namespace ratchetlog {
 

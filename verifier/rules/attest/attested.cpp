@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "schema/text/json_values.hpp"
-#include "schema/text/plural.hpp"
-#include "schema/time/calendar.hpp"
-#include "schema/time/duration.hpp"
+#include "schema/base/calendar.hpp"
+#include "schema/base/duration.hpp"
+#include "schema/base/json_values.hpp"
+#include "schema/base/plural.hpp"
 
 namespace ratchetlog {
 namespace {

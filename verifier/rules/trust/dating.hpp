@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "schema/time/micros.hpp"
+#include "schema/base/micros.hpp"
 
 namespace ratchetlog {
 

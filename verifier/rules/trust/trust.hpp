@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "schema/format/seal.hpp"
+#include "schema/log/format/seal.hpp"
 
 namespace ratchetlog {
 

@@ -1,0 +1,41 @@
+// Hands out the receipt for a device's last request: the proof of its record, from the seal that covers it.
+// That takes no signature, and gives the same bytes each time.
+#pragma once
+
+#include <list>
+
+#include "daemon/subsystem/subsystem.hpp"
+#include "schema/log/device/device.hpp"
+
+namespace ratchetlog {
+
+class ReceiptIssuer {
+ public:
+  // The text is empty if the record is no longer in the store.
+  using Hand = std::function<void(const Outcome& receipt)>;
+
+  explicit ReceiptIssuer(const SubsystemContext& context);
+
+  void fetch(const Device& device, Hand hand);
+
+ private:
+  struct Wanted {
+    std::int64_t seq = 0;
+    std::vector<Hand> hands;
+  };
+  using Orders = std::map<Digest, Wanted>;  // By the request's digest.
+
+  void make_receipts();
+  void remember(const Digest& request, const std::string& receipt);
+
+  SealingThread& thread_;
+  input::Timer next_turn_;
+  Orders wanted_;
+  Orders in_hand_;
+
+  // Anyone who saw a request can replay it, and that should not keep the sealing thread busy.
+  std::list<std::pair<Digest, std::string>> recent_;
+  std::size_t recent_bytes_ = 0;
+};
+
+}  // namespace ratchetlog

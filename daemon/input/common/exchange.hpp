@@ -1,0 +1,40 @@
+// A connection's protocol of requests and replies that lives outside the inputs, as a device's does.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "schema/base/micros.hpp"
+
+namespace ratchetlog::input {
+
+class ListenerPolicy;
+
+// Why a sender is sent away. The cause comes from a fixed set of constants.
+struct ProtocolFault {
+  std::string_view cause;
+  std::string detail;
+};
+
+class Exchange {
+ public:
+  // May be called at any time, even when the connection is gone.
+  using Send = std::function<void(std::string_view reply)>;
+
+  virtual ~Exchange() = default;
+
+  // Ignores whatever follows a fault.
+  virtual void feed(std::string_view bytes, ListenerPolicy& policy, std::string_view peer) = 0;
+
+  virtual bool knows_sender() const = 0;
+  virtual bool owes_reply() const = 0;
+  virtual const std::optional<ProtocolFault>& fault() const = 0;
+  virtual std::size_t buffered() const = 0;
+};
+
+using OpenExchange = std::function<std::shared_ptr<Exchange>(Exchange::Send send)>;
+
+}  // namespace ratchetlog::input

@@ -1,0 +1,117 @@
+#include "daemon/input/common/scheduler.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
+
+namespace ratchetlog::input {
+namespace {
+
+constexpr std::uint64_t kTurnNanoseconds = 4'000'000;
+constexpr std::uint64_t kShutdownOverdraft = 64 << 20;
+
+}  // namespace
+
+bool has_input(int descriptor) {
+  pollfd request{.fd = descriptor, .events = POLLIN};
+  return poll(&request, 1, 0) != 0;
+}
+
+Scheduler::Scheduler(uv_loop_t* loop, RecordSink& sink)
+    : sink_(sink), every_turn_(loop, [this] { take_turns(); }) {}
+
+void Scheduler::wake(Source& source) {
+  // Muting costs system calls, so it is kept for those who have to wait longer than one turn.
+  if (source.in_line_) return source.mute(true);
+  enqueue(source);
+}
+
+void Scheduler::enqueue(Source& source) {
+  if (source.in_line_) return;
+  source.in_line_ = true;
+  line_.push_back(source.weak_from_this());
+  every_turn_.set(true);
+}
+
+void Scheduler::drain(const Sources& sources, std::function<void()> done) {
+  Drain& added = drains_.emplace_back(Drain{.done = std::move(done)});
+  for (const auto& source : sources) {
+    const std::uint64_t backlog = source->backlog();
+    if (backlog == 0) continue;
+    added.debts.push_back({source, source->taken_ + backlog, source->times_empty_});
+    source->owed_until_ = std::max(source->owed_until_, source->taken_ + backlog);
+    enqueue(*source);
+  }
+  every_turn_.set(true);
+}
+
+void Scheduler::overdraw() {
+  overdraft_ = kShutdownOverdraft;
+  every_turn_.set(true);
+}
+
+std::vector<std::function<void()>> Scheduler::abandon_drains() {
+  std::vector<std::function<void()>> callbacks;
+  for (Drain& each : drains_) callbacks.push_back(std::move(each.done));
+  drains_.clear();
+  return callbacks;
+}
+
+void Scheduler::take_turns() {
+  const std::uint64_t end = uv_hrtime() + kTurnNanoseconds;
+  // One round at most, so that whoever has had input meanwhile gets in line.
+  for (std::size_t left = line_.size(); left > 0 && may_read(); --left) {
+    const auto source = line_.front().lock();
+    line_.pop_front();
+    if (source) serve(*source);
+    if (uv_hrtime() >= end) break;
+  }
+
+  const bool blocked = !line_.empty() && !may_read();
+  every_turn_.set(!line_.empty() && !blocked);
+  if (blocked && !*waiting_for_room_) {
+    *waiting_for_room_ = true;
+    sink_.when_room([this, flag = std::weak_ptr(waiting_for_room_)] {
+      if (flag.expired()) return;
+      *waiting_for_room_ = false;
+      every_turn_.set(true);
+    });
+  }
+  finish_drains();
+}
+
+void Scheduler::serve(Source& source) {
+  source.in_line_ = false;
+  std::uint64_t amount = 0;
+  try {
+    source.mute(false);
+    amount = source.read_some();
+  } catch (const std::exception& error) {
+    sink_.report("input-error", error.what());
+    source.fail();
+  }
+  if (overdraft_ > 0 && !sink_.has_room()) overdraft_ -= std::min(overdraft_, amount);
+
+  source.taken_ += amount;
+  if (amount == 0) {
+    ++source.times_empty_;
+    source.owed_until_ = 0;
+  }
+  if (source.taken_ < source.owed_until_) enqueue(source);
+}
+
+void Scheduler::finish_drains() {
+  const auto paid = [](const Debt& debt) {
+    const auto source = debt.source.lock();
+    return !source || source->taken_ >= debt.until || source->times_empty_ > debt.times_empty;
+  };
+  std::vector<std::function<void()>> finished;
+  drains_.remove_if([&](Drain& each) {
+    while (!each.debts.empty() && paid(each.debts.back())) each.debts.pop_back();
+    if (each.debts.empty()) finished.push_back(std::move(each.done));
+    return each.debts.empty();
+  });
+  for (const auto& done : finished) done();
+}
+
+}  // namespace ratchetlog::input

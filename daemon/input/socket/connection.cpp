@@ -1,0 +1,225 @@
+#include "daemon/input/socket/connection.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+namespace ratchetlog::input {
+namespace {
+
+// What a sender that has finished writing may still hold in its kernel. Linux allows 4 MiB by default.
+constexpr std::uint64_t kMostInFlight = 6 << 20;
+
+constexpr Micros kQuiet = 250 * kMillisecond;
+constexpr Micros kGrace = 2 * kSecond;
+
+// One buffer serves all connections, because each is done with it before the next reads.
+std::array<char, 64 << 10>& read_buffer() {
+  thread_local std::array<char, 64 << 10> buffer;
+  return buffer;
+}
+
+}  // namespace
+
+Connection::Connection(InputContext& context, ConnectionPool& pool, Descriptor socket, std::string peer,
+                       std::shared_ptr<ListenerPolicy> policy)
+    : context_(context),
+      pool_(pool),
+      socket_(std::move(socket)),
+      watch_(context.loop, socket_.get(), [this] { on_ready(); }),
+      timer_(context.loop, [this] { on_timer(); }),
+      conversation_(context.sink, std::move(policy), std::move(peer), context.limits.max_message),
+      phase_began_(loop_time(context.loop)) {}
+
+void Connection::start(ConnectionPool::Place place) {
+  place_ = place;
+  if (conversation_.needs_exchange()) {
+    if (!context_.open_device_exchange) return expel(cause::kNotAllowed);
+    conversation_.hand_to(
+        context_.open_device_exchange([alive = weak_from_this(), this](std::string_view reply) {
+          if (const auto self = alive.lock()) send_reply(reply);
+        }));
+  }
+  on_timer();
+}
+
+void Connection::send_reply(std::string_view reply) {
+  if (phase_ == Phase::kClosed) return;
+  conversation_.reply(reply);
+  advance();
+}
+
+void Connection::on_ready() {
+  const auto self = shared_from_this();
+  if (is_reading()) {
+    flush();
+    return context_.scheduler.wake(*this);
+  }
+  if (phase_ == Phase::kParting && !sender_ended_) {
+    const ssize_t got = recv(socket_.get(), read_buffer().data(), read_buffer().size(), 0);
+    sender_ended_ = got == 0 || (got < 0 && errno != EAGAIN);
+  }
+  advance();
+}
+
+std::uint64_t Connection::read_some() {
+  if (!is_reading()) return 0;
+  const ssize_t got = recv(socket_.get(), read_buffer().data(), read_buffer().size(), 0);
+  if (got > 0) {
+    consume({read_buffer().data(), static_cast<std::size_t>(got)});
+    return static_cast<std::uint64_t>(got);
+  }
+  if (got == 0 || errno != EAGAIN) {
+    sender_ended_ = true;
+    stop_reading();
+  }
+  return 0;
+}
+
+void Connection::consume(std::string_view bytes) {
+  conversation_.receive(bytes);
+  if (conversation_.relp() != nullptr) await_durability();
+  flush();
+  pool_.note_input(place_, conversation_.buffered());
+  if (phase_ == Phase::kClosed) return;
+
+  grace_bytes_ -= std::min<std::uint64_t>(grace_bytes_, bytes.size());
+  if (conversation_.over()) {
+    if (const auto fault = conversation_.fault())
+      context_.refuse(fault->cause, conversation_.peer(), fault->detail);
+    stop_reading();
+  } else if (phase_ == Phase::kDismissed && grace_bytes_ == 0) {
+    stop_reading();
+  }
+}
+
+void Connection::await_durability() {
+  RelpSession& relp = *conversation_.relp();
+  if (!relp.hold_replies()) return;
+  if (relp.unacknowledged() == 0 && relp.held() == 1) return conversation_.reply(relp.release());
+
+  context_.sink.when_durable([this, alive = weak_from_this()] {
+    const auto self = alive.lock();
+    if (!self || phase_ == Phase::kClosed) return;
+    conversation_.reply(conversation_.relp()->release());
+    advance();
+  });
+  if (relp.sender_may_be_waiting()) context_.sink.hurry();
+}
+
+std::uint64_t Connection::queued_bytes() const {
+  int queued = 0;
+  ioctl(socket_.get(), FIONREAD, &queued);
+  return static_cast<std::uint64_t>(queued);
+}
+
+std::uint64_t Connection::backlog() {
+  return is_reading() && has_input(socket_.get()) ? queued_bytes() + kMostInFlight : 0;
+}
+
+void Connection::mute(bool muted) {
+  if (is_reading()) watch_.want_input(!muted);
+}
+
+void Connection::on_timer() {
+  const auto self = shared_from_this();
+  const Micros now = loop_time(context_.loop);
+  const auto idle_timeout = context_.limits.idle_timeout;
+  Micros deadline = now;
+  if (phase_ == Phase::kDismissed) {
+    deadline = std::min(phase_began_ + kGrace, std::max(phase_began_, place_->last_active) + kQuiet);
+  } else if (phase_ != Phase::kOpen) {
+    return close();
+  } else if (conversation_.in_handshake()) {
+    deadline = phase_began_ + context_.limits.handshake_timeout;
+    if (idle_timeout) deadline = std::min(deadline, place_->last_active + *idle_timeout);
+  } else if (idle_timeout) {
+    deadline = place_->last_active + *idle_timeout;
+  } else {
+    return;
+  }
+
+  if (now < deadline) return timer_.start(deadline - now);
+  if (has_input(socket_.get())) {
+    // The wait is this side's doing, so a handshake gets its time again.
+    if (phase_ == Phase::kOpen && !context_.sink.has_room()) phase_began_ = now;
+    return timer_.start(kQuiet);
+  }
+  if (phase_ == Phase::kDismissed) return stop_reading();
+  expel(conversation_.in_handshake() ? cause::kSlowHandshake : cause::kIdle);
+}
+
+void Connection::dismiss() {
+  if (phase_ != Phase::kOpen) return;
+  phase_ = Phase::kDismissed;
+  phase_began_ = loop_time(context_.loop);
+  grace_bytes_ = queued_bytes() + kMostInFlight;
+  // A bare FIN tells the sender to go. Any other goodbye must wait: data sent to a socket that its
+  // program has closed makes that kernel throw away what it had yet to send.
+  if (conversation_.is_one_way()) shutdown(socket_.get(), SHUT_WR);
+  timer_.start(kQuiet);
+}
+
+void Connection::stop_reading() {
+  phase_ = Phase::kSettling;
+  timer_.stop();
+  watch_.want_input(false);
+  conversation_.finish();
+  if (conversation_.relp() != nullptr && conversation_.relp()->held() > 0) context_.sink.hurry();
+  advance();
+}
+
+void Connection::advance() {
+  if (phase_ == Phase::kSettling && !conversation_.owes_reply()) {
+    phase_ = Phase::kParting;
+    conversation_.say_goodbye();
+    timer_.start(conversation_.output().size() > read_buffer().size() ? kGrace : kQuiet);
+  }
+  flush();
+  pool_.note_buffered(place_, conversation_.buffered());
+  if (phase_ != Phase::kParting) return;
+
+  if (conversation_.output().empty()) {
+    if (sender_ended_ || (!conversation_.acknowledges() && !conversation_.over())) return close();
+    shutdown(socket_.get(), SHUT_WR);
+  }
+  watch_.want_input(!sender_ended_);
+}
+
+void Connection::flush() {
+  std::string& output = conversation_.output();
+  if (output.empty()) return;
+  const ssize_t sent = send(socket_.get(), output.data(), output.size(), MSG_NOSIGNAL);
+  if (sent >= 0) output.erase(0, static_cast<std::size_t>(sent));
+  // A sender that no longer listens may still have input queued here, so an error ends nothing.
+  if (output.empty() || (sent < 0 && errno != EAGAIN)) std::string().swap(output);
+  watch_.want_output(!output.empty());
+}
+
+void Connection::expel(std::string_view cause) {
+  context_.refuse(cause, conversation_.peer());
+  close();
+}
+
+void Connection::close() {
+  if (phase_ == Phase::kClosed) return;
+  if (phase_ != Phase::kParting) {
+    conversation_.say_goodbye();
+    flush();
+  }
+  phase_ = Phase::kClosed;
+  pool_.remove(place_);
+  conversation_.finish();
+  // A RELP sender or a device will send it again. For the others, it is gone.
+  if (!conversation_.acknowledges() && !conversation_.over() && !conversation_.in_handshake()) {
+    if (const std::uint64_t unread = queued_bytes(); unread > 0) {
+      context_.sink.count_dropped(cause::kUnread, 1);
+      context_.explain(cause::kUnread, conversation_.peer(), fmt::format("{} bytes", unread));
+    }
+  }
+}
+
+}  // namespace ratchetlog::input

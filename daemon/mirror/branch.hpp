@@ -1,0 +1,48 @@
+// One of a mirror's stores: seals of one log that do not contradict each other, with holes perhaps.
+#pragma once
+
+#include "daemon/mirror/assembler.hpp"
+#include "schema/log/chain/continuity.hpp"
+#include "schema/store/writer.hpp"
+
+namespace ratchetlog::kafka {
+
+// All calls throw Error. What is added is lost unless it is committed.
+class Branch {
+ public:
+  // From worst to best.
+  enum class Fit {
+    kContradicts,
+    kAfterHole,  // Nothing here says whether it belongs.
+    kAdjoins,
+    kHeld,
+  };
+
+  explicit Branch(const std::filesystem::path& file) : store_(file, nullptr) {}
+
+  Fit fit(const Arrival& arrival);
+
+  // Requires that it fits. `lineage` leads to its key. False if the contents are not what the seal covers.
+  [[nodiscard]] bool add(const Arrival& arrival, std::span<const KeyRow> lineage = {});
+
+  void commit();
+
+  StoreQueries& queries() { return store_.queries(); }
+
+  std::optional<SealRow> last_closing_seal();
+
+ private:
+  struct End {
+    ChainPosition position;
+    Digest key;
+  };
+
+  Fit fit_among_neighbours(const Arrival& arrival);
+  PublicKeyFile name_key(SealRow& row);
+
+  StoreWriter store_;
+  std::optional<Transaction> transaction_;
+  std::optional<End> end_;  // After the seal that was just added, if no other follows it.
+};
+
+}  // namespace ratchetlog::kafka

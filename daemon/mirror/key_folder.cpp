@@ -1,0 +1,37 @@
+#include "daemon/mirror/key_folder.hpp"
+
+#include <ratchetlog/sign/error.hpp>
+
+#include "schema/base/error.hpp"
+#include "schema/base/folder_listing.hpp"
+
+namespace ratchetlog::kafka {
+
+bool KeyFolder::read(const std::function<void(const std::string&)>& warn) {
+  Entries found;
+  bool has_changed = false;
+  for (const std::filesystem::path& file : key_files_in(folder_)) {
+    std::error_code is_gone;
+    Entry& entry = found[file] = {last_write_time(file, is_gone), file_size(file, is_gone)};
+    const auto known = entries_.find(file);
+    if (known != entries_.end() && known->second.modified == entry.modified &&
+        known->second.size == entry.size) {
+      entry.key = known->second.key;
+      continue;
+    }
+    has_changed = true;
+    try {
+      entry.key = std::make_shared<LogKey>(PublicKeyFile::load(file), registry_);
+    } catch (const sign::Error& failure) {
+      warn(fmt::format("passing over {}: {}", file.string(), failure.what()));
+    } catch (const Error& failure) {
+      warn(fmt::format("passing over {}", failure.what()));
+    }
+  }
+
+  has_changed = has_changed || found.size() != entries_.size();
+  entries_ = std::move(found);
+  return has_changed;
+}
+
+}  // namespace ratchetlog::kafka

@@ -1,0 +1,18 @@
+mirror_needs = [pipeline, rules]
+mirror = declare_dependency(
+  dependencies: mirror_needs,
+  link_with: static_library(
+    'mirror',
+    'assembler.cpp',
+    'branch.cpp',
+    'key_folder.cpp',
+    'metrics.cpp',
+    'mirror.cpp',
+    'mirror_receiving.cpp',
+    'mirror_writing.cpp',
+    'mirrored_log.cpp',
+    'store_check.cpp',
+    'watched_log.cpp',
+    dependencies: mirror_needs,
+  ),
+)

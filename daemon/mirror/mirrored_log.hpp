@@ -1,0 +1,62 @@
+// All that a mirror's folder holds of one log: its store, and one more for each side of a fork. It is open,
+// and locked against other mirrors, only while this object lives, so few files are open at a time.
+#pragma once
+
+#include <deque>
+
+#include "daemon/mirror/branch.hpp"
+#include "daemon/mirror/store_check.hpp"
+#include "schema/base/descriptor.hpp"
+
+namespace ratchetlog::kafka {
+
+// What alarms are judged by.
+struct MirrorStatus {
+  std::int64_t seals = 0;  // One more than the highest number.
+  std::int64_t records = 0;
+  std::optional<Micros> heard_at;
+  std::optional<Micros> deadline;  // None if the host has stopped, or has closed no period.
+  bool stopped = false;
+  StoreVerdict verdict;  // On its first store.
+  std::size_t forks = 0;
+};
+
+// Its files' names start with this, which is safe whatever the log is called.
+std::string mirrored_name(const PublicKeyFile& key);
+
+// Where mirrors keep their notes and locks.
+inline std::filesystem::path notes_folder(const std::filesystem::path& out) { return out / ".mirror"; }
+
+// All calls throw Error.
+class MirroredLog {
+ public:
+  static constexpr std::size_t kMaxForks = 8;
+
+  enum class Outcome { kStored, kStoredAfterHole, kDuplicate, kAltered, kMisplaced, kTooManyForks };
+
+  MirroredLog(std::filesystem::path out, std::string name);
+
+  // Unpacks its records, unless its seal alone rules it out.
+  Outcome add(Arrival& arrival);
+  void commit();
+
+  // Requires that all is committed. It closes the stores, so it is the last call.
+  MirrorStatus survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry, Micros now);
+
+  // The first period of each key that a stored seal has named, by identity.
+  std::map<Digest, std::int64_t> list_successors();
+
+  std::optional<PublicKeyFile> find_key(std::int64_t period, const Digest& identity);
+
+ private:
+  std::filesystem::path file_of(std::size_t branch) const;
+  Outcome start_branch(const Arrival& arrival);
+
+  std::filesystem::path out_;
+  std::string name_;
+  Descriptor lock_;
+  std::deque<Branch> branches_;
+  std::vector<bool> has_grown_;
+};
+
+}  // namespace ratchetlog::kafka

@@ -1,0 +1,61 @@
+// Somewhere off the host that checkpoints go to.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "daemon/config/publish_config.hpp"
+#include "daemon/seal/folder.hpp"
+#include "schema/log/attest/checkpoint.hpp"
+
+namespace ratchetlog::publish {
+
+struct Submission {
+  Checkpoint checkpoint;
+  std::string attestations;  // The signature lines that it has gathered so far.
+};
+
+// When a delivery must give up.
+struct DeliveryLimits {
+  Micros timeout;  // For each request or command.
+  const std::atomic<bool>& cancelled;
+};
+
+// A signature line that has been checked, and the time that it states.
+struct Attestation {
+  std::string line;
+  Micros time = 0;
+};
+
+// The closing seal that a witness last cosigned. Its next proof starts there.
+struct LastCosigned {
+  std::int64_t seal = 0;
+  Micros sealed_at = 0;
+  Micros cosigned_at = 0;
+};
+
+// A witness holds a tree that this log does not extend.
+class Fork : public Error {
+ public:
+  using Error::Error;
+};
+
+// One thread at a time calls it, and never the event loop's while a delivery runs.
+class Destination {
+ public:
+  virtual ~Destination() = default;
+
+  // Blocks. Throws Error, with a text that is safe to print.
+  virtual std::optional<Attestation> deliver(const Submission& submission, const DeliveryLimits& limits) = 0;
+
+  virtual std::optional<LastCosigned> last_cosigned() const { return std::nullopt; }
+};
+
+std::shared_ptr<Destination> folder_outlet(std::filesystem::path folder);
+std::shared_ptr<Destination> command_outlet(std::vector<std::string> words);
+std::shared_ptr<Destination> authority_client(AttesterConfig config);
+
+// It looks for its foothold in the store, as far as `memory` before the first checkpoint.
+std::shared_ptr<Destination> witness_client(AttesterConfig config, Folder log, Micros memory);
+
+}  // namespace ratchetlog::publish

@@ -1,0 +1,29 @@
+// The ordinary Ed25519 key by which witnesses know a log. It proves nothing to a verifier: whoever steals it
+// can lead a witness along a fork from then on, but cannot take back or backdate what was cosigned.
+#pragma once
+
+#include <ratchetlog/sign/secret.hpp>
+
+#include "daemon/seal/folder.hpp"
+#include "schema/log/attest/note.hpp"
+
+namespace ratchetlog::publish {
+
+class SubmissionKey {
+ public:
+  // Reads the log's, and first makes it if there is none. Throws Error.
+  SubmissionKey(const Folder& log, const std::string& log_name);
+
+  const NoteKey& public_key() const { return public_key_; }
+
+  SignatureLine sign(std::string_view head) const;
+
+ private:
+  NoteKey public_key_;
+  sign::Secret secret_;
+};
+
+// What `ratchetlogctl submission-key` does.
+void print_submission_key(const Folder& log);
+
+}  // namespace ratchetlog::publish

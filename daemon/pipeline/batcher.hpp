@@ -1,0 +1,65 @@
+// The RecordSink of a running daemon: gathers records into batches, by size and delay, for the sealing
+// thread.
+#pragma once
+
+#include "daemon/config/config.hpp"
+#include "daemon/pipeline/loss_ledger.hpp"
+#include "daemon/pipeline/record_sink.hpp"
+#include "daemon/pipeline/sealing_thread.hpp"
+
+namespace ratchetlog {
+
+class Batcher : public RecordSink {
+ public:
+  // `config` is read as it stands at each use.
+  Batcher(uv_loop_t* loop, const Config& config, const Clock& clock, SealingThread& thread,
+          Bookmarks bookmarks);
+
+  Micros now() const override { return clock_.wall(); }
+  void deliver(const Record& record) override;
+  bool has_room() const override;
+  void when_room(std::function<void()> resume) override;
+  void when_durable(std::function<void()> done) override;
+  void hurry() override;
+  void count_dropped(std::string_view cause, std::uint64_t messages) override {
+    losses_.count_dropped(cause, messages);
+  }
+  void count_refused(std::string_view cause) override { losses_.count_refused(cause); }
+  void report(std::string_view kind, std::string text) override;
+  void set_bookmark(std::string_view name, std::string_view place) override;
+  std::optional<std::string> bookmark(std::string_view name) const override;
+
+  // Catches up with the sealing thread, and calls back whoever waited for that.
+  void update();
+
+  void submit_open_batch();
+
+  LossLedger& losses() { return losses_; }
+
+ private:
+  struct Waiter {
+    std::uint64_t batches;  // Done when this many are sealed.
+    std::function<void()> done;
+  };
+
+  bool is_urgent(const Record& record) const;
+
+  const Config& config_;
+  const Clock& clock_;
+  SealingThread& thread_;
+  LossLedger losses_;
+  input::Timer delay_;
+  input::Timer next_turn_;
+  Bookmarks bookmarks_;
+  std::vector<Batch::Bookmark> moved_;
+  Batch open_;
+  Micros opened_at_ = 0;
+  std::size_t expected_size_ = 0;
+  bool hurried_ = false;
+  std::uint64_t submitted_ = 0;
+  SealingProgress progress_;
+  std::deque<Waiter> awaiting_durability_;
+  std::vector<std::function<void()>> awaiting_room_;
+};
+
+}  // namespace ratchetlog

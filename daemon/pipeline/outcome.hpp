@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace ratchetlog {
+
+// The result of a request, in words for whoever made it.
+struct Outcome {
+  bool ok = true;
+  std::string text;
+};
+
+}  // namespace ratchetlog

@@ -1,0 +1,166 @@
+#include "daemon/pipeline/sealing_thread.hpp"
+
+#include "daemon/seal/secrecy.hpp"
+
+namespace ratchetlog {
+namespace {
+
+constexpr Micros kRetryAfterProblem = 500 * kMillisecond;
+
+// One being written, and the rest being hashed. More would only outrun the event loop.
+constexpr std::size_t kBatchesInHand = 4;
+
+}  // namespace
+
+SealingThread::~SealingThread() { join(); }
+
+void SealingThread::launch() {
+  publish();
+  thread_ = std::thread([this] { run(); });
+}
+
+void SealingThread::submit(Batch batch) {
+  const std::lock_guard lock(mutex_);
+  progress_.bytes_queued += batch.memory();
+  batches_.push_back(std::move(batch));
+  work_.ring();
+}
+
+void SealingThread::submit(SealerTask task) {
+  const std::lock_guard lock(mutex_);
+  tasks_.push_back(std::move(task));
+  work_.ring();
+}
+
+void SealingThread::note(Event event) {
+  submit(SealerTask{[event = std::move(event)](Pacer& pacer) {
+    pacer.sealer().note(event);
+    return std::string();
+  }});
+}
+
+SealingProgress SealingThread::progress() const {
+  const std::lock_guard lock(mutex_);
+  return progress_;
+}
+
+void SealingThread::report_tasks() {
+  std::unique_lock lock(mutex_);
+  const auto reports = std::exchange(reports_, {});
+  lock.unlock();
+  for (const auto& report : reports) report();
+}
+
+void SealingThread::run() {
+  lock_stack();
+  for (;;) {
+    // Batches first, so that every event that was noted before one of them is sealed before it.
+    const std::vector<Batch*> queue = next_batches();
+    do_tasks();
+    const Micros wait = do_work(queue);
+    publish();
+    std::unique_lock lock(mutex_);
+    if (finishing_ && tasks_.empty() && (batches_.empty() || !problem_.empty())) return;
+    lock.unlock();
+    sleeper_.sleep(std::min(wait, heap_.tend(pacer_.sealer()).value_or(wait)), work_);
+  }
+}
+
+void SealingThread::do_tasks() {
+  std::unique_lock lock(mutex_);
+  std::deque<SealerTask> tasks = std::exchange(tasks_, {});
+  lock.unlock();
+
+  for (SealerTask& task : tasks) {
+    Outcome outcome;
+    try {
+      outcome.text = task.work(pacer_);
+    } catch (const std::exception& error) {
+      outcome = {false, error.what()};
+    }
+    if (!task.done) continue;
+    // Whoever hears that the chore is done must see its effect in the status.
+    publish();
+    const std::lock_guard relock(mutex_);
+    reports_.emplace_back([done = std::move(task.done), outcome] { done(outcome); });
+    news_.ring();
+  }
+}
+
+std::vector<Batch*> SealingThread::next_batches() {
+  const std::lock_guard lock(mutex_);
+  std::vector<Batch*> queue(std::min(batches_.size(), kBatchesInHand));
+  for (std::size_t index = 0; index < queue.size(); ++index) queue[index] = &batches_[index];
+  return queue;
+}
+
+// Returns how long the thread may sleep.
+Micros SealingThread::do_work(std::span<Batch* const> queue) {
+  Micros wait = kRetryAfterProblem;
+  try {
+    wait = pacer_.do_what_is_due();
+    pacer_.look_ahead(queue);
+    Batch* batch = queue.empty() ? nullptr : queue.front();
+    if (batch != nullptr) pacer_.seal_some(*batch);
+
+    if (batch != nullptr && batch->unsealed() == 0) {
+      const Batch sealed = std::move(*batch);  // Freed outside the lock.
+      heap_.note_batch(sealed.memory());
+      const std::lock_guard lock(mutex_);
+      batches_.pop_front();
+      progress_.bytes_queued -= sealed.memory();
+      progress_.records = pacer_.sealer().head().next.seq;
+      ++progress_.batches_sealed;
+    }
+    const bool has_more = batch != nullptr || !problem_.empty();
+    set_problem("");
+    return has_more ? 0 : wait;
+  } catch (const std::exception& error) {
+    set_problem(error.what());
+    return std::clamp(wait, kMillisecond, kRetryAfterProblem);
+  }
+}
+
+void SealingThread::set_problem(const std::string& problem) {
+  if (problem.empty() != problem_.empty()) {
+    pacer_.sealer().note(problem.empty() ? Event{"intake-resumed", "intake resumed"}
+                                         : Event::warning("intake-paused", "intake paused: " + problem));
+  }
+  problem_ = problem;
+}
+
+void SealingThread::publish() {
+  const Sealer& sealer = pacer_.sealer();
+  const std::lock_guard lock(mutex_);
+  progress_.records = sealer.head().next.seq;
+  progress_.seals = sealer.head().next.number;
+  progress_.period = sealer.signer().period();
+  progress_.periods_left = sealer.signer().periods_left();
+  progress_.deadline = pacer_.deadline();
+  progress_.missed_deadlines = pacer_.missed_deadlines();
+  progress_.wal_blocked = pacer_.space().wal_is_blocked();
+  progress_.out_of_room = pacer_.space().is_out_of_room();
+  progress_.problem = problem_;
+  news_.ring();
+}
+
+void SealingThread::join() {
+  if (!thread_.joinable()) return;
+  std::unique_lock lock(mutex_);
+  finishing_ = true;
+  lock.unlock();
+  work_.ring();
+  thread_.join();
+}
+
+void SealingThread::finish() {
+  join();
+  std::size_t unsealed = 0;
+  for (const Batch& batch : batches_) unsealed += batch.unsealed();
+  if (unsealed > 0) {
+    pacer_.sealer().note(Event::dropped(unsealed, "unstored at shutdown, as " + problem_));
+  }
+  pacer_.stop();
+}
+
+}  // namespace ratchetlog

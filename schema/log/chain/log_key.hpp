@@ -1,0 +1,36 @@
+#pragma once
+
+#include <ratchetlog/sign/keys.hpp>
+#include <ratchetlog/sign/registry.hpp>
+
+#include "schema/log/format/public_key.hpp"
+#include "schema/log/format/seal.hpp"
+
+namespace ratchetlog {
+
+// A public key file, ready to check seals.
+class LogKey {
+ public:
+  // Throws if the scheme is unknown or the key does not fit it.
+  LogKey(PublicKeyFile file, const sign::Registry& registry);
+
+  // Stands in for the key where only the links between seals matter: it takes any signature for good.
+  struct AnySignature {};
+  LogKey(PublicKeyFile file, AnySignature);
+  bool checks_signatures() const { return verifier_.has_value(); }
+
+  const PublicKeyFile& file() const { return file_; }
+  const Digest& identity() const { return identity_; }
+  const Digest& log() const { return log_; }
+
+  // Makes `seal` name this key and its log, and returns its hash if this key signed it in its period.
+  [[nodiscard]] std::optional<Digest> authenticate(Seal& seal, Bytes signature);
+
+ private:
+  PublicKeyFile file_;
+  Digest identity_;
+  Digest log_;
+  std::optional<sign::VerifyingKey> verifier_;
+};
+
+}  // namespace ratchetlog

@@ -1,0 +1,32 @@
+#include "schema/store/slice/slice_writer.hpp"
+
+namespace ratchetlog {
+namespace {
+
+bool frontier_fits(const SealRow& row) {
+  const Buffer& nodes = row.attachments.frontier;
+  if (!row.seal.keeps_frontier) return nodes.empty();
+  const auto frontier = merkle::Range::frontier(static_cast<std::uint64_t>(row.seal.end_seq()), nodes);
+  return frontier && frontier->root() == row.seal.root;
+}
+
+}  // namespace
+
+void append_keys(StoreWriter& store, std::span<const KeyRow> keys) {
+  for (const KeyRow& key : keys) store.add_key(key.file, key.handover);
+}
+
+bool append_batch(StoreWriter& store, const SealedBatch& batch) {
+  const std::optional<std::vector<Digest>> leaves = batch.leaves_if_whole();
+  if (!leaves || !frontier_fits(batch.row)) return false;
+
+  const SealAttachments& kept = batch.row.attachments;
+  const Bytes leaf_bytes = merkle::concatenated(*leaves);
+  store.add_seal(batch.row.seal, batch.row.signature, batch.row.shared.value_or(0),
+                 {kept.frontier, kept.seed, kept.salts, {leaf_bytes.begin(), leaf_bytes.end()}});
+  store.add_records(batch.records);
+  for (const Redaction& order : batch.redactions) store.add_redaction(order);
+  return true;
+}
+
+}  // namespace ratchetlog

@@ -1,0 +1,35 @@
+// One seal and its records, as they travel to a mirror. docs/fleet.md gives the bytes.
+#pragma once
+
+#include "schema/log/format/public_key.hpp"
+#include "schema/store/sealed_batch.hpp"
+
+namespace ratchetlog::kafka {
+
+struct Parcel {
+  // Far above what a daemon seals at once, which is a few MiB.
+  static constexpr std::size_t kMaxContents = 72 << 20;
+
+  SealedBatch batch;                       // Its seal names its log and key.
+  std::optional<PublicKeyFile> successor;  // If the seal names one.
+  Buffer packed_records;
+  std::size_t unpacked_size = 0;
+
+  const Seal& seal() const { return batch.row.seal; }
+
+  // Whether it has as many sound records and redactions as the seal counts. Nothing is hashed.
+  [[nodiscard]] bool is_complete() const;
+
+  // All but the seal and its signature. Requires a complete parcel.
+  Buffer pack_contents() const;
+
+  // Requires the seal. Takes all that pack_contents() gave, and leaves the records packed, as a few bytes of
+  // junk can unpack to megabytes. False if the bytes are malformed.
+  [[nodiscard]] bool read_contents(Bytes contents);
+  // Does nothing the second time. False if the records are malformed.
+  [[nodiscard]] bool unpack_records();
+  // What the records take; or while they are packed, the most that they may.
+  std::size_t memory_of_records() const;
+};
+
+}  // namespace ratchetlog::kafka

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "verifier/options/options.hpp"
+
+namespace ratchetlog {
+
+struct ExportOptions {
+  CheckOptions check;  // Only its stores, keys and plugins.
+  std::string out;
+  RangeOptions range;
+  std::optional<std::string> layout;
+};
+
+int run_export(const ExportOptions& options);
+
+}  // namespace ratchetlog

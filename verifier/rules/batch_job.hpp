@@ -1,0 +1,63 @@
+// A few seals in a row, whose signatures and batches one thread checks. It reports nothing: it only fills in
+// their foresight, and whatever it leaves out the walk does itself.
+#pragma once
+
+#include "verifier/rules/seal_group.hpp"
+#include "verifier/rules/workers.hpp"
+
+namespace ratchetlog {
+
+class BatchJob {
+ public:
+  // `interest` may be null if no batch is added.
+  BatchJob(const sign::Registry& registry, const RecordSelection* selection)
+      : registry_(registry), selection_(selection) {}
+
+  // Batches that start before `unread_from` are left out, and it moves past the others. So however seals
+  // overlap, no record is read ahead twice.
+  void add(SealGroup group, const KeySuccession& keys, std::int64_t& unread_from);
+
+  // Whether it is long enough to be worth a thread's while, and should get no longer.
+  bool is_full() const;
+
+  // Ends the adding. Records take at most this much memory each, on average, or are left out.
+  void allow(std::size_t bytes_per_record);
+
+  void offer_to(Workers& workers);
+
+  // Waits for the thread that has it, or else does it. What follows requires that, but for memory().
+  void finish();
+
+  std::vector<SealGroup>& groups() { return groups_; }
+  std::size_t size() const { return groups_.size(); }
+  std::size_t memory() const;
+
+  // What its records took, or would have taken; nothing if there were too few to tell.
+  std::optional<std::size_t> bytes_needed_per_record() const;
+
+ private:
+  enum class Thread { kOwners, kOther };
+
+  struct Check {
+    std::size_t group;
+    std::size_t copy;
+    LogKeyPtr key;
+    bool has_batch;
+  };
+
+  SealCopy& copy_of(const Check& check) { return groups_[check.group].copies[check.copy]; }
+  void run(Thread thread);
+  void check_signature(const Check& check, Thread thread);
+  void check_batches(PinnedStore& pinned, std::span<SealCopy* const> copies, Thread thread);
+
+  const sign::Registry& registry_;
+  const RecordSelection* selection_;
+  std::vector<SealGroup> groups_;
+  std::vector<Check> checks_;
+  std::size_t records_ = 0;
+  std::size_t seal_bytes_ = 0;
+  Allowance allowance_;
+  std::optional<Workers::Offer> offer_;  // Last, so that no thread is at work when the rest is destroyed.
+};
+
+}  // namespace ratchetlog
