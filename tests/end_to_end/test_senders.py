@@ -1,5 +1,6 @@
 """Real senders, configured as docs/inputs.md says."""
 
+import contextlib
 import logging
 import logging.handlers
 import os
@@ -7,13 +8,20 @@ import socket
 
 import pytest
 
+import manual
 import senders
-from harness import run, wait_for
+from harness import PATIENCE, run, wait_for
 
 
 @pytest.fixture(scope="module")
 def certificates(tmp_path_factory):
     return senders.issue_usual(tmp_path_factory.mktemp("certificates"))
+
+
+def recipe(heading, port, certificates=None):
+    """What the manual says to paste. rsyslog's actions all need its template."""
+    template = manual.example("docs/inputs.md", "template(name=") if "rsyslog" in heading else ""
+    return template + senders.from_manual(heading, port, certificates)
 
 
 def stored_count(log):
@@ -41,7 +49,7 @@ def stored_count(log):
 def test_a_syslog_daemon_forwards_every_line(log, peer, tmp_path, certificates, heading, scheme, change):
     rule = f"ca={certificates}/ca.crt&names=*.example.org"
     daemon = log.start(senders.tls_url(scheme, certificates, rule) if "tls" in scheme else scheme)
-    forwarding = senders.from_manual(heading, daemon.address(scheme)[1], certificates)
+    forwarding = recipe(heading, daemon.address(scheme)[1], certificates)
     if change:
         assert change[0] in forwarding
         forwarding = forwarding.replace(*change)
@@ -55,7 +63,7 @@ def test_a_syslog_daemon_forwards_every_line(log, peer, tmp_path, certificates, 
         wait_for(lambda: stored_count(log) == len(lines), "every line")
 
     entries = log.messages()
-    assert [entry["message"].strip() for entry in entries] == lines
+    assert [entry["message"] for entry in entries] == lines
     fields = {
         tuple(e[key] for key in ("transport", "host", "app", "procid", "facility", "severity"))
         for e in entries
@@ -66,11 +74,50 @@ def test_a_syslog_daemon_forwards_every_line(log, peer, tmp_path, certificates, 
         assert all(entry["peer"].endswith(identity) for entry in entries)
 
 
+@pytest.mark.parametrize("scheme", ["relp", "tcp", "udp"])
+def test_an_rsyslog_relay_keeps_the_first_senders_address_and_text(log, peer, tmp_path, scheme):
+    daemon = log.start(scheme)
+    port_file, config = tmp_path / "in", tmp_path / "rsyslog.conf"
+    config.write_text(f"""
+        global(workDirectory="{tmp_path}" processInternalMessages="on")
+        module(load="imtcp")
+        input(type="imtcp" address="127.0.0.1" port="0" listenPortFileName="{port_file}")
+        if $inputname != "imtcp" then stop
+        {recipe(f"rsyslog over {scheme.upper()}", daemon.address(scheme)[1])}
+    """)
+    bsd, modern = "<38>Mar  4 14:00:00 fw1 sshd[7]:", "<38>1 2026-03-04T14:00:00Z fw1 sshd 7 -"
+    origin = {"origin": {"ip": "127.0.0.7"}}
+    cases = [
+        (f"{bsd} Failed password for Zoë", "Failed password for Zoë", origin),
+        (f"{bsd}Failed without a space", "Failed without a space", origin),
+        (f"{bsd}   indented", "  indented", origin),
+        (f"{modern} - Failed publickey", "Failed publickey", origin),
+        (f'{modern} [a b="c"]  indented', " indented", origin | {"a": {"b": "c"}}),
+        (f'{modern} [origin ip="10.0.0.1"] far', "far", {"origin": {"ip": ["127.0.0.7", "10.0.0.1"]}}),
+    ]
+
+    with senders.running([peer("rsyslogd"), "-n", "-i", tmp_path / "pid", "-f", config], tmp_path):
+        relay = ("127.0.0.1", int(wait_for(port_file.read_text, "the relay's port")))
+
+        def connect():
+            with contextlib.suppress(ConnectionRefusedError):  # It names the port before it listens.
+                return socket.create_connection(relay, PATIENCE, source_address=("127.0.0.7", 0))
+
+        with wait_for(connect, "the relay to listen") as sender:
+            sender.sendall("".join(f"{line}\n" for line, _, _ in cases).encode())
+        wait_for(lambda: len(log.messages()) == len(cases), "every line")
+
+    entries = log.messages()
+    assert [(entry["message"], entry["sd"]) for entry in entries] == [case[1:] for case in cases]
+    assert {(entry["host"], entry["peer"].partition(":")[0]) for entry in entries} == {("fw1", "127.0.0.1")}
+    assert len(log.messages("-g", "^Failed")) == 3
+
+
 def test_over_relp_every_line_survives_repeated_kills(log, peer, tmp_path):
     daemon = log.start("relp")
     url, port = daemon.url("relp"), daemon.address("relp")[1]
     lines = [f"line {number}" for number in range(12_000)]
-    with senders.rsyslog(peer("rsyslogd"), tmp_path, senders.from_manual("rsyslog over RELP", port)) as relay:
+    with senders.rsyslog(peer("rsyslogd"), tmp_path, recipe("rsyslog over RELP", port)) as relay:
         for start in range(0, len(lines), 3000):
             relay.log(lines[start : start + 1500])
             wait_for(lambda start=start: stored_count(log) > start, "the sender to be under way")
@@ -86,7 +133,7 @@ def test_over_relp_every_line_survives_repeated_kills(log, peer, tmp_path):
         wait_for(all_arrived, "every line")
 
     daemon.stop()
-    assert {entry["message"].strip() for entry in log.messages()} - {"tick"} == set(lines)
+    assert {entry["message"] for entry in log.messages()} - {"tick"} == set(lines)
     assert log.verify()["verdict"] == "intact"
 
 
