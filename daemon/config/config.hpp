@@ -1,4 +1,4 @@
-// The daemon's settings. docs/configuration.md describes each.
+// The daemon's settings. docs/reference/configuration.md describes each.
 #pragma once
 
 #include <cstddef>

@@ -3,7 +3,7 @@
 namespace ratchetlog {
 namespace {
 
-// docs/devices.md explains each.
+// docs/guides/devices.md explains each.
 std::string_view cause_of_refusal(ReplyStatus status) {
   switch (status) {
     case ReplyStatus::kUnknown: return "device not enrolled";

@@ -1,4 +1,4 @@
-// Supplies the year and the zone that a timestamp leaves out, by the rules in docs/parsing.md.
+// Supplies the year and the zone that a timestamp leaves out, by the rules in docs/reference/parsing.md.
 #pragma once
 
 #include <optional>

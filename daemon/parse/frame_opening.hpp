@@ -1,5 +1,5 @@
 // Tells whether a frame is counted or a line. "COUNT <PRI>" is always counted. Without the PRI, "5 hello"
-// looks like the line "404 not found", so the frames around it decide. docs/parsing.md has the rules.
+// looks like the line "404 not found", so the frames around it decide. See docs/reference/parsing.md.
 //
 // Once there is an answer, more bytes do not change it.
 #pragma once

@@ -1,4 +1,4 @@
-// Reads the fields of a syslog message, in any of the forms in docs/parsing.md. Nothing is refused:
+// Reads the fields of a syslog message, in any of the forms in docs/reference/parsing.md. Nothing is refused:
 // a doubtful field stays absent, and its text stays in the message.
 #pragma once
 

@@ -1,5 +1,6 @@
 """Man pages. An outline in docs/man names the pages of the manual that it takes in, and lowdown sets it."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -58,8 +59,11 @@ def table_as_list(table: re.Match[str]) -> str:
     return "\n".join(entries)
 
 
-def link_as_text(link: re.Match[str]) -> str:
-    target = link[2].partition("#")[0].removeprefix("../")
+def link_as_text(link: re.Match[str], folder: Path) -> str:
+    """A link on a page in `folder` is spelt out as a path from the top of the manual."""
+    target = link[2].partition("#")[0]
+    if target and "://" not in target:
+        target = os.path.normpath(folder / target).removeprefix("../")
     return link[1] if target in ("", link[1]) else f"{link[1]} ({target})"
 
 
@@ -67,7 +71,9 @@ def chapter(name: str) -> str:
     pieces = re.split(r"(^```.*?^```\n)", (DOCS / name).read_text(encoding="utf-8"), flags=re.M | re.S)
     for place in range(0, len(pieces), 2):
         prose = re.sub(r"!\[.*?\]\(.*?\)", "", pieces[place])
-        prose = re.sub(r"\[([^\[\]]+)\]\(([^)\s]+)\)", link_as_text, prose)
+        prose = re.sub(
+            r"\[([^\[\]]+)\]\(([^)\s]+)\)", lambda link: link_as_text(link, Path(name).parent), prose
+        )
         prose = re.sub(r"(?:^\|.*\n)+", table_as_list, prose, flags=re.M)
         prose = re.sub(r"^###+ ", "## ", prose, flags=re.M)
         pieces[place] = re.sub(r"^# .*", lambda title: title[0].upper(), prose, flags=re.M)

@@ -1,4 +1,5 @@
-# Example alerts for ratchetlogd's metrics, for a scrape job named "ratchetlog". See docs/operating.md.
+# Example alerts for ratchetlogd's metrics, for a scrape job named "ratchetlog".
+# See docs/guides/monitoring.md.
 groups:
   - name: ratchetlog
     rules:

@@ -1,4 +1,4 @@
-// One seal and its records, as they travel to a mirror. docs/fleet.md gives the bytes.
+// One seal and its records, as they travel to a mirror. docs/specification/parcels.md gives the bytes.
 #pragma once
 
 #include "schema/log/format/public_key.hpp"

@@ -1,4 +1,4 @@
-"""Devices for tests: the real client program, and a second client written from docs/devices.md alone."""
+"""Devices for tests: the real client, and a second one written from the manual's device protocol alone."""
 
 import contextlib
 import hashlib

@@ -1,4 +1,4 @@
-"""libsign's known answers, and the hash of docs/libsign.md, for the tests that follow that page alone."""
+"""libsign's known answers, and the hash of docs/libsign/library.md, for tests that follow only that page."""
 
 import hashlib
 

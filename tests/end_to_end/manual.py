@@ -6,7 +6,11 @@ from pathlib import Path
 
 from harness import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+INDEX = ROOT / "docs/README.md"
+PAGES = [
+    ROOT / "README.md",
+    *sorted(page for page in INDEX.parent.rglob("*.md") if page.parent.name != "man"),
+]
 
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.M | re.S)
 SPAN = re.compile(r"`([^`]+)`")

@@ -41,8 +41,8 @@ def tls_url(scheme: str, folder: Path, rule: str = "") -> str:
 
 
 def from_manual(heading: str, port: int, certificates: Path | None = None) -> str:
-    """The configuration under a heading of docs/inputs.md, aimed at loopback."""
-    text = (ROOT / "docs/inputs.md").read_text().split(f"### {heading}\n")[1].split("```\n")[1]
+    """The configuration under a heading of docs/guides/senders.md, aimed at loopback."""
+    text = (ROOT / "docs/guides/senders.md").read_text().split(f"## {heading}\n")[1].split("```\n")[1]
     text, targets = re.subn(r'(target=|syslog\(|network\()"logs.example.org"', r'\1"127.0.0.1"', text)
     text, ports = re.subn(r'(port="|port\()\d+', rf"\g<1>{port}", text)
     assert (targets, ports) == (1, 1)

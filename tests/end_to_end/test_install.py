@@ -64,7 +64,7 @@ def test_installing_again_keeps_the_configuration(root, prefix):
 def test_every_setting_is_in_the_manual_and_the_example():
     shown = run("ratchetlogd", "--check-config", "--dir", "x").stdout
     manual, example = (
-        (ROOT / name).read_text() for name in ("docs/configuration.md", "packaging/ratchetlog.toml")
+        (ROOT / name).read_text() for name in ("docs/reference/configuration.md", "packaging/ratchetlog.toml")
     )
     for key in re.findall(r"(?:^| )([a-z_.]+)=", shown):
         assert f"`{key}`" in manual

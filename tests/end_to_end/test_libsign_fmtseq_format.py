@@ -1,4 +1,4 @@
-"""A second signer of FMTseq, from docs/libsign.md. It keeps whole trees, and shares no code."""
+"""A second signer of FMTseq, from docs/libsign/library.md. It keeps whole trees, and shares no code."""
 
 import hashlib
 import hmac

@@ -1,4 +1,4 @@
-"""A second implementation of mmm(ed25519), from docs/libsign.md. It shares only Ed25519 with the library."""
+"""A second implementation of mmm(ed25519), from docs/libsign/library.md. It shares only Ed25519."""
 
 import ctypes
 import ctypes.util
@@ -63,7 +63,7 @@ def test_the_documented_verifier_accepts_the_known_answer_and_nothing_near_it():
 
 
 def test_the_worked_example_in_the_manual_is_that_answer():
-    manual = (ROOT / "docs/libsign.md").read_text()
+    manual = (ROOT / "docs/libsign/library.md").read_text()
     public_key = tree_key(h("left", SEED), 5)
     period, signature = known_signature()
     rows = [signature[start : start + 32] for start in range(0, len(signature), 32)]

@@ -43,9 +43,9 @@ def test_every_link_leads_somewhere():
     assert dead == []
 
 
-def test_the_readme_lists_every_page():
-    readme, *pages = manual.PAGES
-    assert {f"docs/{page.name}" for page in pages} - set(manual.links(readme)) == set()
+def test_the_index_lists_every_page():
+    listed = {(manual.INDEX.parent / link).resolve() for link in manual.links(manual.INDEX)}
+    assert set(manual.PAGES) - listed == {manual.INDEX}
 
 
 def test_every_source_file_that_is_named_exists():
@@ -140,7 +140,7 @@ def test_the_readmes_quick_start_runs(tmp_path):
 
 
 def test_the_check_from_another_host_notices_a_log_that_was_put_back(log, tmp_path):
-    script = manual.example("docs/operating.md", "ssh root@web1").replace("/var/tmp", str(tmp_path))
+    script = manual.example("docs/guides/monitoring.md", "ssh root@web1").replace("/var/tmp", str(tmp_path))
     (tmp_path / "web1.key").write_bytes(log.public_key.read_bytes())
     shell(script, tmp_path)
     old = log.store.read_bytes()
@@ -152,14 +152,14 @@ def test_the_check_from_another_host_notices_a_log_that_was_put_back(log, tmp_pa
 
 def test_the_steps_of_a_redaction_run(tmp_path):
     fill = "seq 100 | ratchetlogctl import -; ln -s log/log.db log/public.key .\n"
-    script = manual.example("docs/retention.md", "officer keygen")
+    script = manual.example("docs/guides/redaction.md", "officer keygen")
     shell(script.replace("ratchetlog prove", f"{fill}ratchetlog prove"), tmp_path)
     assert [each["seq"] for each in Log(tmp_path / "log").verify()["redactions"]] == [42]
 
 
 def test_the_steps_of_a_dispute_run(log, tmp_path):
     host, port = log.start("saots://127.0.0.1:0").address("saots")
-    steps = manual.example("docs/devices.md", "ratchetlog-device init")
+    steps = manual.example("docs/guides/devices.md", "ratchetlog-device init")
     lines = [line.partition("$ ")[2] for line in steps.splitlines() if "ratchetlogd" not in line]
     script = "\n".join(["ln -s log/log.db log/public.key meter/enrolment .", *lines])
     assert "device-bound" in shell(script.replace("logs.example.org", f"{host}:{port}"), tmp_path)

@@ -1,4 +1,4 @@
-"""Real senders, configured as docs/inputs.md says."""
+"""Real senders, configured as docs/guides/senders.md says."""
 
 import contextlib
 import logging
@@ -20,7 +20,7 @@ def certificates(tmp_path_factory):
 
 def recipe(heading, port, certificates=None):
     """What the manual says to paste. rsyslog's actions all need its template."""
-    template = manual.example("docs/inputs.md", "template(name=") if "rsyslog" in heading else ""
+    template = manual.example("docs/guides/senders.md", "template(name=") if "rsyslog" in heading else ""
     return template + senders.from_manual(heading, port, certificates)
 
 

@@ -1,4 +1,4 @@
-"""A second verifier, which tests whether docs/format.md and docs/libsign.md are enough to write one.
+"""A second verifier, which tests whether docs/format.md and docs/libsign/library.md are enough to write one.
 
 It shares no code with the programs. Change it to follow those pages, never to follow the C++.
 It holds a whole store in memory and stops at the first fault.

@@ -1,4 +1,4 @@
-"""Ed25519, and the sum, isum and mmm constructions over it: "Formats" in docs/libsign.md."""
+"""Ed25519, and the sum, isum and mmm constructions over it: "Formats" in docs/libsign/library.md."""
 
 import ast
 import functools

@@ -11,7 +11,7 @@
 
 namespace ratchetlog::input {
 
-// Why a sender was turned away, or its messages were lost. docs/inputs.md explains each.
+// Why a sender was turned away, or its messages were lost. docs/reference/inputs.md explains each.
 namespace cause {
 inline constexpr std::string_view kNotAllowed = "sender not allowed";
 inline constexpr std::string_view kKernelDrop = "socket buffer full";
