@@ -40,7 +40,10 @@ ratchetlog verify web1.db --key web1.key --checkpoint web1.checkpoint --not-befo
 ratchetlog verify web1.db --key web1.key --compromised-at '2026-03-04 14:00'
 ratchetlog show web1.db --key web1.key --since yesterday --app sshd --grep Accepted
 ratchetlog show web1.db --key web1.key --seq 100..120 --output json
+ratchetlog seals web1.db --key web1.key --since yesterday
+ratchetlog seals web1.db --key web1.key --period 5000 --json
 ratchetlog checkpoint web1.db > web1.checkpoint
+ratchetlog key web1.db > web1.key
 ratchetlog prove web1.db --seq 4711 > 4711.proof
 ratchetlog check 4711.proof --key web1.key
 ratchetlog export web1.db --since 2026-03-01 --until 2026-04-01 --layout packed --out march.db

@@ -1,3 +1,4 @@
+// The options that several commands share.
 #pragma once
 
 #include "verifier/options/attest_command_line.hpp"
@@ -10,13 +11,17 @@ inline CLI::Option* add_repeatable(CLI::App& command, const char* name, std::vec
   return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
 }
 
-// The keys to trust, and from which period on not to.
-inline void add_key_options(CLI::App& command, CheckOptions& options) {
+inline void add_public_key_options(CLI::App& command, CheckOptions& options) {
   add_repeatable(command, "--key", options.keys, "FILE",
                  "The public key, from a copy kept off the host; repeat for fresh keys")
       ->required();
   add_repeatable(command, "--plugin", options.plugins, "FILE",
                  "A shared object with the key's signature scheme");
+}
+
+// The keys to trust, and from which period on not to.
+inline void add_key_options(CLI::App& command, CheckOptions& options) {
+  add_public_key_options(command, options);
   add_repeatable(command, "--compromised-period", options.compromised_periods, "N",
                  "The first period whose key was taken");
   add_repeatable(command, "--stolen-key", options.stolen_keys, "FILE",
@@ -57,6 +62,12 @@ inline void add_check_options(CLI::App& command, CheckOptions& options) {
   command.footer(
       "TIME is 2026-03-04T14:00:00+01:00, '2026-03-04 14:00', yesterday or -2h.\n"
       "Exit codes: 0 intact, 1 tampered, 2 could not check, 3 exposed to a break-in.");
+}
+
+inline void add_output_option(CLI::App& command, std::string& output) {
+  command.add_option("-o,--output", output, "The form of each entry")
+      ->check(CLI::IsMember({"short", "json", "csv", "raw"}))
+      ->capture_default_str();
 }
 
 inline void add_range_options(CLI::App& command, RangeOptions& options) {

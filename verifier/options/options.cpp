@@ -36,9 +36,7 @@ void read_break_in(const CheckOptions& options, Request& request) {
     keep_earliest(request.break_in.time, read_time("--compromised-at", text, request.now));
   }
   for (const std::string& text : options.compromised_periods) {
-    const auto period = parse_count(text);
-    if (!period) throw Error("--compromised-period: '{}' is not a period's number", text);
-    keep_earliest(request.break_in.period, *period);
+    keep_earliest(request.break_in.period, read_period("--compromised-period", text));
   }
   for (const std::string& path : options.stolen_keys) {
     const SecretKeyFile file = SecretKeyFile::load(path);
@@ -56,6 +54,12 @@ ProgressSink draw_progress(std::uint64_t total) {
 }
 
 }  // namespace
+
+std::int64_t read_period(std::string_view option, const std::string& text) {
+  const auto period = parse_count(text);
+  if (!period) throw Error("{}: '{}' is not a period's number", option, text);
+  return *period;
+}
 
 Micros read_time(std::string_view option, const std::string& text, Micros now) {
   try {

@@ -37,6 +37,8 @@ Request request_of(const CheckOptions& options, const sign::Registry& registry);
 
 LogKeyPtr load_key(const std::string& path, const sign::Registry& registry);
 
+std::int64_t read_period(std::string_view option, const std::string& text);
+
 // Says on standard error which zone it assumed, if any.
 Micros read_time(std::string_view option, const std::string& text, Micros now);
 

@@ -35,7 +35,8 @@ int run_prove(const ProveOptions& options) {
   throw Error("{}", failures);
 }
 
-int run_check(const std::string& path, const CheckOptions& check, const std::string& output) {
+int run_check(const CheckProofOptions& options) {
+  const auto& [path, check, output] = options;
   const sign::Registry registry = registry_of(check);
   const Request request = request_of(check, registry);
   const std::optional<Proof> proof = Proof::load(path);

@@ -12,7 +12,12 @@ struct ProveOptions {
 
 int run_prove(const ProveOptions& options);
 
-// Of `check`, it uses the keys, the plugins, and a break-in's period.
-int run_check(const std::string& path, const CheckOptions& check, const std::string& output);
+struct CheckProofOptions {
+  std::string proof;
+  CheckOptions check;  // Only its keys, its plugins and a break-in's period.
+  std::string output = "short";
+};
+
+int run_check(const CheckProofOptions& options);
 
 }  // namespace ratchetlog

@@ -139,9 +139,9 @@ class Show {
 
 }  // namespace
 
-int run_show(const CheckOptions& check, const ShowOptions& options) {
-  const sign::Registry registry = registry_of(check);
-  Request request = request_of(check, registry);
+int run_show(const ShowOptions& options) {
+  const sign::Registry registry = registry_of(options.check);
+  Request request = request_of(options.check, registry);
   request.scope = scope_of(options.range);
   Filter filter(options.filter);
   const std::optional<std::int64_t> limit = line_limit(options);

@@ -6,6 +6,7 @@
 namespace ratchetlog {
 
 struct ShowOptions {
+  CheckOptions check;
   RangeOptions range;
   FilterOptions filter;
   std::string output = "short";
@@ -16,6 +17,6 @@ struct ShowOptions {
   bool no_pager = false;
 };
 
-int run_show(const CheckOptions& check, const ShowOptions& options);
+int run_show(const ShowOptions& options);
 
 }  // namespace ratchetlog

@@ -1,4 +1,4 @@
-// `verify` and `checkpoint`. Like every command, they return the exit code, and throw if they cannot check.
+// The work of `verify`: check the whole log, print the verdict, and keep a checkpoint if asked to.
 #pragma once
 
 #include "verifier/options/options.hpp"
@@ -6,12 +6,13 @@
 namespace ratchetlog {
 
 struct VerifyOptions {
+  CheckOptions check;
   bool json = false;
   std::optional<std::string> since_checkpoint;
   std::optional<std::string> save_checkpoint;
 };
 
-int run_verify(const CheckOptions& check, const VerifyOptions& options);
-int run_checkpoint(const std::string& store);
+// Returns the exit code. Throws Error if it cannot check.
+int run_verify(const VerifyOptions& options);
 
 }  // namespace ratchetlog

@@ -1,3 +1,4 @@
+// `ratchetlog arbitrate` settles a dispute over a device's entry.
 #pragma once
 
 #include "verifier/arbitrate/arbitrate.hpp"

@@ -1,3 +1,4 @@
+// `ratchetlog report` writes the verdict as one HTML page.
 #pragma once
 
 #include "verifier/options/command_line.hpp"

@@ -1,16 +1,15 @@
-#include "verifier/cli/commands.hpp"
+#include "verifier/verify/verify.hpp"
 
 #include "schema/base/new_file.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
 #include "verifier/rules/verify.hpp"
 
 namespace ratchetlog {
 
-int run_verify(const CheckOptions& check, const VerifyOptions& options) {
-  const sign::Registry registry = registry_of(check);
-  Request request = request_of(check, registry);
+int run_verify(const VerifyOptions& options) {
+  const sign::Registry registry = registry_of(options.check);
+  Request request = request_of(options.check, registry);
   if (options.since_checkpoint) {
     request.scope.after_seal =
         request.checkpoints.emplace_back(Checkpoint::load(*options.since_checkpoint)).seal.number;
@@ -30,11 +29,6 @@ int run_verify(const CheckOptions& check, const VerifyOptions& options) {
     saved->publish();
   }
   return static_cast<int>(report.verdict());
-}
-
-int run_checkpoint(const std::string& store) {
-  write_result(newest_checkpoint(store).text());
-  return 0;
 }
 
 }  // namespace ratchetlog

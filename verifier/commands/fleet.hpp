@@ -1,3 +1,4 @@
+// `ratchetlog fleet` verifies the logs of many hosts.
 #pragma once
 
 #include "verifier/fleet/fleet.hpp"

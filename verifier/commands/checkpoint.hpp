@@ -1,0 +1,18 @@
+// `ratchetlog checkpoint` prints a store's newest checkpoint.
+#pragma once
+
+#include "verifier/options/command_line.hpp"
+#include "verifier/output/result.hpp"
+#include "verifier/rules/newest_checkpoint.hpp"
+
+namespace ratchetlog {
+
+inline void add_checkpoint_command(CLI::App& app, int& /*exit_code*/) {
+  const auto store = std::make_shared<std::string>();
+  CLI::App& command =
+      *app.add_subcommand("checkpoint", "Print the newest checkpoint, to keep on another host");
+  command.add_option("STORE", *store, "A store")->type_name("")->required();
+  command.callback([store] { write_result(newest_checkpoint(*store).text()); });
+}
+
+}  // namespace ratchetlog
