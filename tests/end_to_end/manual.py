@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import dedent
 
 from harness import ROOT
 
@@ -25,7 +26,7 @@ def prose(page: Path) -> str:
 
 
 def blocks(page: Path, language: str | None = None) -> list[str]:
-    return [text for _, named, text in FENCE.findall(page.read_text()) if language in (None, named)]
+    return [dedent(text) for _, named, text in FENCE.findall(page.read_text()) if language in (None, named)]
 
 
 def spans(page: Path) -> list[str]:
@@ -54,3 +55,13 @@ def example(name: str, holding: str) -> str:
     """The one block of code on a page that holds this text."""
     [block] = [block for block in blocks(ROOT / name) if holding in block]
     return block
+
+
+def checking_exits(script: str) -> str:
+    """For `sh -e`: a command whose comment ends in "exits N" must do that, and the script then goes on."""
+    return re.sub(r"^.*#.* exits (\d)$", r"code=0; { \g<0>\n} || code=$?; [ $code = \1 ]", script, flags=re.M)
+
+
+def steps(name: str) -> list[str]:
+    """A page's blocks of shell commands, in order."""
+    return [checking_exits(block) for block in blocks(ROOT / "docs" / name, "sh")]

@@ -1,5 +1,7 @@
 """The manual stays true: its links lead somewhere, its names exist, and its examples run."""
 
+import hashlib
+import json
 import os
 import re
 import shlex
@@ -89,6 +91,11 @@ def test_every_command_is_in_the_manual(programs):
 
 def test_every_key_of_the_json_is_in_the_manual(log, daemon, whole_text):
     keys = {*log.status(), *log.verify(), *log.show()[0]}
+    keys |= {
+        *json.loads(
+            run("ratchetlog", "seals", log.store, "--key", log.public_key, "--json").stdout.splitlines()[0]
+        )
+    }
     assert {key for key in keys if f"`{key}`" not in whole_text} == set()
 
 
@@ -128,15 +135,104 @@ def shell(script, folder, exits=0):
     return done.stdout
 
 
-def test_the_readmes_quick_start_runs(tmp_path):
-    script = manual.example("README.md", "ratchetlogctl init").replace("5514", str(lasting_port()))
-    # A busy machine may need more than the second that the README waits.
+def shell_with_own_daemon(script, folder):
+    """For an example that starts a daemon for "mylog" in the background."""
+    script = script.replace("5514", str(lasting_port()))
+    # A busy machine may need more than the second that the example waits.
     script = script.replace("sleep 1", "until ratchetlogctl status --dir mylog; do kill -0 $!; done")
-    script = re.sub(r"^.*--compromised-at.*", r"{ \g<0>\n} || [ $? = 3 ]", script, flags=re.M)
-    output = shell(f"trap 'kill $! || true; wait' EXIT\n{script}", tmp_path)
+    return shell(f"trap 'kill $! || true; wait' EXIT\n{script}", folder)
+
+
+def on_the_host(script, folder):
+    """Points an example at the log that shell() uses, and at whatever fresh key that has."""
+    return script.replace("/var/lib/ratchetlog", f"{folder}/log").replace("public-1a2b3c4d", "public-*")
+
+
+def test_the_readmes_quick_start_runs(tmp_path):
+    script = manual.checking_exits(manual.example("README.md", "ratchetlogctl init"))
+    output = shell_with_own_daemon(script, tmp_path)
     assert re.search(r"^\[post-compromise\] .*: hello$", output, re.M)
     assert re.search(r"\|hello$", output, re.M)
     assert Log(tmp_path / "mylog").verify()["verdict"] == "intact"
+
+
+def test_the_tutorial_runs(tmp_path):
+    _build, *steps = manual.steps("start/tutorial.md")
+    output = shell_with_own_daemon("".join(steps), tmp_path)
+    assert re.findall(r"^Verdict: +(\w+)", output, re.M) == [
+        "intact",
+        "tampered",
+        "tampered",
+        "intact",
+        "tampered",
+    ]
+    assert re.findall(r"^Finding: +(\w+)", output, re.M) == ["altered", "missing", "rollback"]
+    # A warning at the start, as about the file system, changes the record's number.
+    assert manual.example("docs/start/tutorial.md", "Finding:") in re.sub(r"record \d+", "record 3", output)
+    assert re.search(r"^\[post-compromise\] .*: Accepted password for root$", output, re.M)
+
+
+def test_a_log_is_restored_from_a_snapshot(log, daemon, tmp_path):
+    back_up, *restore = manual.steps("guides/backup.md")
+    daemon.send_lines(["before"])
+    log.flush()
+    shell(back_up.replace("/srv/backup/", "") + "mv web1-*.db web1.db; cp log/public.key web1.key", tmp_path)
+    daemon.send_lines(["after"])
+    daemon.stop()
+    shell("mv log lost\n" + on_the_host("".join(restore), tmp_path), tmp_path)
+    shown = shell("ratchetlog show log/log.db --key web1.key --key log/public-*.key", tmp_path)
+    assert re.findall(r" (before|after)$", shown, re.M) == ["before"]
+
+
+def test_a_log_moves_and_its_old_copy_can_fork_it(tmp_path):
+    def aimed(step):
+        step = re.sub(r"'.*'", lambda remote: remote[0].replace("/var/lib", f"{tmp_path}/old"), step)
+        return step.replace("/var/lib", f"{tmp_path}/new")
+
+    fetch, destroy, compare = map(aimed, manual.steps("guides/moving.md"))
+    shell("mkdir old new; ratchetlogctl init --dir old/ratchetlog; cp old/*/public.key web1.key", tmp_path)
+    shell(fetch + "echo new | ratchetlogctl import --dir new/ratchetlog -", tmp_path)
+    shell("echo old | ratchetlogctl import --dir old/ratchetlog -", tmp_path)
+    shell("ratchetlogctl snapshot --dir old/ratchetlog old.db", tmp_path)
+    assert re.search(r"^Finding: +fork", shell(compare + destroy, tmp_path), re.M)
+    assert list((tmp_path / "old").iterdir()) == []
+    assert Log(tmp_path / "new/ratchetlog").verify()["verdict"] == "intact"
+
+
+def test_lost_keys_are_replaced_and_recovered(log, tmp_path):
+    rekey, verify, recover = manual.steps("guides/lost-key.md")
+    shell("ratchetlogctl snapshot old-snapshot.db; rm log/secret.key*\n" + rekey, tmp_path)
+    shell("cd log\n" + on_the_host(verify, tmp_path), tmp_path)
+    fingerprint, _ = shell(recover, tmp_path).split()
+    assert fingerprint == hashlib.sha256(log.public_key.read_bytes()).hexdigest()
+
+
+def test_the_steps_after_a_break_in_run(log, tmp_path):
+    shell("ratchetlog checkpoint log/log.db > last-night.checkpoint; cp log/public.key .", tmp_path)
+    shell("echo intruder | ratchetlogctl import -", tmp_path)
+    script = re.sub(r'"2026-03-04 \d\d:00"', "-1h", "".join(manual.steps("guides/break-in.md")))
+    output = shell(script, tmp_path)
+    assert re.findall(r"^Verdict: +(\w+)", output, re.M) == ["intact", "exposed"]
+    assert re.search(r"^\[post-compromise\] .* intruder$", output, re.M)
+    assert "Made a fresh key" in output
+
+
+def test_the_steps_of_an_audit_run(log, daemon, tmp_path):
+    script = on_the_host("".join(manual.steps("guides/audit.md")), tmp_path)
+    assert "ratchetlogd: started" in shell("cp log/public.key .\n" + script, tmp_path)
+    assert "intact" in (tmp_path / "audit.html").read_text()
+    assert log.verify("--checkpoint", tmp_path / "next-audit.checkpoint")["verdict"] == "intact"
+
+
+def test_a_fleet_of_snapshots_is_checked(tmp_path):
+    gather = """mkdir stores keys
+        for host in web1 web2; do
+          ratchetlogctl init --dir $host --name $host; cp $host/public.key keys/$host.key
+          ratchetlogctl snapshot --dir $host stores/$host.db
+        done
+    """
+    [check] = manual.steps("guides/fleet.md")
+    assert re.findall(r"^intact +(\w+)", shell(gather + check, tmp_path), re.M) == ["web1", "web2"]
 
 
 def test_the_check_from_another_host_notices_a_log_that_was_put_back(log, tmp_path):
