@@ -16,8 +16,9 @@ MAY_INCLUDE = {
     "schema": ["schema"],
     "schema/base": ["schema/base"],
     "schema/log": ["schema/base", "schema/log"],
+    "schema/source": ["schema/base", "schema/log", "schema/source"],
     "verifier": ["schema", "verifier"],
-    "verifier/rules": ["schema/base", "schema/log", "schema/store", "verifier/rules"],
+    "verifier/rules": ["schema/base", "schema/log", "schema/source", "verifier/rules"],
     "daemon": ["schema", "verifier/rules", "daemon"],
 }
 TOP_FOLDERS = ("libsign", "schema", "verifier", "daemon", "tests")

@@ -1,5 +1,6 @@
 subdir('base')
 subdir('log')
+subdir('source')
 subdir('store')
 
 schema_needs = [store]

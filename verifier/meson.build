@@ -18,6 +18,7 @@ verifier = declare_dependency(
     'inspect/seals.cpp',
     'options/attesters.cpp',
     'options/options.cpp',
+    'output/attested.cpp',
     'output/csv.cpp',
     'output/entries.cpp',
     'output/pager.cpp',

@@ -2,6 +2,7 @@
 
 #include "daemon/files/note_file.hpp"
 #include "schema/base/codecs.hpp"
+#include "schema/store/open_source.hpp"
 #include "schema/store/read_only_store.hpp"
 #include "verifier/rules/verify.hpp"
 
@@ -45,6 +46,7 @@ StoreVerdict check_store(const std::filesystem::path& store, const std::filesyst
                          std::vector<LogKeyPtr> keys, const sign::Registry& registry, Micros now) {
   const std::optional<Seal> noted = noted_seal(store, note);
   const Request request{.stores = {store},
+                        .open = open_source,
                         .keys = std::move(keys),
                         .partial = true,
                         .is_up_to_date = true,

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "schema/log/chain/key_succession.hpp"
-#include "schema/store/row_span.hpp"
+#include "schema/source/row_span.hpp"
 
 namespace ratchetlog::kafka {
 

@@ -4,8 +4,9 @@
 #include "schema/base/folder_listing.hpp"
 #include "schema/base/new_file.hpp"
 #include "schema/base/plural.hpp"
+#include "schema/store/newest_checkpoint.hpp"
+#include "schema/store/open_source.hpp"
 #include "schema/store/slice/verbatim.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
 #include "verifier/rules/verify.hpp"
 
 namespace ratchetlog {
@@ -55,7 +56,7 @@ std::vector<Checkpoint> neighbours_of(const ArchiveJob& job, Closings& source) {
 // Throws DamagedSlice.
 void check_archive(const std::filesystem::path& archive, const ArchiveJob& job, Closings& source,
                    const sign::Registry& registry, const std::function<void()>& keep_going) {
-  Request request{.stores = {archive}, .keys = keys_in(job, registry), .partial = true};
+  Request request{.stores = {archive}, .open = open_source, .keys = keys_in(job, registry), .partial = true};
   request.checkpoints = neighbours_of(job, source);
   request.accepts_discontinuities = true;
   request.now = RowSpan().last / 2;  // The age of earlier prunes is not the archive's concern.

@@ -1,3 +1,4 @@
+// The time, behind an interface, so that tests can set it.
 #pragma once
 
 #include <ctime>

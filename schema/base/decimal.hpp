@@ -1,3 +1,4 @@
+// Appends a number to a string without allocating.
 #pragma once
 
 #include <array>

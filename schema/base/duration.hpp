@@ -1,3 +1,4 @@
+// Lengths of time as people write them, in settings and options.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// The exception that the programs throw, and print as one line.
 #pragma once
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// The unit of all times and durations.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// A loop whose turns run on several threads.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// A count with its noun, for messages.
 #pragma once
 
 #include <fmt/core.h>

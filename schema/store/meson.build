@@ -1,10 +1,11 @@
-store_needs = [log_format, sqlite]
+store_needs = [source, sqlite]
 store = declare_dependency(
   dependencies: store_needs,
   link_with: static_library(
     'store',
     'key_paths.cpp',
-    'open_stores.cpp',
+    'newest_checkpoint.cpp',
+    'open_source.cpp',
     'queries.cpp',
     'read_only_vfs.cpp',
     'record_queries.cpp',
@@ -13,14 +14,12 @@ store = declare_dependency(
     'rows.cpp',
     'schema_check.cpp',
     'scrub.cpp',
-    'sealed_batch.cpp',
     'side_readers.cpp',
     'slice/copy.cpp',
     'slice/slice_writer.cpp',
     'slice/verbatim.cpp',
     'sqlite.cpp',
     'store_files.cpp',
-    'stored_tree.cpp',
     'untrusted_connection.cpp',
     'untrusted_store.cpp',
     'writer.cpp',

@@ -21,12 +21,6 @@ std::string seals_query(Layout layout, std::string_view order) {
 
 using paging::unless_damaged;
 
-// An extension of a few bytes can take twenty times that once decoded.
-std::size_t memory_of(const SealRow& row) {
-  return sizeof row + row.signature.size() + 20 * row.seal.extensions.encode().size() +
-         row.attachments.frontier.size() + row.attachments.salts.size() + row.attachments.leaves.size();
-}
-
 StoreQueries::StoreQueries(Database& database)
     : database_(database),
       layout_(layout_of(database)),
@@ -71,17 +65,12 @@ std::optional<SealRow> StoreQueries::first_seal_of(std::string_view query, RowSp
   });
 }
 
-std::optional<SealRow> StoreQueries::newest_seal(std::int64_t at_most) {
-  return first_seal_of(seals_query(layout_, "DESC"), {.last = at_most});
+std::optional<SealRow> StoreQueries::last_seal_up_to(std::int64_t number) {
+  return first_seal_of(seals_query(layout_, "DESC"), {.last = number});
 }
 
-std::optional<SealRow> StoreQueries::oldest_seal(std::int64_t at_least) {
-  return first_seal_of(sqlite3_sql(select_seals_.get()), {.first = at_least});
-}
-
-std::optional<SealRow> StoreQueries::seal(std::int64_t number) {
-  Page<SealRow> page = seals(RowSpan::only(number));
-  return page.rows.empty() ? std::nullopt : std::optional(std::move(page.rows.front()));
+std::optional<SealRow> StoreQueries::first_seal_from(std::int64_t number) {
+  return first_seal_of(sqlite3_sql(select_seals_.get()), {.first = number});
 }
 
 Buffer StoreQueries::stored_leaves(const SealRow& row) {
@@ -118,11 +107,6 @@ sign::Secret StoreQueries::copied_secret() {
     const Bytes secret = select.step() ? Row(select).blob() : Bytes();
     return secret.size() == sizeof(Digest) ? sign::Secret::copy_of(secret) : sign::Secret();
   });
-}
-
-std::optional<PublicKeyFile> StoreQueries::key_for(std::int64_t period) {
-  std::optional<KeyRow> row = key_row_for(period);
-  return row ? std::optional(std::move(row->file)) : std::nullopt;
 }
 
 std::optional<KeyRow> StoreQueries::key_row_for(std::int64_t period) {
@@ -191,21 +175,6 @@ std::optional<std::int64_t> StoreQueries::count_rows(std::string_view table, Row
   // Not count(*): that walks the b-tree in one step, which a looping b-tree would never finish.
   return first_integer_of(fmt::format("SELECT count(rowid) FROM {} NOT INDEXED WHERE rowid BETWEEN {} AND {}",
                                       table, ids.first, ids.last));
-}
-
-std::vector<KeyRow> lineage_of(StoreQueries& store, std::int64_t period) {
-  // An honest line this long is possible, but a doctored one must not fill memory.
-  constexpr std::size_t kMaxBytes = 256 << 20;
-  std::vector<KeyRow> rows;
-  for (std::size_t bytes = 0; bytes < kMaxBytes;) {
-    std::optional<KeyRow> row = store.key_row_for(period);
-    if (!row || row->file.first_period() > period) break;
-    period = row->file.first_period() - 1;
-    bytes += sizeof(KeyRow) + row->file.key.size() + row->handover.size();
-    if (rows.emplace_back(std::move(*row)).handover.empty()) break;
-  }
-  std::ranges::reverse(rows);
-  return rows;
 }
 
 }  // namespace ratchetlog

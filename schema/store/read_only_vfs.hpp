@@ -1,3 +1,4 @@
+// An SQLite file layer that cannot create, change or delete a file, for reading evidence.
 #pragma once
 
 namespace ratchetlog {

@@ -113,28 +113,6 @@ std::optional<SealedBatch> StoreQueries::batch(SealRow row) {
   return batch;
 }
 
-std::optional<SealRow> StoreQueries::seal_holding(std::int64_t seq) {
-  const auto number = seal_reaching(seq);
-  std::optional<SealRow> row = number ? seal(*number) : std::nullopt;
-  if (!row || !row->sound || seq < row->seal.first_seq || seq >= row->seal.end_seq()) return std::nullopt;
-  return row;
-}
-
-SealedBatch StoreQueries::batch_holding(std::int64_t seq) {
-  auto row = seal_holding(seq);
-  auto found = row ? batch(std::move(*row)) : std::nullopt;
-  if (!found) throw Error("record {} is not in the store", seq);
-  return std::move(*found);
-}
-
-std::optional<std::vector<Digest>> StoreQueries::leaves(const SealRow& row) {
-  if (!row.sound) return std::nullopt;
-  auto stored = merkle::split_digests(stored_leaves(row));
-  if (stored && SealedBatch{{row.seal}}.range_if_signed(*stored)) return stored;
-  const std::optional<SealedBatch> whole = batch(row);
-  return whole ? whole->leaves_if_whole() : std::nullopt;
-}
-
 std::optional<std::int64_t> StoreQueries::first_seq() {
   const auto record =
       first_integer_of(layout_ == Layout::kRows ? "SELECT seq FROM records ORDER BY seq"

@@ -4,8 +4,8 @@
 namespace ratchetlog {
 namespace {
 
-using MayHold = std::function<bool(std::size_t)>;
-using TakeRecord = std::function<bool(std::int64_t, const Record&)>;
+using MayHold = LogQueries::MayHold;
+using TakeRecord = LogQueries::TakeRecord;
 
 // SQLite passes a row to a function a third faster than it returns one.
 class RowStream {

@@ -4,15 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "schema/source/log_source.hpp"
 #include "schema/store/sqlite.hpp"
 #include "schema/store/tables.hpp"
 
 namespace ratchetlog {
-
-struct SchemaCheck {
-  std::vector<std::string> faults;  // Each finishes a sentence about the file.
-  bool tables_readable = true;      // Every table is as expected, whatever else is not.
-};
 
 // By which table of records the file has.
 Layout layout_of(Database& database);

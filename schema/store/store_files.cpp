@@ -4,7 +4,14 @@
 
 #include <algorithm>
 
+#include "schema/log/format/tail.hpp"
+
 namespace ratchetlog {
+
+bool names_daemons_store(const std::filesystem::path& path) {
+  std::error_code absent;
+  return path.filename() == "log.db" || std::filesystem::exists(tail_file_of(path), absent);
+}
 
 StoreFiles::StoreFiles(const std::filesystem::path& store) {
   const auto look_at = [&](const char* suffix) -> File {

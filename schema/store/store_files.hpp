@@ -7,6 +7,9 @@
 
 namespace ratchetlog {
 
+// Whoever cuts a store can empty its table `tail` too, but he does not choose the name that is typed.
+[[nodiscard]] bool names_daemons_store(const std::filesystem::path& path);
+
 class StoreFiles {
  public:
   StoreFiles() = default;

@@ -5,15 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace ratchetlog {
-
-enum class Layout { kRows, kPacked };
-
-inline Layout layout_named(std::string_view name) {
-  return name == "packed" ? Layout::kPacked : Layout::kRows;
-}
-
-}  // namespace ratchetlog
+#include "schema/source/stored.hpp"
 
 namespace ratchetlog::sql {
 

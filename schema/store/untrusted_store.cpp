@@ -53,22 +53,18 @@ void pause_before_retry(int attempt) { std::this_thread::sleep_for(std::chrono::
 
 }  // namespace
 
-UntrustedStore::UntrustedStore(std::filesystem::path path, OpenStores* among)
-    : path_(std::move(path)), among_(among) {
+UntrustedStore::UntrustedStore(std::filesystem::path file, OpenStores* among)
+    : LogSource(std::move(file), among) {
   std::error_code error;
-  real_path_ = std::filesystem::canonical(path_, error);
-  if (error) throw Error("{}: {}", path_.string(), error.message());
+  real_path_ = std::filesystem::canonical(path(), error);
+  if (error) throw Error("{}: {}", path().string(), error.message());
   if (std::filesystem::is_directory(real_path_)) {
-    throw Error("{}: is a folder; give the store itself, such as {}", path_.string(),
-                (path_ / "log.db").string());
+    throw Error("{}: is a folder; give the store itself, such as {}", path().string(),
+                (path() / "log.db").string());
   }
-  is_present(path_);
+  is_present(path());
   open();
-  if (among_ != nullptr) among_->note_use(*this);
-}
-
-UntrustedStore::~UntrustedStore() {
-  if (among_ != nullptr) among_->forget(*this);
+  note_use();
 }
 
 void UntrustedStore::close_until_read() {
@@ -105,7 +101,7 @@ void UntrustedStore::open() {
     } catch (const SqliteError& error) {
       if (connection_ && error.is_damage() && settled()) {
         if (!has_sqlite_header(connection_->database()))
-          throw Error("{}: not a ratchetlog store", path_.string());
+          throw Error("{}: not a ratchetlog store", path().string());
         schema_ = {{"is damaged: " + error.cause()}, false};
         return;
       }
@@ -122,7 +118,7 @@ void UntrustedStore::open_as(Access access) {
     schema_ = {{"is empty"}, false};
     return;
   }
-  connection_.emplace(path_, access).allow_one_pass(StoreFiles(real_path_));
+  connection_.emplace(path(), access).allow_one_pass(StoreFiles(real_path_));
   schema_ = connection_->read_schema();
   // Stock SQLite would roll this back first, and then show other rows than we checked.
   if (size_of(real_path_.string() + "-journal") > 0)
@@ -133,7 +129,7 @@ void UntrustedStore::open_as(Access access) {
 }
 
 void UntrustedStore::in_transaction(const std::function<void()>& work) {
-  if (among_ != nullptr) among_->note_use(*this);
+  note_use();
   if (std::exchange(is_closed_, false)) open();
   for (int attempt = 1; attempt <= kMaxAttempts && connection_ && connection_->has_tables(); ++attempt) {
     const auto undisturbed = [&] { return access_ == Access::kShared || files_are_as_opened(); };
@@ -150,7 +146,7 @@ void UntrustedStore::in_transaction(const std::function<void()>& work) {
     pause_before_retry(attempt);
     open();
   }
-  throw Error("{}: keeps changing while it is read; check a copy of it", path_.string());
+  throw Error("{}: keeps changing while it is read; check a copy of it", path().string());
 }
 
 StoreEnd UntrustedStore::end_of_this_transaction() {
@@ -197,6 +193,18 @@ std::optional<std::string> UntrustedStore::structural_damage() {
   std::optional<std::string> damage;
   in_transaction([&] { damage = connection_->structural_damage(); });
   return damage;
+}
+
+bool UntrustedStore::try_run_concurrently(const Query& query) {
+  return side_readers_.read([&](UntrustedConnection& store) { query(store.queries()); });
+}
+
+bool UntrustedStore::try_check_structure_concurrently() {
+  bool is_sound = false;
+  const bool was_read =
+      side_readers_.read([&](UntrustedConnection& store) { is_sound = !store.structural_damage(); });
+  side_readers_.close_idle();
+  return was_read && is_sound;
 }
 
 std::vector<std::string> UntrustedStore::absent_side_files() const {

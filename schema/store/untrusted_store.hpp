@@ -5,61 +5,49 @@
 #include <functional>
 
 #include "schema/base/descriptor.hpp"
-#include "schema/store/open_stores.hpp"
+#include "schema/source/log_source.hpp"
 #include "schema/store/side_readers.hpp"
 
 namespace ratchetlog {
 
-// Where a store ended at one moment. A live store grows past this.
-struct StoreEnd {
-  Layout layout = Layout::kRows;
-  std::optional<SealRow> newest_seal;
-  std::optional<std::int64_t> last_seq;
-  std::optional<TailRow> tail;
-  sign::Secret opening_secret;  // Empty if nothing opens the newest seal's tail commitment.
-};
-
-class UntrustedStore {
+class UntrustedStore final : public LogSource {
  public:
   // Throws Error if the file cannot be read, is no store, or has a newer format. Damage is not an error.
-  explicit UntrustedStore(std::filesystem::path path, OpenStores* among = nullptr);
-  UntrustedStore(const UntrustedStore&) = delete;
-  UntrustedStore& operator=(const UntrustedStore&) = delete;
-  ~UntrustedStore();
+  explicit UntrustedStore(std::filesystem::path file, OpenStores* among = nullptr);
 
-  // Gives up its open files and its cache, unless a daemon is writing to it.
-  void close_until_read();
+  const SchemaCheck& schema() const override { return schema_; }
+  std::int64_t bytes() const override { return files_when_opened_.bytes(); }
+  bool is_named_as_daemons_store() const override { return names_daemons_store(path()); }
+  std::vector<std::string> absent_side_files() const override;
 
-  const std::filesystem::path& path() const { return path_; }
-  const SchemaCheck& schema() const { return schema_; }
-  std::int64_t bytes() const { return files_when_opened_.bytes(); }
+  // It stays open while a daemon is writing to it.
+  void close_until_read() override;
 
-  // They read nothing of a store whose schema is at fault.
-  SideReaders& side_readers() { return side_readers_; }
-
-  // Throws Error unless schema().tables_readable.
-  void require_tables() const {
-    if (!schema_.tables_readable) throw Error("{}: {}", path_.string(), schema_.faults.back());
+  // Both take one short transaction; again, if a daemon started or stopped meanwhile.
+  void run(const Query& query) override {
+    in_transaction([&] { query(connection_->queries()); });
   }
-
-  // The names of the side files that a live store has, and this one lacks.
-  std::vector<std::string> absent_side_files() const;
-
-  // Runs `query` in one short transaction; again, if a daemon started or stopped meanwhile.
-  // This and what follows require schema().tables_readable.
-  template <typename Query>
-  auto read(Query query) {
-    std::optional<decltype(query(connection_->queries()))> result;
+  template <typename Read>
+  auto read(Read query) {
+    std::optional<std::invoke_result_t<Read, StoreQueries&>> result;
     in_transaction([&] { result.emplace(query(connection_->queries())); });
     return std::move(*result);
   }
 
-  // `while_pinned` sees the very state that the result describes; it may run more than once.
-  StoreEnd read_end(const std::function<void(Database&)>& while_pinned = {});
+  StoreEnd read_end() override { return read_end({}); }
 
-  // What SQLite's own check of the file's b-trees finds, if anything. A doctored b-tree can show a scan
-  // one thing and a lookup another. This reads the whole file.
-  std::optional<std::string> structural_damage();
+  // `while_pinned` sees the very state that the result describes; it may run more than once.
+  StoreEnd read_end(const std::function<void(Database&)>& while_pinned);
+
+  // What SQLite's own check of the file's b-trees finds. A doctored b-tree can show a scan one thing and a
+  // lookup another.
+  std::optional<std::string> structural_damage() override;
+
+  // They read nothing of a store whose schema is at fault.
+  [[nodiscard]] bool try_run_concurrently(const Query& query) override;
+  [[nodiscard]] bool try_check_structure_concurrently() override;
+  void release_idle_readers() override { side_readers_.close_idle(); }
+  void cancel_concurrent_reads() override { side_readers_.switch_to(std::nullopt); }
 
  private:
   using Access = UntrustedConnection::Access;
@@ -71,9 +59,7 @@ class UntrustedStore {
   bool files_are_as_opened() const { return StoreFiles(real_path_) == files_when_opened_; }
   StoreEnd end_of_this_transaction();
 
-  std::filesystem::path path_;
   std::filesystem::path real_path_;  // Side files lie beside the file, not beside a link to it.
-  OpenStores* among_;
   bool is_closed_ = false;
   Access access_ = Access::kMainFileOnly;
   StoreFiles files_when_opened_;

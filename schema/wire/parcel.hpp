@@ -2,7 +2,7 @@
 #pragma once
 
 #include "schema/log/format/public_key.hpp"
-#include "schema/store/sealed_batch.hpp"
+#include "schema/source/sealed_batch.hpp"
 
 namespace ratchetlog::kafka {
 

@@ -4,6 +4,7 @@
 #include <sodium.h>
 
 #include "schema/proof/proof.hpp"
+#include "schema/store/untrusted_store.hpp"
 #include "tests/rig/test_log.hpp"
 
 namespace ratchetlog::test {

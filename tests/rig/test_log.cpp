@@ -4,6 +4,7 @@
 
 #include "daemon/seal/create.hpp"
 #include "schema/base/codecs.hpp"
+#include "schema/store/open_source.hpp"
 
 namespace ratchetlog::test {
 
@@ -143,6 +144,7 @@ std::int64_t TestLog::number(const std::string& query) const {
 
 Request TestLog::request() const {
   return {.stores = {folder.store()},
+          .open = open_source,
           .keys = {std::make_shared<LogKey>(first_key_, registry)},
           .now = host.wall()};
 }

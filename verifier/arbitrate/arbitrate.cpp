@@ -93,7 +93,7 @@ class Arbitration {
 
   std::vector<std::string> add_evidence(DeviceHistory& history) const {
     std::vector<std::string> notes;
-    for (const std::filesystem::path& file : evidence_files(options_.untrusted)) {
+    for (const std::filesystem::path& file : evidence_files(options_.evidence)) {
       const std::optional<Proof> receipt = Proof::load(file);
       const CheckedProof checked = check(receipt);
       if (checked.refusal.empty() && history.add_request(place_of(*receipt, checked), checked.record))

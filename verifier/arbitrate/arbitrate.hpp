@@ -1,3 +1,4 @@
+// The work of `arbitrate`: gather a device's requests from the log and from receipts, and print a ruling.
 #pragma once
 
 #include "verifier/options/options.hpp"
@@ -9,7 +10,7 @@ struct ArbitrateOptions {
   CheckOptions check;
   std::string receipt;
   std::vector<std::string> enrolments;
-  std::vector<std::string> untrusted;
+  std::vector<std::string> evidence;
   bool json = false;
 };
 

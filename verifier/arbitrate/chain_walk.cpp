@@ -41,7 +41,7 @@ class ChainWalk {
     Footing footing;
   };
 
-  // For a key that no request in the dossier names.
+  // For a key that no request in the history names.
   Footing pick_up(std::uint64_t counter, const SealedKey& stated) const {
     if (counter == 0 && stated.key != history_.id())
       return broken_by("request 0 is not signed with the enrolled key");

@@ -1,4 +1,4 @@
-// Follows a device's chain of one-time keys up to the request in dispute. A pure function of the dossier.
+// Follows a device's chain of one-time keys up to the request in dispute. A pure function of the history.
 //
 // Only the holder of key i can name key i+1, so an unbroken chain from the enrolment is proof. Where
 // requests are gone, the chain picks up again at the key that the server sealed next, which is its word only.
@@ -20,7 +20,7 @@ struct Footing {
   std::string doubt;                    // Why the server's word will not do here.
 };
 
-// Requires that the dossier holds `disputed`.
+// Requires that the history holds `disputed`.
 Footing walk_chain(const DeviceHistory& history, const DeviceRequest& disputed, bool authority_knows_id);
 
 }  // namespace ratchetlog

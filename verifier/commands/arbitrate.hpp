@@ -21,7 +21,7 @@ inline void add_arbitrate_command(CLI::App& app, int& exit_code) {
                   "The device's enrolment, from a copy kept off the host")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  command.add_option("--evidence", options->untrusted, "Further receipts of the device, or a folder of them")
+  command.add_option("--evidence", options->evidence, "Further receipts of the device, or a folder of them")
       ->type_name("PATH")
       ->allow_extra_args(false);
   command.add_flag("--json", options->json, "Print one JSON object");

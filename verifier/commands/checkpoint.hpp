@@ -1,9 +1,9 @@
 // `ratchetlog checkpoint` prints a store's newest checkpoint.
 #pragma once
 
+#include "schema/store/newest_checkpoint.hpp"
 #include "verifier/options/command_line.hpp"
 #include "verifier/output/result.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog {
 

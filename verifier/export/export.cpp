@@ -7,7 +7,9 @@
 #include "schema/base/escape.hpp"
 #include "schema/base/new_file.hpp"
 #include "schema/cli/progress_bar.hpp"
+#include "schema/store/open_source.hpp"
 #include "schema/store/slice/copy.hpp"
+#include "schema/store/untrusted_store.hpp"
 #include "verifier/export/selection.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"
@@ -108,6 +110,7 @@ std::string write_export(SourceStores& stores, const ExportOptions& options, con
   for (UntrustedStore& each : stores.open()) claims.add(each, stores.open().front());
   const sign::Registry registry = registry_of(options.check);
   Request request{.stores = {options.check.stores.begin(), options.check.stores.end()},
+                  .open = open_source,
                   .keys = keys_for_export(options, claims, registry),
                   .partial = true,
                   .accepts_discontinuities = true,

@@ -1,3 +1,4 @@
+// The work of `export`. It writes the new file only if all that goes into it is as it was sealed.
 #pragma once
 
 #include "verifier/options/options.hpp"

@@ -1,3 +1,4 @@
+// The work of `fleet`: verify many logs, each with its own keys. A key without a store is a finding.
 #pragma once
 
 #include "verifier/options/options.hpp"

@@ -1,3 +1,4 @@
+// The options that name witnesses and time-stamp authorities.
 #pragma once
 
 #include "schema/cli/program.hpp"

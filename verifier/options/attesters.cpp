@@ -18,7 +18,7 @@ std::vector<std::string> saved_lines_of(const std::string& path) {
 void add_witness(Attesters& attesters, std::string_view origin, std::string_view text) {
   const WitnessKey witness = naming_in_errors(origin, [&] { return WitnessKey(text); });
   const NoteKey& key = witness.get();
-  // A cosignature does not cover the witness's name, so one key under two names would be two voices.
+  // A cosignature does not cover the witness's name, so one key under two names would count twice.
   for (const Party& party : attesters.parties) {
     const NoteKey& known = std::get<WitnessKey>(party.proof).get();
     if (known.key != key.key) continue;

@@ -10,6 +10,7 @@
 #include "schema/base/typed_time.hpp"
 #include "schema/cli/progress_bar.hpp"
 #include "schema/log/format/secret_key.hpp"
+#include "schema/store/open_source.hpp"
 #include "verifier/rules/workers.hpp"
 
 namespace ratchetlog {
@@ -101,6 +102,7 @@ sign::Registry registry_of(const CheckOptions& options) {
 Request request_of(const CheckOptions& options, const sign::Registry& registry) {
   static const Clock clock;
   Request request{.stores = {options.stores.begin(), options.stores.end()},
+                  .open = open_source,
                   .partial = options.partial,
                   .now = clock.wall(),
                   .clock = &clock};

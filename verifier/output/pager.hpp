@@ -1,3 +1,4 @@
+// Sends long output through a pager, as journalctl and git do.
 #pragma once
 
 #include <cstdio>

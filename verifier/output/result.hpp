@@ -1,3 +1,4 @@
+// Writes to standard output, and turns a failed write into an error, so that no result is cut short unseen.
 #pragma once
 
 #include <cstdio>

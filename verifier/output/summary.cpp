@@ -153,7 +153,7 @@ std::string summary_for_people(const Report& report) {
     out += line("End", end_sentence(report));
   }
   out += removal_lines(report);
-  for (const std::string& sentence : report.attested.sentences()) out += line("Vouched for", sentence);
+  for (const std::string& sentence : sentences_of(report.attested)) out += line("Vouched for", sentence);
   out += trust_lines(report);
   for (const Finding& finding : std::span(findings).first(std::min(findings.size(), kMaxFindingsShown))) {
     out += line("Finding", fmt::format("{}: {}", name_of(finding.fault), finding.message()));

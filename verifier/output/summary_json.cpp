@@ -63,6 +63,24 @@ Json as_json(const Redaction& order) {
           {"reason", order.reason}};
 }
 
+Json seq_before(std::int64_t end_seq) { return end_seq > 0 ? Json(end_seq - 1) : Json(); }
+
+Json as_json(const Attested& attested) {
+  if (attested.parties.empty()) return nullptr;
+  Json parties = Json::array();
+  for (const Attested::PartyReach& party : attested.parties) {
+    parties.push_back({{"name", party.name},
+                       {"last_seq", seq_before(party.end_seq)},
+                       {"until", time_or_null(party.last_at)},
+                       {"longest_wait_seconds", party.longest_wait / kSecond}});
+  }
+  return {{"quorum", attested.quorum},
+          {"records", attested.records},
+          {"last_seq", seq_before(attested.end_seq)},
+          {"until", time_or_null(attested.until())},
+          {"parties", parties}};
+}
+
 template <typename Item>
 Json as_json(const std::vector<Item>& items) {
   Json list = Json::array();
@@ -91,7 +109,7 @@ std::string summary_as_json(const Report& report) {
     out["counts"][name] = report.tally(trust).count;
     out["ranges"][name] = as_json(report.tally(trust));
   }
-  out["attested"] = Json::parse(report.attested.as_json());
+  out["attested"] = as_json(report.attested);
   out["keys"] = as_json(report.keys);
   out["prunes"] = as_json(report.prunes);
   out["holes"] = as_json(report.holes);

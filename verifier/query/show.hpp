@@ -1,3 +1,4 @@
+// The work of `show`. Every entry that it prints was checked against its seal, or is marked.
 #pragma once
 
 #include "verifier/options/options.hpp"

@@ -59,13 +59,13 @@ int run_report(const ReportOptions& options) {
 
   const sign::Registry registry = registry_of(options.check);
   const Request request = request_of(options.check, registry);
-  Survey survey(request);
+  PageData data(request);
   const Report report = verify(
-      request, registry, [&](const Entry& entry) { survey.add(entry); },
-      [&](const Seal& seal) { survey.add(seal); });
+      request, registry, [&](const Entry& entry) { data.add(entry); },
+      [&](const Seal& seal) { data.add(seal); });
 
   const std::string page =
-      report_page({request, report, survey, inputs.hash(),
+      report_page({request, report, data, inputs.hash(),
                    repeatable_command(options.check.stores, options.given, request.now), working_folder()});
   if (file) {
     file->append(page);

@@ -1,3 +1,4 @@
+// The work of `report`: check the log once, and write the verdict as one HTML page.
 #pragma once
 
 #include "verifier/options/options.hpp"

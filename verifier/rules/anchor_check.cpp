@@ -8,7 +8,7 @@ bool AnchorCheck::add(const SealGroup& group) {
   if (group.copies.size() > 1) compare_copies(group);
   if (seal.closes() && request_.accepted.contains(group.hash())) match(seal);
 
-  const LogKeyPtr line = handed_.key_for(seal.period);
+  const LogKeyPtr line = given_keys_.key_for(seal.period);
   if (last_ && line && line->file().is_fresh() && line->file().first_period() > last_->period)
     line_began_ = last_->number + 1;
   last_ = seal;
@@ -22,7 +22,7 @@ bool AnchorCheck::add(const SealGroup& group) {
 
 void AnchorCheck::add_rejected(const SealGroup& group) {
   for (const SealCopy& copy : group.copies) {
-    const LogKeyPtr line = last_ && copy.row.sound ? handed_.key_for(copy.row.seal.period) : nullptr;
+    const LogKeyPtr line = last_ && copy.row.sound ? given_keys_.key_for(copy.row.seal.period) : nullptr;
     if (!line || line->file().first_period() <= last_->period || old_key_checks_left_ == 0) continue;
     --old_key_checks_left_;
     Seal seal = copy.row.seal;

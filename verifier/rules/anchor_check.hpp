@@ -1,4 +1,5 @@
-// Works out how far back each contradiction reaches, as a walk goes by. The findings are made elsewhere.
+// When two authentic seals contradict each other, this works out which earlier entries become suspect (see
+// trust/anchors.hpp). Other checks report the contradiction itself.
 #pragma once
 
 #include <map>
@@ -10,9 +11,9 @@ namespace ratchetlog {
 
 class AnchorCheck {
  public:
-  AnchorCheck(const Request& request, const KeySuccession& handed, const TrustedPeriods& trusted,
+  AnchorCheck(const Request& request, const KeySuccession& given_keys, const TrustedPeriods& trusted,
               Anchors& anchors, Report& report)
-      : request_(request), handed_(handed), trusted_(trusted), anchors_(anchors), report_(report) {}
+      : request_(request), given_keys_(given_keys), trusted_(trusted), anchors_(anchors), report_(report) {}
 
   // Give every authentic group, in order, before any call below that is about it. False if it does not follow
   // the seal before it, and no break-in that was given explains that.
@@ -41,7 +42,7 @@ class AnchorCheck {
   void doubt(std::int64_t at, std::int64_t floor);
 
   const Request& request_;
-  const KeySuccession& handed_;
+  const KeySuccession& given_keys_;
   const TrustedPeriods& trusted_;
   Anchors& anchors_;
   Report& report_;

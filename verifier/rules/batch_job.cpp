@@ -11,8 +11,8 @@ constexpr std::size_t kRecordsPerJob = 4096;
 constexpr Micros kCostOfSignature = 50;
 
 constexpr std::size_t kSealBytesPerJob = 1 << 20;
-constexpr std::size_t kLeastAllowance = 128 << 10;
-constexpr std::size_t kGreatestAllowance = 20 << 20;
+constexpr std::size_t kLeastBudget = 128 << 10;
+constexpr std::size_t kGreatestBudget = 20 << 20;
 
 // A salt, and the leaf hash as found, as stored, and while the tree is built.
 constexpr std::size_t kHashBytesPerRecord = 16 + 3 * sizeof(Digest);
@@ -50,19 +50,16 @@ bool BatchJob::is_full() const {
 }
 
 void BatchJob::allow(std::size_t bytes_per_record) {
-  if (records_ > 0)
-    allowance_.limit = std::min(kLeastAllowance + records_ * bytes_per_record, kGreatestAllowance);
+  if (records_ > 0) budget_.limit = std::min(kLeastBudget + records_ * bytes_per_record, kGreatestBudget);
 }
 
-std::size_t BatchJob::memory() const {
-  return seal_bytes_ + records_ * kHashBytesPerRecord + allowance_.limit;
-}
+std::size_t BatchJob::memory() const { return seal_bytes_ + records_ * kHashBytesPerRecord + budget_.limit; }
 
 std::optional<std::size_t> BatchJob::bytes_needed_per_record() const {
-  const bool ran_out = allowance_.peak > allowance_.limit;
-  if (records_ == 0 || (!ran_out && records_ < kRecordsPerJob && allowance_.peak < kLeastAllowance))
+  const bool ran_out = budget_.peak > budget_.limit;
+  if (records_ == 0 || (!ran_out && records_ < kRecordsPerJob && budget_.peak < kLeastBudget))
     return std::nullopt;
-  return allowance_.peak / records_ * (ran_out ? 2 : 1);
+  return budget_.peak / records_ * (ran_out ? 2 : 1);
 }
 
 void BatchJob::offer_to(Workers& workers) {
@@ -80,7 +77,7 @@ void BatchJob::run(Thread thread) {
   for (const Check& check : checks_) {
     check_signature(check, thread);
     SealCopy& copy = copy_of(check);
-    const bool is_forged = copy.foreseen.key && !copy.foreseen.hash;
+    const bool is_forged = copy.precheck.key && !copy.precheck.hash;
     if (check.has_batch && !is_forged) batches[copy.pinned].push_back(&copy);
   }
   for (const auto& each : batches) check_batches(*each.first, each.second, thread);
@@ -91,26 +88,25 @@ void BatchJob::check_signature(const Check& check, Thread thread) {
   const bool needs_copy = thread == Thread::kOther && check.key->checks_signatures();
   LogKey& key = !needs_copy ? *check.key : copy_for_this_thread(check.key, registry_);
   SealCopy& copy = copy_of(check);
-  copy.foreseen = {check.key, key.authenticate(copy.row.seal, copy.row.signature)};
+  copy.precheck = {check.key, key.authenticate(copy.row.seal, copy.row.signature)};
 }
 
 void BatchJob::check_batches(PinnedStore& pinned, std::span<SealCopy* const> copies, Thread thread) {
   using Found = std::vector<std::optional<IntactBatch>>;
-  const auto read_all = [&](StoreQueries& store) {
+  const auto read_all = [&](LogQueries& store) {
     Found each;
     for (const SealCopy* copy : copies)
-      each.push_back(read_if_intact(store, copy->row, *selection_, allowance_));
+      each.push_back(read_if_intact(store, copy->row, *selection_, budget_));
     return each;
   };
   Found found;
   if (thread == Thread::kOwners) {
-    found = pinned.untrusted().read(read_all);
-  } else if (!pinned.untrusted().side_readers().read(
-                 [&](UntrustedConnection& store) { found = read_all(store.queries()); })) {
+    found = pinned.source().read(read_all);
+  } else if (!pinned.source().try_run_concurrently([&](LogQueries& store) { found = read_all(store); })) {
     return;
   }
   for (std::size_t index = 0; index < copies.size(); ++index)
-    copies[index]->foreseen.batch = std::move(found[index]);
+    copies[index]->precheck.batch = std::move(found[index]);
 }
 
 }  // namespace ratchetlog

@@ -1,5 +1,5 @@
 // A few seals in a row, whose signatures and batches one thread checks. It reports nothing: it only fills in
-// their foresight, and whatever it leaves out the walk does itself.
+// each copy's Precheck, and the walk does whatever it leaves out.
 #pragma once
 
 #include "verifier/rules/seal_group.hpp"
@@ -9,7 +9,7 @@ namespace ratchetlog {
 
 class BatchJob {
  public:
-  // `interest` may be null if no batch is added.
+  // `selection` may be null if no batch is added.
   BatchJob(const sign::Registry& registry, const RecordSelection* selection)
       : registry_(registry), selection_(selection) {}
 
@@ -17,7 +17,7 @@ class BatchJob {
   // overlap, no record is read ahead twice.
   void add(SealGroup group, const KeySuccession& keys, std::int64_t& unread_from);
 
-  // Whether it is long enough to be worth a thread's while, and should get no longer.
+  // Whether it holds enough work to hand to a thread, and should get no more.
   bool is_full() const;
 
   // Ends the adding. Records take at most this much memory each, on average, or are left out.
@@ -25,7 +25,7 @@ class BatchJob {
 
   void offer_to(Workers& workers);
 
-  // Waits for the thread that has it, or else does it. What follows requires that, but for memory().
+  // Waits for the thread that has it, or else does it. Call it before the functions below, except memory().
   void finish();
 
   std::vector<SealGroup>& groups() { return groups_; }
@@ -56,7 +56,7 @@ class BatchJob {
   std::vector<Check> checks_;
   std::size_t records_ = 0;
   std::size_t seal_bytes_ = 0;
-  Allowance allowance_;
+  MemoryBudget budget_;
   std::optional<Workers::Offer> offer_;  // Last, so that no thread is at work when the rest is destroyed.
 };
 

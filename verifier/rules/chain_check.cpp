@@ -90,12 +90,12 @@ void ChainCheck::reject_forgery(const SealCopy& copy) {
   if (!rejected_ && copy.row.sound && key_lookups_left_ > 0) {
     --key_lookups_left_;
     const auto claimed = copy.pinned->claimed_key(copy.row.seal.period);
-    const auto is_handed = [&](const LogKeyPtr& key) { return key->identity() == claimed->identity(); };
+    const auto is_given = [&](const LogKeyPtr& key) { return key->identity() == claimed->identity(); };
     const auto is_earlier = [&](const LogKeyPtr& key) {
       return key->file().first_period() <= copy.row.seal.period;
     };
     if (claimed && claimed->identity() != copy.row.seal.key &&
-        std::ranges::none_of(request_.keys, is_handed)) {
+        std::ranges::none_of(request_.keys, is_given)) {
       const char* advice = std::ranges::none_of(request_.keys, is_earlier)
                                ? "pass the log's first key too"
                                : "if it is yours, pass its file too";

@@ -19,7 +19,7 @@ bool opens_tail_of(const PinnedStore& pinned, const Seal& seal) {
 
 std::string advice_on_side_files(PinnedStore& pinned) {
   const auto& tail = pinned.end().tail;
-  const std::vector<std::string> absent = pinned.untrusted().absent_side_files();
+  const std::vector<std::string> absent = pinned.source().absent_side_files();
   if (!tail || tail->has_secret || absent.empty()) return {};
   return fmt::format(
       ". The store was in use and lacks {}{}: copy its side files with it, or make one file with "
@@ -43,7 +43,7 @@ std::set<std::int64_t> seals_at_ends(const std::vector<PinnedStore*>& pinned_sto
   };
   PinnedStore& longest = **std::ranges::max_element(pinned_stores, {}, end_of);
   const auto contradicts_longest = [&](const Seal& seal) {
-    const auto row = longest.untrusted().read([&](StoreQueries& store) { return store.seal(seal.number); });
+    const auto row = longest.source().read([&](LogQueries& store) { return store.seal(seal.number); });
     return row && (row->seal.previous != seal.previous || row->seal.tail != seal.tail);
   };
   // Each stop reads every store, which with thousands of archives would take longer than a whole check.

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/store/row_span.hpp"
+#include "schema/source/row_span.hpp"
 
 namespace ratchetlog {
 

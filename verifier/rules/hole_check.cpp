@@ -102,8 +102,8 @@ void HoleCheck::check_archive(const ArchiveContents& sealed) {
 
   for (PinnedStore* pinned : pinned_stores_) {
     const auto& newest = pinned->end().newest_seal;
-    if (pinned->untrusted().path().filename() != sealed.file_name || !newest) continue;
-    const auto oldest = pinned->untrusted().read([](StoreQueries& store) { return store.oldest_seal(); });
+    if (pinned->source().path().filename() != sealed.file_name || !newest) continue;
+    const auto oldest = pinned->source().read([](LogQueries& store) { return store.oldest_seal(); });
     if (!oldest || !oldest->sound || !newest->sound) continue;
     const auto report_trimmed = [&](std::optional<RowSpan> seals, std::optional<RowSpan> seqs) {
       if (seals)

@@ -1,5 +1,5 @@
-// Accounts for records that none of the stores holds. A valid prune excuses them, but the reader must hear of
-// them: an archive that was trimmed or left out looks just the same.
+// Accounts for records that none of the stores holds. A valid prune excuses them, but the reader must be told
+// of them: an archive that was trimmed or left out looks just the same.
 #pragma once
 
 #include "verifier/rules/seal_group.hpp"

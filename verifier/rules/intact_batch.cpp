@@ -11,8 +11,8 @@ std::size_t memory_of(const IntactBatch& batch) {
 
 }  // namespace
 
-std::optional<IntactBatch> read_if_intact(StoreQueries& store, const SealRow& row,
-                                          const RecordSelection& selection, Allowance& allowance) {
+std::optional<IntactBatch> read_if_intact(LogQueries& store, const SealRow& row,
+                                          const RecordSelection& selection, MemoryBudget& budget) {
   const Seal& seal = row.seal;
   const SealAttachments& beside = row.attachments;
   const RowSpan seqs{seal.first_seq, seal.end_seq() - 1};
@@ -25,7 +25,7 @@ std::optional<IntactBatch> read_if_intact(StoreQueries& store, const SealRow& ro
   std::size_t passing = 0;
   const auto may_hold = [&](std::size_t bytes) {
     passing = bytes;
-    return allowance.admits(passing + memory_of(batch));
+    return budget.admits(passing + memory_of(batch));
   };
   const auto take = [&](std::int64_t seq, const Record& record) {
     hasher.add(seq, record, leaves[static_cast<std::size_t>(seq - seal.first_seq)]);
@@ -42,7 +42,7 @@ std::optional<IntactBatch> read_if_intact(StoreQueries& store, const SealRow& ro
   const Bytes expected = store.layout() == Layout::kRows ? merkle::concatenated(leaves) : Bytes();
   if (batch_digest(batch.range) != seal.batch || !std::ranges::equal(store.stored_leaves(row), expected))
     return std::nullopt;
-  allowance.kept += memory_of(batch);
+  budget.kept += memory_of(batch);
   return batch;
 }
 

@@ -1,8 +1,8 @@
-// The short way through a batch: each record is hashed as it is read, and only the wanted ones are kept. It
-// can tell no more than that check_batch() would find nothing at all, so it is safe on any thread.
+// The fast path for a batch: each record is hashed as it is read, and only the wanted ones are kept. It only
+// tells whether check_batch() would find nothing, and reports nothing itself, so any thread may run it.
 #pragma once
 
-#include "schema/store/queries.hpp"
+#include "schema/source/log_queries.hpp"
 #include "verifier/rules/report.hpp"
 #include "verifier/rules/scope.hpp"
 
@@ -24,7 +24,7 @@ struct IntactBatch {
 };
 
 // Bounds the memory of several batches that are read in turn.
-struct Allowance {
+struct MemoryBudget {
   std::size_t limit = 0;
   std::size_t kept = 0;
   std::size_t peak = 0;  // Of what was asked for, even in vain.
@@ -36,7 +36,7 @@ struct Allowance {
 };
 
 // Requires a sound seal that has records. Nothing if the batch is damaged, redacted, gone or too large.
-std::optional<IntactBatch> read_if_intact(StoreQueries& store, const SealRow& row,
-                                          const RecordSelection& selection, Allowance& allowance);
+std::optional<IntactBatch> read_if_intact(LogQueries& store, const SealRow& row,
+                                          const RecordSelection& selection, MemoryBudget& budget);
 
 }  // namespace ratchetlog

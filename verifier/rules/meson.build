@@ -1,22 +1,20 @@
 # The one implementation of "when a log is valid". The daemon's archive check and the mirror call it too.
-rules_needs = [store, threads]
+rules_needs = [source, threads]
 rules = declare_dependency(
   dependencies: rules_needs,
   link_with: static_library(
     'rules',
     'anchor_check.cpp',
-    'attest/attested.cpp',
     'attest/attester_set.cpp',
-    'attestation_survey.cpp',
+    'attestation_check.cpp',
     'batch_job.cpp',
     'chain_check.cpp',
+    'contents_check.cpp',
     'end_check.cpp',
     'findings.cpp',
     'freshness_check.cpp',
     'hole_check.cpp',
     'intact_batch.cpp',
-    'inventory.cpp',
-    'newest_checkpoint.cpp',
     'pinned_store.cpp',
     'prune_check.cpp',
     'read_ahead.cpp',
@@ -25,7 +23,7 @@ rules = declare_dependency(
     'structure_check.cpp',
     'trust/trust.cpp',
     'trust/vouching.cpp',
-    'trust_survey.cpp',
+    'trusted_periods.cpp',
     'verify.cpp',
     'walk.cpp',
     'workers.cpp',

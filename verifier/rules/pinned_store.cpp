@@ -1,7 +1,6 @@
 #include "verifier/rules/pinned_store.hpp"
 
 #include "schema/base/escape.hpp"
-#include "schema/log/format/tail.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -10,26 +9,19 @@ std::int64_t pruned_before_in(const std::optional<SealRow>& row) {
   return row && row->sound ? row->seal.extensions.pruned_before.value_or(0) : 0;
 }
 
-// Whoever cuts a store can empty its table `tail` too, but he does not choose the name that is typed.
-bool looks_like_daemons_store(const std::filesystem::path& path) {
-  std::error_code absent;
-  return path.filename() == "log.db" || std::filesystem::exists(tail_file_of(path), absent);
-}
-
 }  // namespace
 
-PinnedStore::PinnedStore(const std::filesystem::path& path, bool one_of_many, Findings& findings,
-                         OpenStores& among)
-    : untrusted_(path, &among),
-      name_(printable(path.string())),
+PinnedStore::PinnedStore(std::unique_ptr<LogSource> source, bool one_of_many, Findings& findings)
+    : source_(std::move(source)),
+      name_(printable(source_->path().string())),
       one_of_many_(one_of_many),
       findings_(findings),
-      readable_(untrusted_.schema().tables_readable),
-      is_daemons_store_(looks_like_daemons_store(path)) {
-  for (const std::string& fault : untrusted_.schema().faults) report({Fault::kSchema, "the file " + fault});
+      readable_(source_->schema().tables_readable),
+      is_daemons_store_(source_->is_named_as_daemons_store()) {
+  for (const std::string& fault : source_->schema().faults) report({Fault::kSchema, "the file " + fault});
   if (!readable_) return;
-  end_ = untrusted_.read_end();
-  const auto first = untrusted_.read([](StoreQueries& store) { return store.oldest_seal(); });
+  end_ = source_->read_end();
+  const auto first = source_->read([](LogQueries& store) { return store.oldest_seal(); });
   follows_damaged_store_ = first && first->seal.follows_damaged_store();
 }
 
@@ -39,11 +31,11 @@ void PinnedStore::report(Finding finding) {
 }
 
 std::optional<PublicKeyFile> PinnedStore::claimed_key(std::int64_t period) {
-  return untrusted_.read([&](StoreQueries& store) { return store.key_for(period); });
+  return source_->read([&](LogQueries& store) { return store.key_for(period); });
 }
 
 bool PinnedStore::has_seal_signed_by(LogKey& key) {
-  std::vector<SealRow> ends = untrusted_.read([](StoreQueries& store) { return store.seals({}, 1).rows; });
+  std::vector<SealRow> ends = source_->read([](LogQueries& store) { return store.seals({}, 1).rows; });
   if (end_.newest_seal) ends.push_back(*end_.newest_seal);
   return std::ranges::any_of(
       ends, [&](SealRow& row) { return row.sound && key.authenticate(row.seal, row.signature); });
@@ -52,18 +44,18 @@ bool PinnedStore::has_seal_signed_by(LogKey& key) {
 std::int64_t PinnedStore::pruned_before() const { return pruned_before_in(end_.newest_seal); }
 
 std::optional<SealRow> PinnedStore::newest_seal_now() {
-  return untrusted_.read([](StoreQueries& store) { return store.newest_seal(); });
+  return source_->read([](LogQueries& store) { return store.newest_seal(); });
 }
 
 bool PinnedStore::follow_end() {
   const auto number_of = [](const std::optional<SealRow>& row) { return row ? row->seal.number : -1; };
   if (number_of(newest_seal_now()) == number_of(end_.newest_seal)) return false;
-  end_ = untrusted_.read_end();
+  end_ = source_->read_end();
   return true;
 }
 
 void PinnedStore::follow_prune() {
-  if (pruned_before_in(newest_seal_now()) > pruned_before()) end_ = untrusted_.read_end();
+  if (pruned_before_in(newest_seal_now()) > pruned_before()) end_ = source_->read_end();
 }
 
 }  // namespace ratchetlog

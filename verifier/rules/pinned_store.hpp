@@ -1,7 +1,8 @@
-// One store under examination, pinned to where it ended when it was opened.
+// One store or segment that is being checked. A live store keeps growing, so the check is pinned to where it
+// ended when it was opened.
 #pragma once
 
-#include "schema/store/untrusted_store.hpp"
+#include "schema/source/log_source.hpp"
 #include "verifier/rules/report.hpp"
 #include "verifier/rules/request.hpp"
 
@@ -10,10 +11,10 @@ namespace ratchetlog {
 class PinnedStore {
  public:
   // Reports what is wrong with the file as a whole. `one_of_many` makes findings name it.
-  PinnedStore(const std::filesystem::path& path, bool one_of_many, Findings& findings, OpenStores& among);
+  PinnedStore(std::unique_ptr<LogSource> source, bool one_of_many, Findings& findings);
 
   bool readable() const { return readable_; }
-  UntrustedStore& untrusted() { return untrusted_; }
+  LogSource& source() { return *source_; }
   const StoreEnd& end() const { return end_; }
   Layout layout() const { return end_.layout; }
   const std::string& name() const { return name_; }
@@ -41,7 +42,7 @@ class PinnedStore {
  private:
   std::optional<SealRow> newest_seal_now();
 
-  UntrustedStore untrusted_;
+  std::unique_ptr<LogSource> source_;
   std::string name_;
   bool one_of_many_;
   Findings& findings_;

@@ -31,13 +31,13 @@ std::optional<SealGroup> ReadAhead::next(const Source& source, const KeySuccessi
 
 bool ReadAhead::has_room() const {
   return jobs_.empty() ||
-         (jobs_.size() < kJobsPerThread * means_.workers->most_threads() && seals_held_ < seals_handed_on_ &&
-          memory_held_ + jobs_.back()->memory() <= kMemoryAhead);
+         (jobs_.size() < kJobsPerThread * resources_.workers->most_threads() &&
+          seals_held_ < seals_handed_on_ && memory_held_ + jobs_.back()->memory() <= kMemoryAhead);
 }
 
 void ReadAhead::fill(const Source& source, const KeySuccession& keys) {
   while (has_room()) {
-    auto job = std::make_unique<BatchJob>(*means_.registry, means_.selection);
+    auto job = std::make_unique<BatchJob>(*resources_.registry, resources_.selection);
     while (!job->is_full() && job->size() <= seals_handed_on_ / 4) {
       std::optional<SealGroup> group = source();
       if (!group) break;
@@ -47,7 +47,7 @@ void ReadAhead::fill(const Source& source, const KeySuccession& keys) {
     job->allow(bytes_per_record_);
     seals_held_ += job->size();
     memory_held_ += job->memory();
-    if (!jobs_.empty()) job->offer_to(*means_.workers);
+    if (!jobs_.empty()) job->offer_to(*resources_.workers);
     jobs_.push_back(std::move(job));
   }
 }
@@ -55,7 +55,7 @@ void ReadAhead::fill(const Source& source, const KeySuccession& keys) {
 void ReadAhead::forget() {
   // From the back, or threads would begin each just before it is withdrawn.
   while (!jobs_.empty()) jobs_.pop_back();
-  *this = ReadAhead(means_);
+  *this = ReadAhead(resources_);
 }
 
 }  // namespace ratchetlog

@@ -10,14 +10,14 @@ class ReadAhead {
  public:
   using Source = std::function<std::optional<SealGroup>()>;
 
-  // Without an interest, only signatures are checked. All three must outlive this.
-  struct Means {
+  // Without a selection, only signatures are checked. All three must outlive this.
+  struct Resources {
     Workers* workers;
     const sign::Registry* registry;
     const RecordSelection* selection = nullptr;
   };
 
-  explicit ReadAhead(const Means& means) : means_(means) {}
+  explicit ReadAhead(const Resources& resources) : resources_(resources) {}
 
   // `keys` are only a guess at those that will count when a seal's turn comes.
   std::optional<SealGroup> next(const Source& source, const KeySuccession& keys);
@@ -25,19 +25,19 @@ class ReadAhead {
   // Drops all that it has got from the source and not handed on.
   void forget();
 
-  const Means& means() const { return means_; }
+  const Resources& resources() const { return resources_; }
 
  private:
   bool has_room() const;
   void fill(const Source& source, const KeySuccession& keys);
 
-  Means means_;
+  Resources resources_;
   std::deque<std::unique_ptr<BatchJob>> jobs_;
-  std::size_t position_ = 0;  // In the first errand.
+  std::size_t position_ = 0;  // In the first job.
   std::size_t seals_handed_on_ = 0;
   std::size_t seals_held_ = 0;
   std::size_t memory_held_ = 0;
-  std::size_t bytes_per_record_ = 400;  // Follows what recent errands needed.
+  std::size_t bytes_per_record_ = 400;  // Follows what recent jobs needed.
   std::int64_t unread_from_ = 0;
 };
 

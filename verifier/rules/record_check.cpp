@@ -94,11 +94,9 @@ class BatchCheck {
 
 // Visits rows a page at a time, outside any transaction, so that a slow visitor holds up no writer.
 template <typename Item, typename OnRow>
-void for_each_row(PinnedStore& pinned, Page<Item> (StoreQueries::*read)(RowSpan), RowSpan seqs,
-                  OnRow on_row) {
+void for_each_row(PinnedStore& pinned, Page<Item> (LogQueries::*read)(RowSpan), RowSpan seqs, OnRow on_row) {
   for (std::optional<RowSpan> rest = seqs; rest;) {
-    const Page<Item> page =
-        pinned.untrusted().read([&](StoreQueries& store) { return (store.*read)(*rest); });
+    const Page<Item> page = pinned.source().read([&](LogQueries& store) { return (store.*read)(*rest); });
     std::ranges::for_each(page.rows, on_row);
     if (page.unreadable)
       pinned.report({Fault::kSchema, "rows that no seal covers are damaged beyond reading"});
@@ -119,11 +117,11 @@ void check_unsealed_rows(PinnedStore& pinned, RowSpan seqs, std::optional<RowSpa
     if (explained && explained->contains(seq)) return;
     pinned.report({Fault::kInserted, "in the store, but no seal covers it", RowSpan::only(seq)});
   };
-  for_each_row(pinned, &StoreQueries::records_stored_at, seqs, [&](const RecordRow& row) {
+  for_each_row(pinned, &LogQueries::records_stored_at, seqs, [&](const RecordRow& row) {
     report(row.seq);
     visit(row, false, nullptr);
   });
-  for_each_row(pinned, &StoreQueries::redactions, seqs, [&](const Redaction& order) { report(order.seq); });
+  for_each_row(pinned, &LogQueries::redactions, seqs, [&](const Redaction& order) { report(order.seq); });
 }
 
 }  // namespace ratchetlog

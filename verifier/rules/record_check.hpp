@@ -5,7 +5,7 @@
 
 namespace ratchetlog {
 
-// Hears of each record in order. `vouched` means that the seal covers exactly this content. A redacted
+// Is called for each record in order. `vouched` means that the seal covers exactly this content. A redacted
 // record comes with its order, and an empty row.
 using RowVisitor = std::function<void(const RecordRow& row, bool vouched, const Redaction* order)>;
 

@@ -31,10 +31,10 @@ struct Entry {
 
 using EntrySink = std::function<void(const Entry&)>;
 
-// False for a record that the sink would pass over anyway, and so need not hear of. Any thread may call it.
+// False for a record that the sink would pass over anyway, and so need not be given. Any thread may call it.
 using RecordPredicate = std::function<bool(const Record&)>;
 
-// Hears of each seal that is part of the log, before its entries.
+// Is called for each seal that is part of the log, before its entries.
 using SealSink = std::function<void(const Seal&)>;
 
 // The entries of one trust level. Other entries can lie between them.

@@ -10,7 +10,7 @@
 #include "schema/base/error.hpp"
 #include "schema/log/attest/checkpoint.hpp"
 #include "schema/log/chain/key_succession.hpp"
-#include "schema/store/open_stores.hpp"
+#include "schema/source/log_source.hpp"
 #include "verifier/rules/scope.hpp"
 #include "verifier/rules/trust/trust.hpp"
 
@@ -28,11 +28,14 @@ struct StolenKey {
   std::int64_t period = 0;
 };
 
-// Hears how many record numbers a check has passed, and how many records it has read.
+// Is told how many record numbers a check has passed, and how many records it has read.
 using ProgressSink = std::function<void(std::uint64_t reached, std::uint64_t count)>;
 
 struct Request {
+  // The rules open nothing themselves: `open` turns each of these names into a source, from a file or memory.
   std::vector<std::filesystem::path> stores;
+  SourceOpener open;
+
   std::vector<LogKeyPtr> keys;  // At least one.
 
   // The log may lack its beginning, and the proof of its end.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "schema/log/format/seal.hpp"
-#include "schema/store/row_span.hpp"
+#include "schema/source/row_span.hpp"
 
 namespace ratchetlog {
 

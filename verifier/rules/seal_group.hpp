@@ -1,3 +1,4 @@
+// Stores can overlap, so one seal number can have several copies. The checks judge them together.
 #pragma once
 
 #include "verifier/rules/intact_batch.hpp"
@@ -16,7 +17,7 @@ struct SealCopy {
   PinnedStore* pinned;
   SealRow row;
   std::optional<Digest> hash;  // Only if the copy is authentic.
-  Precheck foreseen;
+  Precheck precheck;
 };
 
 // Every store's copy of one seal number.

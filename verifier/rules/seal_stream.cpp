@@ -14,11 +14,11 @@ std::int64_t last_number_of(const PinnedStore& pinned) {
 }  // namespace
 
 SealStream::SealStream(const std::vector<PinnedStore*>& pinned_stores, KeySuccession keys, Wanted wanted,
-                       const ReadAhead::Means& means, std::int64_t from)
+                       const ReadAhead::Resources& resources, std::int64_t from)
     : pinned_stores_(pinned_stores),
       keys_(std::move(keys)),
       wanted_(wanted),
-      ahead_(means),
+      ahead_(resources),
       next_number_(from) {
   start_at(from);
 }
@@ -38,8 +38,8 @@ SealRow* SealStream::peek(Cursor& cursor) const {
   while (cursor.position == page.rows.size()) {
     if (!page.rest) return nullptr;
     const RowSpan rest = *page.rest;
-    page = cursor.pinned->untrusted().read(
-        [&](StoreQueries& store) { return store.seals(rest, cursor.page_size); });
+    page =
+        cursor.pinned->source().read([&](LogQueries& store) { return store.seals(rest, cursor.page_size); });
     cursor.page_size = std::min(2 * cursor.page_size, kMostSealsPerPage);
     if (page.unreadable) page.rows.push_back({.seal = {.number = page.unreadable->last}, .sound = false});
     if (wanted_ == Wanted::kClosingSeals)
@@ -58,7 +58,7 @@ std::optional<SealGroup> SealStream::next() {
   if (!group) return std::nullopt;
   next_number_ = group->number < RowSpan().last ? std::optional(group->number + 1) : std::nullopt;
   for (const Cursor& cursor : cursors_) {
-    if (cursor.last == group->number) cursor.pinned->untrusted().side_readers().close_idle();
+    if (cursor.last == group->number) cursor.pinned->source().release_idle_readers();
   }
   authenticate(*group);
   return group;
@@ -89,8 +89,7 @@ std::optional<std::int64_t> SealStream::farthest(std::int64_t from,
     std::int64_t low = found.value_or(from - 1) + 1;
     for (std::int64_t high = std::min(last_number_of(*pinned), kMaxOrdinal); low <= high;) {
       const std::int64_t middle = low + (high - low) / 2;
-      const auto row =
-          pinned->untrusted().read([&](StoreQueries& store) { return store.oldest_seal(middle); });
+      const auto row = pinned->source().read([&](LogQueries& store) { return store.oldest_seal(middle); });
       if (row && row->sound && row->seal.number <= high && may_reach(row->seal)) {
         found = row->seal.number;
         low = *found + 1;
@@ -107,20 +106,19 @@ std::optional<SealGroup> SealStream::leap(const Seal& last, const std::function<
                                           std::optional<std::int64_t> aim) {
   if (last.number < no_leap_before_) return std::nullopt;
   const auto holds_aim = [&](PinnedStore* pinned) {
-    const auto row = pinned->untrusted().read([&](StoreQueries& store) { return store.seal(*aim); });
+    const auto row = pinned->source().read([&](LogQueries& store) { return store.seal(*aim); });
     return row && row->sound && *aim <= last_number_of(*pinned) && may_reach(row->seal);
   };
   const bool takes_aim = aim > last.number + 1 && std::ranges::any_of(pinned_stores_, holds_aim);
   // Behind a backlog each seal starts a run, and a search for each would cost far more than checking it.
   const auto run_ends_at_once = [&](PinnedStore* pinned) {
-    const auto row =
-        pinned->untrusted().read([&](StoreQueries& store) { return store.seal(last.number + 2); });
+    const auto row = pinned->source().read([&](LogQueries& store) { return store.seal(last.number + 2); });
     return row && row->sound && row->seal.run > last.number && !may_reach(row->seal);
   };
   if (!takes_aim && std::ranges::any_of(pinned_stores_, run_ends_at_once)) return std::nullopt;
   const auto target = takes_aim ? aim : farthest(last.number + 2, may_reach);
   if (!target) return std::nullopt;
-  SealStream ahead(pinned_stores_, keys_, wanted_, ahead_.means(), *target);
+  SealStream ahead(pinned_stores_, keys_, wanted_, ahead_.resources(), *target);
   std::optional<SealGroup> group = ahead.next();
   no_leap_before_ = *target;
   if (!group || !group->authentic() || !may_reach(group->seal())) return std::nullopt;
@@ -133,7 +131,7 @@ std::optional<SealGroup> SealStream::leap(const Seal& last, const std::function<
 void SealStream::follow_lineage(const SealCopy& copy) {
   const std::int64_t period = copy.row.seal.period;
   for (const KeyRow& row :
-       copy.pinned->untrusted().read([&](StoreQueries& store) { return lineage_of(store, period); })) {
+       copy.pinned->source().read([&](LogQueries& store) { return lineage_of(store, period); })) {
     // If a handover does not hold, the seals under that key will not either, and are reported.
     const LogKeyPtr known = keys_.key_for(row.file.first_period());
     if (known && known->file().first_period() < row.file.first_period())
@@ -146,7 +144,7 @@ void SealStream::authenticate(SealGroup& group) {
     if (!copy.row.sound) continue;
     LogKeyPtr key = keys_.key_for(copy.row.seal.period);
     if (key) {
-      copy.hash = key == copy.foreseen.key ? copy.foreseen.hash
+      copy.hash = key == copy.precheck.key ? copy.precheck.hash
                                            : key->authenticate(copy.row.seal, copy.row.signature);
     }
     if (key && !copy.hash && lineage_lookups_left_ > 0) {

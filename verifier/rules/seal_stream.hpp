@@ -10,7 +10,7 @@ class SealStream {
   enum class Wanted { kAllSeals, kClosingSeals };
 
   SealStream(const std::vector<PinnedStore*>& pinned_stores, KeySuccession keys, Wanted wanted,
-             const ReadAhead::Means& means, std::int64_t from = RowSpan().first);
+             const ReadAhead::Resources& resources, std::int64_t from = RowSpan().first);
 
   std::optional<SealGroup> next();
 

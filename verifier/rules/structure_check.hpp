@@ -1,4 +1,5 @@
-// SQLite's own check of a store's b-trees, which is one long read, done beside the walk.
+// Looks for damage to a file's structure that the walk's lookups would not show. It can take one long read,
+// so another thread does it meanwhile.
 #pragma once
 
 #include "verifier/rules/pinned_store.hpp"

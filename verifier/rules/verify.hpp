@@ -1,3 +1,5 @@
+// The entry to the rules: sources, keys and a clock go in, and a Report comes out. Nothing in this folder
+// opens a file or prints, so the verifier, the archive check and the mirror all reach the same verdict.
 #pragma once
 
 #include <deque>
@@ -33,8 +35,8 @@ class Verification {
   // What the stores claim; nothing if they hold no record.
   std::optional<RowSpan> seqs();
 
-  const Findings& findings() const { return work_.report.findings; }
-  const std::optional<Checkpoint>& newest() const { return work_.report.newest; }
+  const Findings& findings() const { return context_.report.findings; }
+  const std::optional<Checkpoint>& newest() const { return context_.report.newest; }
   Report report();
 
  private:
@@ -42,10 +44,10 @@ class Verification {
   void choose_stores();
   void settle_break_in();
   void look_ahead_for_forks(Scope scope);
-  Report walk_aside(const Scope& scope, const EntrySink& sink = {});
+  Report walk_into_scratch_report(const Scope& scope, const EntrySink& sink = {});
 
-  VerifyContext work_;
-  OpenStores open_stores_{work_.request.most_open_stores};
+  VerifyContext context_;
+  OpenStores open_stores_{context_.request.most_open_stores};
   std::deque<PinnedStore> opened_;
   std::deque<StructureCheck> structure_checks_;
 };

@@ -3,10 +3,10 @@
 #include <map>
 
 #include "schema/base/codecs.hpp"
+#include "verifier/rules/contents_check.hpp"
 #include "verifier/rules/end_check.hpp"
 #include "verifier/rules/freshness_check.hpp"
 #include "verifier/rules/hole_check.hpp"
-#include "verifier/rules/inventory.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -15,14 +15,14 @@ constexpr std::size_t kMaxKeysListed = 1000;
 
 class Walk {
  public:
-  Walk(VerifyContext& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+  Walk(VerifyContext& context, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
        const RecordPredicate& predicate)
-      : work_(work),
+      : context_(context),
         scope_(scope),
         sink_(sink),
         seal_sink_(seal_sink),
         selection_{scope, report_.break_in.time, sink != nullptr, predicate} {
-    for (PinnedStore* pinned : work.pinned_stores) inventories_.try_emplace(pinned, *pinned);
+    for (PinnedStore* pinned : context.pinned_stores) contents_.try_emplace(pinned, *pinned);
   }
 
   void run() {
@@ -34,7 +34,7 @@ class Walk {
       const bool is_admitted = take(*group);
       if (request_.stops_at_first_finding && !is_admitted) chain_.finish(std::nullopt);
       if (request_.stops_at_first_finding && !report_.findings.empty()) return;
-      for (SealCopy& copy : group->copies) copy.foreseen.batch.reset();
+      for (SealCopy& copy : group->copies) copy.precheck.batch.reset();
       if (is_admitted) last_ = std::move(group);
       if (progress && last_) {
         progress(static_cast<std::uint64_t>(last_->seal().end_seq()),
@@ -49,23 +49,24 @@ class Walk {
  private:
   std::optional<std::int64_t> last_seq() const {
     std::optional<std::int64_t> last;
-    for (const PinnedStore* pinned : work_.pinned_stores) last = std::max(last, pinned->end().last_seq);
+    for (const PinnedStore* pinned : context_.pinned_stores) last = std::max(last, pinned->end().last_seq);
     return last;
   }
 
   // Two seals cannot show what a thief with the key did between them. So once a break-in is known, the scope
   // is no reason to leap until a walk has seen every seal. Nor can they show that no record is absent.
   Scope reasons_to_leap() const {
-    const bool is_wary =
+    const bool needs_every_seal =
         report_.break_in.time || report_.break_in.period || request_.attesters || request_.records_since;
-    return is_wary && !work_.has_walked_every_seal ? Scope{.after_seal = scope_.after_seal} : scope_;
+    return needs_every_seal && !context_.has_walked_every_seal ? Scope{.after_seal = scope_.after_seal}
+                                                               : scope_;
   }
 
   std::optional<SealGroup> leap() {
     const Seal& last = last_->seal();
     const bool awaits_accepted_seal = !unseen_.empty() && prunes_.claimed_before() > 0;
     if (awaits_accepted_seal || !reasons_.is_not_between(last, last)) return std::nullopt;
-    if (!ends_) ends_ = seals_at_ends(work_.pinned_stores);
+    if (!ends_) ends_ = seals_at_ends(context_.pinned_stores);
     const auto stop = ends_->upper_bound(last.number);
     const std::int64_t next_end = stop != ends_->end() ? *stop : kMaxOrdinal;
     const auto may_reach = [&](const Seal& seal) {
@@ -76,8 +77,8 @@ class Walk {
     std::optional<SealGroup> group = seals_.leap(last, may_reach, freshness_.next_number());
     if (!group) return std::nullopt;
     has_leapt_ = true;
-    chain_.leap_to(group->seal(), work_.misused_from);
-    for (auto& each : inventories_) each.second.pass_over_to(group->seal());
+    chain_.leap_to(group->seal(), context_.misused_from);
+    for (auto& each : contents_) each.second.pass_over_to(group->seal());
     holes_.leap_to(group->seal());
     next_number_ = group->number;
     return group;
@@ -115,11 +116,11 @@ class Walk {
   // Another store may hold the seal, but someone has still taken it out of this one.
   void check_for_removed_copies(const SealGroup& group) {
     const Seal& seal = group.seal();
-    for (PinnedStore* pinned : work_.pinned_stores) {
+    for (PinnedStore* pinned : context_.pinned_stores) {
       const auto& newest = pinned->end().newest_seal;
       const bool spans_it = newest && newest->seal.number > seal.number &&
                             ((request_.must_reach_present() && pinned->claims_beginning()) ||
-                             inventories_.at(pinned).has_held_a_seal());
+                             contents_.at(pinned).has_held_a_seal());
       if (!spans_it || std::ranges::count(group.copies, pinned, &SealCopy::pinned) > 0) continue;
       if (!is_pruned(seal)) prunes_.catch_up();
       if (!seal.closes() && is_pruned(seal)) continue;
@@ -136,12 +137,12 @@ class Walk {
     std::set<std::int64_t> listed;
     for (const SealCopy& copy : group.copies) {
       const SealRow& row = copy.hash ? copy.row : group.copies.front().row;
-      Inventory& inventory = inventories_.at(copy.pinned);
-      inventory.check_unsealed(row.seal.first_seq - 1, chain_.explained_gap(), unsealed_);
-      inventory.add(row, *group.key, is_pruned(row.seal));
+      ContentsCheck& contents = contents_.at(copy.pinned);
+      contents.check_unsealed(row.seal.first_seq - 1, chain_.explained_gap(), unsealed_);
+      contents.add(row, *group.key, is_pruned(row.seal));
       if (!scope_.reads_records || !scope_.touches(row.seal)) continue;
 
-      if (const std::optional<IntactBatch>& intact = copy.foreseen.batch; intact && copy.hash) {
+      if (const std::optional<IntactBatch>& intact = copy.precheck.batch; intact && copy.hash) {
         if (std::exchange(is_shown, true)) continue;
         emit(*intact, row.seal);
         if (copy.hash == group.hash()) range = intact->range;
@@ -151,7 +152,7 @@ class Walk {
       if (!batch) continue;
       const bool shows = !std::exchange(is_shown, true);
       auto found =
-          check_batch(*copy.pinned, *batch, handed_.officers_for(row.seal.period),
+          check_batch(*copy.pinned, *batch, given_keys_.officers_for(row.seal.period),
                       [&](const RecordRow& each, bool vouched, const Redaction* order) {
                         if (vouched && order != nullptr && listed.insert(each.seq).second) list(*order);
                         if (shows)
@@ -167,16 +168,16 @@ class Walk {
   }
 
   std::optional<SealedBatch> read_batch(PinnedStore& pinned, const SealRow& row) {
-    auto batch = pinned.untrusted().read([&](StoreQueries& store) { return store.batch(row); });
+    auto batch = pinned.source().read([&](LogQueries& store) { return store.batch(row); });
     if (batch) return batch;
     prunes_.catch_up();
     return row.seal.period < pinned.pruned_before() ? std::nullopt : std::optional(SealedBatch{row});
   }
 
   Trust trust_of(const Seal& seal, Micros received_at) const {
-    const Trust trust = trust_of_entry(report_.break_in, work_.trusted, seal.period, received_at);
+    const Trust trust = trust_of_entry(report_.break_in, context_.trusted, seal.period, received_at);
     const bool is_doubted =
-        chain_.key_was_misused(seal.period) || work_.anchors.doubted().contains(seal.number);
+        chain_.key_was_misused(seal.period) || context_.anchors.doubted().contains(seal.number);
     return trust == Trust::kTrusted && is_doubted ? Trust::kSuspect : trust;
   }
 
@@ -205,19 +206,19 @@ class Walk {
   void finish() {
     report_.findings.settle();
     chain_.finish(last_seq());
-    for (PinnedStore* pinned : work_.pinned_stores) {
-      Inventory& inventory = inventories_.at(pinned);
-      inventory.check_unsealed(pinned->end().last_seq.value_or(RowSpan().last), chain_.explained_gap(),
-                               unsealed_);
+    for (PinnedStore* pinned : context_.pinned_stores) {
+      ContentsCheck& contents = contents_.at(pinned);
+      contents.check_unsealed(pinned->end().last_seq.value_or(RowSpan().last), chain_.explained_gap(),
+                              unsealed_);
       const bool is_bare =
-          scope_.is_whole() ? !inventory.has_held_a_seal() : !last_ || !pinned->end().newest_seal;
+          scope_.is_whole() ? !contents.has_held_a_seal() : !last_ || !pinned->end().newest_seal;
       if (is_bare && (report_.findings.empty() || !pinned->end().last_seq)) {
         pinned->report({Fault::kMissing, "the store holds no authentic seal, and even a new log has some"});
       }
     }
     if (last_) freshness_.finish(*last_);
     anchors_.finish();
-    prunes_.finish(work_.trusted);
+    prunes_.finish(context_.trusted);
     if (scope_.is_whole()) {
       for (const Digest& hash : unseen_) {
         report_.not_checked.push_back(
@@ -225,22 +226,22 @@ class Walk {
       }
     }
     if (last_) check_end(last_->seal());
-    if (!has_leapt_ && report_.findings.empty()) work_.has_walked_every_seal = true;
-    work_.misused_from = chain_.misused_from();
+    if (!has_leapt_ && report_.findings.empty()) context_.has_walked_every_seal = true;
+    context_.misused_from = chain_.misused_from();
   }
 
   void check_end(const Seal& last) {
     // After other findings, spare rows are only their echo.
     if (report_.findings.empty() && scope_.is_whole()) {
-      for (PinnedStore* pinned : work_.pinned_stores) inventories_.at(pinned).check_for_spare_rows();
+      for (PinnedStore* pinned : context_.pinned_stores) contents_.at(pinned).check_for_spare_rows();
     }
     report_.newest = Checkpoint{report_.log_name, last, last_->copies.front().row.signature};
-    check_ends(work_.pinned_stores, last, scope_.seqs.last >= last.end_seq(), request_, report_);
+    check_ends(context_.pinned_stores, last, scope_.seqs.last >= last.end_seq(), request_, report_);
   }
 
-  VerifyContext& work_;
-  const Request& request_ = work_.request;
-  Report& report_ = work_.report;
+  VerifyContext& context_;
+  const Request& request_ = context_.request;
+  Report& report_ = context_.report;
   const Scope& scope_;
   const EntrySink& sink_;
   const SealSink& seal_sink_;
@@ -248,17 +249,17 @@ class Walk {
   const RowVisitor unsealed_ = [this](const RecordRow& row, bool, const Redaction*) {
     emit({row.seq, std::nullopt, Trust::kTampered, row.record});
   };
-  PruneCheck prunes_{work_.pinned_stores, request_, report_};
+  PruneCheck prunes_{context_.pinned_stores, request_, report_};
   ChainCheck chain_{request_, prunes_, report_};
-  const KeySuccession handed_{work_.keys, work_.registry};
-  AnchorCheck anchors_{request_, handed_, work_.trusted, work_.anchors, report_};
-  FreshnessCheck freshness_{request_, work_.keys, chain_, anchors_, report_};
-  HoleCheck holes_{work_.pinned_stores, request_, scope_, report_};
-  SealStream seals_{work_.pinned_stores,
-                    handed_,
+  const KeySuccession given_keys_{context_.keys, context_.registry};
+  AnchorCheck anchors_{request_, given_keys_, context_.trusted, context_.anchors, report_};
+  FreshnessCheck freshness_{request_, context_.keys, chain_, anchors_, report_};
+  HoleCheck holes_{context_.pinned_stores, request_, scope_, report_};
+  SealStream seals_{context_.pinned_stores,
+                    given_keys_,
                     SealStream::Wanted::kAllSeals,
-                    {&work_.workers, &work_.registry, &selection_}};
-  std::map<const PinnedStore*, Inventory> inventories_;
+                    {&context_.workers, &context_.registry, &selection_}};
+  std::map<const PinnedStore*, ContentsCheck> contents_;
   std::set<Digest> unseen_ = request_.accepted;
   std::optional<SealGroup> last_;
   std::int64_t next_number_ = 0;
@@ -269,14 +270,14 @@ class Walk {
 
 }  // namespace
 
-void walk(VerifyContext& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+void walk(VerifyContext& context, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
           const RecordPredicate& predicate) {
-  Report& report = work.report;
+  Report& report = context.report;
   report.extent.reset();
   report.periods = 0;
   report.prunes.clear();
   report.is_of_a_part = !scope.is_whole();
-  Walk(work, scope, sink, seal_sink, predicate).run();
+  Walk(context, scope, sink, seal_sink, predicate).run();
 }
 
 }  // namespace ratchetlog

@@ -1,4 +1,6 @@
-// One pass over the seals of all the stores, from first to last, and over the records that a scope asks for.
+// A *walk* is one pass over the seals of all the stores, from first to last, and over the records that a
+// scope asks for. It runs every check of this folder. It *leaps* when it passes over seals that authentic
+// ones on either side show to be outside the scope.
 #pragma once
 
 #include "verifier/rules/pinned_store.hpp"
@@ -21,7 +23,7 @@ struct VerifyContext {
   Workers workers{request.jobs};
 };
 
-void walk(VerifyContext& work, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+void walk(VerifyContext& context, const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
           const RecordPredicate& predicate);
 
 }  // namespace ratchetlog

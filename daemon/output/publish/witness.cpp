@@ -3,8 +3,8 @@
 #include "daemon/output/publish/submission_key.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/log/attest/cosignature.hpp"
+#include "schema/source/stored_tree.hpp"
 #include "schema/store/read_only_store.hpp"
-#include "schema/store/stored_tree.hpp"
 
 namespace ratchetlog::publish {
 namespace {

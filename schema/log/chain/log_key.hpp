@@ -1,3 +1,4 @@
+// Checks the signatures of seals with one public key. One object is for one thread.
 #pragma once
 
 #include <ratchetlog/sign/keys.hpp>

@@ -1,3 +1,4 @@
+// A Record only points to its text. This owns the text, for records that must outlive their source.
 #pragma once
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #include "schema/store/slice/copy.hpp"
 
 #include "schema/log/chain/handover.hpp"
+#include "schema/source/stored_tree.hpp"
 #include "schema/store/slice/slice_writer.hpp"
-#include "schema/store/stored_tree.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "schema/store/untrusted_store.hpp"
 #include "tests/rig/sample_log.hpp"
 
 using namespace ratchetlog;

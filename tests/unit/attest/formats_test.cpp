@@ -1,10 +1,10 @@
 #include "schema/log/attest/cosignature.hpp"
+#include "schema/store/newest_checkpoint.hpp"
 #include "tests/rig/sample_log.hpp"
 #include "tests/unit/attest/parties.hpp"
 #include "tests/unit/test.hpp"
 #include "verifier/options/attesters.hpp"
 #include "verifier/rules/attest/attester_set.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {

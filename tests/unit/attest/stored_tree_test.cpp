@@ -1,4 +1,4 @@
-#include "schema/store/stored_tree.hpp"
+#include "schema/source/stored_tree.hpp"
 
 #include "daemon/output/publish/publisher.hpp"
 #include "schema/log/merkle/proof.hpp"

@@ -1,12 +1,13 @@
 // The stricter trust rule, against an intruder with the key.
 #include "daemon/output/publish/publisher.hpp"
 #include "schema/base/codecs.hpp"
-#include "schema/store/stored_tree.hpp"
+#include "schema/source/stored_tree.hpp"
+#include "schema/store/newest_checkpoint.hpp"
 #include "tests/rig/thief.hpp"
 #include "tests/unit/attest/parties.hpp"
 #include "tests/unit/test.hpp"
 #include "verifier/options/attesters.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
+#include "verifier/output/summary.hpp"
 
 namespace ratchetlog::test {
 namespace {
@@ -102,7 +103,7 @@ TEST_CASE_METHOD(WitnessedLog, "a key stolen while the daemon was down cannot in
 
   // Even someone who knows of no break-in is told how late that entry was vouched for.
   break_in.reset();
-  CHECK_THAT(check_strictly().report.attested.sentences().back(),
+  CHECK_THAT(sentences_of(check_strictly().report.attested).back(),
              mentions("records from 9 on, as much as 59min after the time that they claim"));
 }
 
@@ -112,7 +113,7 @@ TEST_CASE_METHOD(WitnessedLog, "without a break-in, the report says how far the 
   const Checked checked = check_strictly();
   CHECK(checked.outcome() == "intact");
   CHECK(checked.messages(Trust::kTrusted) == sent);
-  CHECK(checked.report.attested.sentences() ==
+  CHECK(sentences_of(checked.report.attested) ==
         Texts{"6 records up to record 5, until 2026-03-04 08:01:59 UTC, by witness alice.example"});
 }
 

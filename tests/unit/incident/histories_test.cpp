@@ -3,6 +3,7 @@
 // CI runs.
 #include <list>
 
+#include "schema/store/untrusted_store.hpp"
 #include "tests/unit/incident/long_log.hpp"
 #include "tests/unit/kafka/mirror_bench.hpp"
 

@@ -6,9 +6,10 @@
 #include "daemon/retention/pruner.hpp"
 #include "daemon/seal/create.hpp"
 #include "daemon/seal/snapshot.hpp"
+#include "schema/store/newest_checkpoint.hpp"
+#include "schema/store/open_source.hpp"
 #include "tests/rig/test_log.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 
@@ -144,7 +145,7 @@ struct LongLog : TestLog {
 
   // With all the log's keys.
   Request asking_of(Paths stores) const {
-    Request asked{.stores = std::move(stores), .now = host.wall()};
+    Request asked{.stores = std::move(stores), .open = open_source, .now = host.wall()};
     for (const auto& file : key_files) asked.keys.push_back(load_key(file));
     return asked;
   }

@@ -1,5 +1,6 @@
 // What each store must hold, when several are checked together.
 #include "schema/base/calendar.hpp"
+#include "schema/store/untrusted_store.hpp"
 #include "tests/unit/incident/long_log.hpp"
 
 namespace ratchetlog::test {

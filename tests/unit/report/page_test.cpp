@@ -13,11 +13,11 @@ namespace {
 
 struct Reported {
   explicit Reported(const TestLog& log, BreakIn break_in = {})
-      : request(asked(log, break_in)), survey(request) {
+      : request(asked(log, break_in)), data(request) {
     report = verify(
-        request, log.registry, [&](const Entry& entry) { survey.add(entry); },
-        [&](const Seal& seal) { survey.add(seal); });
-    page = report_page({request, report, survey});
+        request, log.registry, [&](const Entry& entry) { data.add(entry); },
+        [&](const Seal& seal) { data.add(seal); });
+    page = report_page({request, report, data});
     // To look at them.
     if (const char* folder = std::getenv("RATCHETLOG_KEEP_PAGES")) {
       set_file_content(fmt::format("{}/{:.30}.html", folder, Catch::getResultCapture().getCurrentTestName()),
@@ -53,13 +53,13 @@ struct Reported {
   }
 
   bool is_marked(const std::string& label, Micros time) const {
-    const double at = Axis(survey.whole).position(time);
+    const double at = Axis(data.whole).position(time);
     return std::ranges::any_of(marks(label),
                                [&](auto mark) { return mark.first <= at && at <= mark.second; });
   }
 
   Request request;
-  Survey survey;
+  PageData data;
   Report report;
   std::string page;
 };
@@ -141,7 +141,7 @@ TEST_CASE("a clock that steps to and fro leaves the timeline readable") {
   run_for_minutes(log, 20);
   log.stop();
   const Reported reported(log);
-  const Axis axis(reported.survey.whole);
+  const Axis axis(reported.data.whole);
   CHECK(axis.position(at_minute(35)) - axis.position(at_minute(0)) > 70);
   CHECK_THAT(reported.section("timeline"), mentions("nothing is dated"));
   CHECK_THAT(reported.section("downtime"), mentions("clock-stepped3"));
@@ -153,8 +153,8 @@ TEST_CASE("a thief's impossible dates are counted and not drawn") {
   thief.close(at_minute(3), at_minute(4));
   for (const Micros time : {RowSpan().last, RowSpan().first, Micros{-1}}) thief.write("forged", time);
   const Reported reported(log, {at_minute(2.5)});
-  CHECK(reported.survey.undrawable_times == 6);
-  CHECK(Axis(reported.survey.whole).times().to < at_minute(5));
+  CHECK(reported.data.undrawable_times == 6);
+  CHECK(Axis(reported.data.whole).times().to < at_minute(5));
   CHECK_THAT(reported.section("entries"), mentions("an impossible date"));
 }
 

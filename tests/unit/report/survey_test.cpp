@@ -63,14 +63,14 @@ TEST_CASE("whatever the times, the axis fits, runs forward and loses no entry") 
 }
 
 TEST_CASE("among many seals a finding is placed roughly, and exactly where its seals were pinned") {
-  Landmarks landmarks;
+  SealTimes seal_times;
   for (std::int64_t number = 0; number < 100'000; ++number) {
     const Seal seal = seal_of_ten(number);
-    landmarks.add(seal, {seal.sealed_at, seal.sealed_at});
-    if (number == 777) landmarks.pin();
+    seal_times.add(seal, {seal.sealed_at, seal.sealed_at});
+    if (number == 777) seal_times.pin();
   }
   const auto times_of = [&](std::int64_t seq) {
-    return landmarks.times_of({Fault::kAltered, "", RowSpan::only(seq)}).value();
+    return seal_times.times_of({Fault::kAltered, "", RowSpan::only(seq)}).value();
   };
   CHECK(times_of(7775).from == kDawn + 777 * kMinute);
   CHECK(times_of(7775).to == kDawn + 777 * kMinute);
@@ -80,7 +80,7 @@ TEST_CASE("among many seals a finding is placed roughly, and exactly where its s
   }
   CHECK(times_of(RowSpan().first).to == kDawn);
   CHECK(times_of(RowSpan().last).from == kDawn + 99'999 * kMinute);
-  CHECK_FALSE(landmarks.times_of({Fault::kSchema, "the file is damaged"}));
+  CHECK_FALSE(seal_times.times_of({Fault::kSchema, "the file is damaged"}));
 }
 
 TEST_CASE("of many outages, those around the break-in are listed and the longest drawn") {
@@ -102,11 +102,11 @@ TEST_CASE("redactions are listed, and marked among the entries") {
   const Redaction order{.seq = 0, .ordered_at = kDawn, .reason = "a <b>password</b>"};
   Report report{.redactions = {order}, .redacted = 3};
   report.findings.add({Fault::kMissing, "redacted, but not by an officer", RowSpan::only(1)});
-  Survey survey(request);
+  PageData data(request);
   const Record blank{.received_at = kDawn};
-  survey.add({0, 0, Trust::kTrusted, blank, &order});
-  survey.add({1, 0, Trust::kTampered, blank, &order});
-  const std::string page = report_page({request, report, survey});
+  data.add({0, 0, Trust::kTrusted, blank, &order});
+  data.add({1, 0, Trust::kTampered, blank, &order});
+  const std::string page = report_page({request, report, data});
   CHECK_THAT(page, mentions("The content of 3 entries was redacted") && mentions("And 2 more"));
   CHECK_THAT(page, mentions("Record 0, by an order") && mentions("a &lt;b&gt;password"));
   CHECK_THAT(page, mentions("class=tag>redacted<") && mentions("class=tag>removed without a valid order<"));
@@ -115,17 +115,17 @@ TEST_CASE("redactions are listed, and marked among the entries") {
 TEST_CASE("the page stays small when everything that can be many or long is") {
   const Request request{.break_in = {kDawn + 20 * kDay}, .now = kDawn + 100 * kDay};
   Report report{.exposed = true, .extent = Extent(), .break_in = request.break_in};
-  Survey survey(request);
+  PageData data(request);
   const std::string text(5000, '"');
   for (std::int64_t number = 0; number < 50'000; ++number) {
     Seal seal = seal_of_ten(number);
     seal.period = number;
     if (number % 10 == 9) seal.kind = SealKind::kClosing;
-    survey.add(seal);
+    data.add(seal);
     const Record record{
         .received_at = seal.sealed_at, .raw = text, .host = {0, 255}, .app = {0, 255}, .message = {0, 5000}};
     const Trust trust = kTrustLevels.at(static_cast<std::size_t>(number / 30 % 4));
-    survey.add({seal.first_seq, number, trust, record});
+    data.add({seal.first_seq, number, trust, record});
     if (number % 50 == 0)
       report.findings.add({static_cast<Fault>(number / 50 % 12), text, RowSpan::only(10 * number + 1)});
   }
@@ -133,7 +133,7 @@ TEST_CASE("the page stays small when everything that can be many or long is") {
   report.redacted = 1000;
   report.notes.assign(1000, text);
   report.prunes.assign(1000, {5, 6, kDawn});
-  CHECK(report_page({request, report, survey}).size() < 1'500'000);
+  CHECK(report_page({request, report, data}).size() < 1'500'000);
 }
 
 }  // namespace ratchetlog::test

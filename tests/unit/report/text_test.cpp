@@ -1,9 +1,9 @@
 #include "schema/base/codecs.hpp"
 #include "tests/unit/test.hpp"
+#include "verifier/report/data/excerpt.hpp"
+#include "verifier/report/data/inputs.hpp"
 #include "verifier/report/invocation.hpp"
 #include "verifier/report/page/words.hpp"
-#include "verifier/report/survey/excerpt.hpp"
-#include "verifier/report/survey/inputs.hpp"
 
 namespace ratchetlog::test {
 

@@ -1,9 +1,9 @@
 #include "daemon/retention/pruner.hpp"
 #include "daemon/seal/create.hpp"
+#include "schema/store/newest_checkpoint.hpp"
 #include "schema/store/removal.hpp"
 #include "tests/rig/test_log.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {

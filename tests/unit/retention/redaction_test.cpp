@@ -2,6 +2,7 @@
 #include "schema/base/codecs.hpp"
 #include "schema/proof/proof.hpp"
 #include "schema/store/removal.hpp"
+#include "schema/store/untrusted_store.hpp"
 #include "tests/rig/officer.hpp"
 #include "tests/rig/sample_log.hpp"
 #include "tests/unit/test.hpp"

@@ -1,7 +1,7 @@
 #include "schema/base/calendar.hpp"
+#include "schema/store/newest_checkpoint.hpp"
 #include "tests/rig/test_log.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {

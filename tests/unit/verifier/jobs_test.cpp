@@ -1,6 +1,7 @@
 // However many threads check a log, and whichever way they take through a batch, the outcome is the same.
 #include <atomic>
 
+#include "schema/store/untrusted_store.hpp"
 #include "tests/rig/thief.hpp"
 #include "tests/unit/test.hpp"
 #include "verifier/output/summary.hpp"
@@ -40,7 +41,7 @@ std::size_t count_intact(UntrustedStore& untrusted, std::size_t memory) {
   return untrusted.read([&](StoreQueries& store) {
     const RecordSelection selection{.wants_entries = true};
     return static_cast<std::size_t>(std::ranges::count_if(store.seals({}).rows, [&](const SealRow& row) {
-      Allowance allowance{memory};
+      MemoryBudget allowance{memory};
       return row.seal.kind == SealKind::kMessages && read_if_intact(store, row, selection, allowance);
     }));
   });
@@ -158,7 +159,7 @@ TEST_CASE("a sieve runs on other threads, and keeps entries from the sink but no
   CHECK(verification.report().records() == log.check().report.records());
 }
 
-TEST_CASE("a batch that outgrows its allowance is left to the walk, which misses nothing") {
+TEST_CASE("a batch that outgrows its memory budget is left to the walk, which misses nothing") {
   TestLog log({.layout = GENERATE(Layout::kRows, Layout::kPacked)});
   log.start();
   log.send_numbered(3);
@@ -177,7 +178,7 @@ TEST_CASE("other threads read nothing once the store has been replaced, or writt
   if (!is_live) log.stop();
   UntrustedStore untrusted(log.folder.store());
   const auto can_read = [&] {
-    return untrusted.side_readers().read([](UntrustedConnection& store) { store.queries().newest_seal(); });
+    return untrusted.try_run_concurrently([](LogQueries& store) { store.newest_seal(); });
   };
   REQUIRE(can_read());
 

@@ -1,7 +1,7 @@
 // Checkpoints, times, slices and several stores at once.
+#include "schema/store/newest_checkpoint.hpp"
 #include "tests/rig/sample_log.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {

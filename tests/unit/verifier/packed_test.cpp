@@ -1,5 +1,6 @@
 #include "schema/base/codecs.hpp"
 #include "schema/log/format/block.hpp"
+#include "schema/store/untrusted_store.hpp"
 #include "tests/rig/sample_log.hpp"
 #include "tests/unit/test.hpp"
 

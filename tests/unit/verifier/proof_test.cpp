@@ -1,5 +1,6 @@
 #include "schema/proof/proof.hpp"
 
+#include "schema/store/untrusted_store.hpp"
 #include "tests/rig/sample_log.hpp"
 #include "tests/rig/thief.hpp"
 #include "tests/unit/test.hpp"

@@ -1,8 +1,8 @@
 // Checks of part of a log: they must miss nothing in it, and read little else.
+#include "schema/store/newest_checkpoint.hpp"
 #include "tests/rig/thief.hpp"
 #include "tests/unit/test.hpp"
 #include "verifier/query/reading_order.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {

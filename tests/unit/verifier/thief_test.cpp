@@ -1,8 +1,8 @@
 // An intruder with the key.
 #include "tests/rig/thief.hpp"
 
+#include "schema/store/newest_checkpoint.hpp"
 #include "tests/unit/test.hpp"
-#include "verifier/rules/newest_checkpoint.hpp"
 
 namespace ratchetlog::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "verifier/report/survey/histogram.hpp"
+#include "verifier/report/data/histogram.hpp"
 
 namespace ratchetlog {
 

@@ -1,6 +1,7 @@
 // What the verdict rests on.
 #include "schema/base/codecs.hpp"
 #include "schema/base/duration.hpp"
+#include "verifier/output/summary.hpp"
 #include "verifier/report/page/sections.hpp"
 
 namespace ratchetlog {
@@ -57,7 +58,7 @@ Html key_row(const LogKey& key, const Report& report) {
 }  // namespace
 
 Html witnesses_section(const PageFacts& facts) {
-  const Html items = sentence_items(facts.report.attested.sentences());
+  const Html items = sentence_items(sentences_of(facts.report.attested));
   return page_section("witnesses", "What others vouch for",
                       items.empty() ? items : markup("<ul>{}</ul>\n", items));
 }

@@ -2,9 +2,9 @@
 // nothing that is needed. Widths are percentages, so text and patterns keep their size on any page.
 #pragma once
 
+#include "verifier/report/data/outages.hpp"
 #include "verifier/report/page/axis.hpp"
 #include "verifier/report/page/html.hpp"
-#include "verifier/report/survey/outages.hpp"
 
 namespace ratchetlog {
 

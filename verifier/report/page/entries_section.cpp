@@ -39,7 +39,7 @@ Html break_in_divider(const BreakIn& break_in, const Quote& first_after) {
 
 Html entries_section(const PageFacts& facts) {
   const Report& report = facts.report;
-  const std::vector<Quote> quotes = facts.survey.excerpt.quotes(report);
+  const std::vector<Quote> quotes = facts.data.excerpt.quotes(report);
   if (quotes.empty()) return {};
 
   Html rows;
@@ -54,7 +54,7 @@ Html entries_section(const PageFacts& facts) {
                    name_of(quote.trust), quote.seq, quote.is_redacted ? Html() : moment(quote.received_at),
                    trust_badge(quote.trust), quoted_text(quote));
   }
-  rows += skipped(facts.survey.excerpt.entries() - next_place);
+  rows += skipped(facts.data.excerpt.entries() - next_place);
   rows += divider("skip", markup("The files end here"));
 
   return page_section(

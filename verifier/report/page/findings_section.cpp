@@ -13,7 +13,7 @@ Html findings_section(const PageFacts& facts) {
   for (const Finding& finding : facts.report.findings.list()) by_kind[finding.fault].push_back(&finding);
 
   const auto details = [&](const Finding* finding) {
-    const auto times = facts.survey.landmarks.times_of(*finding);
+    const auto times = facts.data.seal_times.times_of(*finding);
     return markup("<bdi>{}</bdi>{}", shortened(finding->message()),
                   times ? markup(" <span class=aside>· near {}</span>", moments(*times)) : Html());
   };

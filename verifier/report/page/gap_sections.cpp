@@ -35,9 +35,9 @@ Html outage_table(const Outages& outages) {
           : Html());
 }
 
-Html warning_table(const Survey& survey) {
+Html warning_table(const PageData& data) {
   Html rows;
-  for (const auto& [kind, warnings] : survey.warnings) {
+  for (const auto& [kind, warnings] : data.warnings) {
     const Quote& last = warnings.last;
     rows += markup(
         "<tr><td class=said><bdi>{}</bdi></td><td>{}</td><td>{}<br>{}</td><td "
@@ -102,7 +102,7 @@ Html downtime_section(const PageFacts& facts) {
   }
   return page_section(
       "downtime", "Gaps in recording",
-      markup("{}<p>{}.</p>\n{}", outage_table(facts.survey.outages), end, warning_table(facts.survey)));
+      markup("{}<p>{}.</p>\n{}", outage_table(facts.data.outages), end, warning_table(facts.data)));
 }
 
 Html removals_section(const PageFacts& facts) {

@@ -1,8 +1,8 @@
 // The report as one HTML file, which runs nothing, fetches nothing, and does not grow with the log.
 #pragma once
 
-#include "verifier/report/survey/inputs.hpp"
-#include "verifier/report/survey/survey.hpp"
+#include "verifier/report/data/inputs.hpp"
+#include "verifier/report/data/page_data.hpp"
 
 namespace ratchetlog {
 
@@ -14,7 +14,7 @@ inline constexpr std::string_view kPageOpening =
 struct PageFacts {
   const Request& request;
   const Report& report;
-  const Survey& survey;
+  const PageData& data;
   std::vector<HashedInput> inputs;
   std::vector<std::string> command;
   std::string folder;  // Where the command ran.

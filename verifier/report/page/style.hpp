@@ -1,3 +1,4 @@
+// The page's style sheet, for screen and paper.
 #pragma once
 
 #include <string_view>

@@ -17,13 +17,13 @@ std::string length_in_words(Micros length) {
 Overlay overlay_of(const PageFacts& facts) {
   const Report& report = facts.report;
   Overlay overlay{
-      .lanes = {Lane::kTrusted}, .outages = facts.survey.outages.longest(), .break_in = report.break_in.time};
+      .lanes = {Lane::kTrusted}, .outages = facts.data.outages.longest(), .break_in = report.break_in.time};
   for (const Trust trust : {Trust::kSuspect, Trust::kPostCompromise}) {
     if (report.exposed || report.tally(trust).count > 0) overlay.lanes.push_back(lane_of(trust));
   }
   overlay.lanes.insert(overlay.lanes.end(), {Lane::kDamaged, Lane::kStopped, Lane::kCrashed});
   for (const Finding& finding : report.findings.list()) {
-    if (const auto times = facts.survey.landmarks.times_of(finding)) overlay.damage.push_back(*times);
+    if (const auto times = facts.data.seal_times.times_of(finding)) overlay.damage.push_back(*times);
   }
   // Nothing says when the last stop ended, if it has.
   const Micros end = report.extent->ends_at;
@@ -44,21 +44,21 @@ Html figure_of(const Axis& axis, const Overlay& overlay, const Html& remarks) {
 }  // namespace
 
 Html timeline_section(const PageFacts& facts) {
-  const Survey& survey = facts.survey;
+  const PageData& data = facts.data;
   if (!facts.report.extent) return {};
   const Overlay overlay = overlay_of(facts);
-  const Axis whole(survey.whole);
+  const Axis whole(data.whole);
 
   Html remarks = markup(" Times are those that the log claims, and short stretches are widened to be seen.");
-  if (survey.undrawable_times > 0) {
+  if (data.undrawable_times > 0) {
     remarks +=
         markup(" {} a date before 1970 or after 2199, and drawn where the log had got to.",
-               amount_of(survey.undrawable_times, "entry or seal is given", "entries or seals are given"));
+               amount_of(data.undrawable_times, "entry or seal is given", "entries or seals are given"));
   }
   Html body = figure_of(whole, overlay, remarks);
-  if (survey.close_up && survey.close_up->bins().size() > 1 && whole.histogram().step() > kFineEnough) {
-    body += markup("<h3>The minutes around the break-in</h3>\n{}",
-                   figure_of(Axis(*survey.close_up), overlay, {}));
+  if (data.close_up && data.close_up->bins().size() > 1 && whole.histogram().step() > kFineEnough) {
+    body +=
+        markup("<h3>The minutes around the break-in</h3>\n{}", figure_of(Axis(*data.close_up), overlay, {}));
   }
   return page_section("timeline", "Timeline", body);
 }

@@ -62,7 +62,7 @@ Html caveats_of(const PageFacts& facts) {
   if (!report.not_checked.empty())
     out += markup("<strong>Some checks <a href=#assumptions>could not apply</a>.</strong> ");
   if (report.redacted > 0) out += markup("Some content was <a href=#removals>redacted</a>. ");
-  if (facts.survey.outages.crashes() > 0 || facts.survey.warnings.contains("dropped")) {
+  if (facts.data.outages.crashes() > 0 || facts.data.warnings.contains("dropped")) {
     out += markup("Some messages <a href=#downtime>may never have been recorded</a>. ");
   }
   if (std::ranges::any_of(facts.inputs, &HashedInput::changed)) {

@@ -1,9 +1,9 @@
 // Numbers, times and labels as the page writes them.
 #pragma once
 
-#include "schema/store/row_span.hpp"
+#include "schema/source/row_span.hpp"
+#include "verifier/report/data/time_span.hpp"
 #include "verifier/report/page/html.hpp"
-#include "verifier/report/survey/time_span.hpp"
 #include "verifier/rules/trust/trust.hpp"
 
 namespace ratchetlog {

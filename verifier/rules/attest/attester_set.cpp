@@ -33,7 +33,7 @@ void Attesters::examine_stamp(const SignatureLine& line, Attestations& attested_
       return;
     }
     fault = stamp->fault_under(*roots);
-    // One stamp is one voice, however many of the files have its root.
+    // One stamp counts for one party, however many of the files have its root.
     if (!fault) return attested_by.vouches.push_back({party, stamp->time(), stamp->imprint()});
   }
   if (fault) attested_by.foreign_stamp = fault;

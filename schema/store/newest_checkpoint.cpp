@@ -1,0 +1,26 @@
+#include "schema/store/newest_checkpoint.hpp"
+
+#include "schema/store/open_source.hpp"
+
+namespace ratchetlog {
+
+std::optional<Checkpoint> checkpoint_of(LogQueries& store, std::optional<SealRow> row) {
+  const auto key = row && row->sound ? store.key_for(row->seal.period) : std::nullopt;
+  if (!key) return std::nullopt;
+  row->seal.log = key->log();
+  row->seal.key = key->identity();
+  return Checkpoint{key->name, std::move(row->seal), std::move(row->signature)};
+}
+
+Checkpoint newest_checkpoint(const std::filesystem::path& store) {
+  const auto source = open_source(store);
+  source->require_tables();
+  auto newest =
+      source->read([](LogQueries& queries) { return checkpoint_of(queries, queries.newest_seal()); });
+  if (!newest)
+    throw Error("{}: the last seal or its key is missing or damaged; run 'ratchetlog verify'",
+                store.string());
+  return *std::move(newest);
+}
+
+}  // namespace ratchetlog
