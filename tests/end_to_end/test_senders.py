@@ -74,6 +74,19 @@ def test_a_syslog_daemon_forwards_every_line(log, peer, tmp_path, certificates, 
         assert all(entry["peer"].endswith(identity) for entry in entries)
 
 
+def test_a_collector_that_is_set_up_as_its_guide_says_knows_its_sender(log, peer, tmp_path):
+    for line in manual.example("docs/guides/collector.md", "make-cert").splitlines():
+        run(*(tmp_path / word if word.endswith((".crt", ".key")) else word for word in line.split()))
+    (tmp_path / "ca.crt").write_bytes((tmp_path / "collector.crt").read_bytes())
+    fingerprint = senders.fingerprint(tmp_path / "sender.crt")
+    daemon = log.start(senders.tls_url("relp+tls", tmp_path, f"fingerprints={fingerprint}"))
+    forwarding = recipe("rsyslog over RELP and TLS", daemon.address("relp+tls")[1], tmp_path)
+    with senders.rsyslog(peer("rsyslogd"), tmp_path, forwarding) as relay:
+        relay.log(["hello"])
+        [entry] = wait_for(log.messages, "the message")
+    assert entry["peer"].endswith(f" name=web1.example.org fingerprint={fingerprint}")
+
+
 @pytest.mark.parametrize("scheme", ["relp", "tcp", "udp"])
 def test_an_rsyslog_relay_keeps_the_first_senders_address_and_text(log, peer, tmp_path, scheme):
     daemon = log.start(scheme)
