@@ -16,6 +16,7 @@ MAY_INCLUDE = {
     "schema": ["schema"],
     "schema/base": ["schema/base"],
     "schema/log": ["schema/base", "schema/log"],
+    "schema/files": ["schema/base", "schema/log", "schema/files"],
     "schema/source": ["schema/base", "schema/log", "schema/source"],
     "verifier": ["schema", "verifier"],
     "verifier/rules": ["schema/base", "schema/log", "schema/source", "verifier/rules"],

@@ -1,5 +1,6 @@
 subdir('base')
 subdir('log')
+subdir('files')
 subdir('source')
 subdir('store')
 

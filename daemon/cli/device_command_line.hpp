@@ -2,6 +2,7 @@
 
 #include "daemon/cli/command_line.hpp"
 #include "daemon/devices/commands.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog {
 
@@ -26,7 +27,7 @@ inline void add_devices_commands(CLI::App& app, Target& target) {
     std::vector<Enrolment> enrolments;
     enrolments.reserve(given->files.size());
     for (const std::string& file : given->files)
-      enrolments.push_back(Enrolment::load(file == "-" ? "/dev/stdin" : file));
+      enrolments.push_back(load_enrolment(file == "-" ? "/dev/stdin" : file));
     with_daemon(target, [&] { enrol_devices(target.folder, enrolments); });
   });
 

@@ -9,6 +9,7 @@
 #include "daemon/service/service.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/duration.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -99,13 +100,13 @@ void start_afresh(const Target& target, const KeyOptions& options) {
   std::optional<FolderLock> lock = FolderLock::try_take(target.folder);
   if (!lock) throw Error("{}: stop the daemon before making a fresh key", target.folder.path.string());
 
-  const PublicKeyFile first_key = PublicKeyFile::load(target.folder.public_key());
+  const PublicKeyFile first_key = load_public_key(target.folder.public_key());
   const Policy policy = choose_policy(options, first_key.policy);
   Host host;
   const auto file = install_fresh_key(*lock, host, first_key, policy,
                                       generate_key(choose_scheme(target, options, first_key.scheme), host));
   // What was not chosen is the first key's, which may not be what the last key had.
-  const PublicKeyFile fresh = PublicKeyFile::load(file);
+  const PublicKeyFile fresh = load_public_key(file);
   fmt::print(
       "Made a fresh key for log {}, whose first key has the fingerprint {}.\n"
       "Scheme:      {}\nRetention:   at least {}\nOfficer:     {}\nPublic key:  {}\nFingerprint: {}\n"

@@ -5,6 +5,7 @@
 #include "daemon/retention/officer.hpp"
 #include "daemon/service/service.hpp"
 #include "schema/base/escape.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog {
 
@@ -21,7 +22,7 @@ inline void run_officer_sign(const Target& target, const OfficerArguments& argum
   std::vector<LogKeyPtr> keys;
   keys.reserve(arguments.log_keys.size());
   for (const std::string& path : arguments.log_keys)
-    keys.push_back(std::make_shared<LogKey>(PublicKeyFile::load(path), registry));
+    keys.push_back(std::make_shared<LogKey>(load_public_key(path), registry));
   const std::optional<Proof> proof = Proof::load(arguments.proof);
   const CheckedProof checked = proof ? check_proof(*proof, keys, registry) : CheckedProof{"it is damaged"};
   if (!checked.refusal.empty()) throw Error("{} proves nothing: {}", arguments.proof, checked.refusal);

@@ -6,6 +6,7 @@
 #include "daemon/retention/orders.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/escape.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog {
 
@@ -29,9 +30,9 @@ inline std::optional<Target> own_log_of(const std::filesystem::path& store, cons
   const auto is_its_log = [&](const Folder& folder) {
     std::error_code absent;
     return std::filesystem::exists(folder.secret_key(), absent) &&
-           PublicKeyFile::load(folder.public_key()).log() == log;
+           load_public_key(folder.public_key()).log() == log;
   };
-  if (was_named && PublicKeyFile::load(target.folder.public_key()).log() != log)
+  if (was_named && load_public_key(target.folder.public_key()).log() != log)
     throw Error("{}: holds another log than the one that --log-key is of", target.folder.path.string());
   if (was_named) return target;
   for (auto above = std::filesystem::weakly_canonical(std::filesystem::absolute(store));
@@ -44,7 +45,7 @@ inline std::optional<Target> own_log_of(const std::filesystem::path& store, cons
 
 inline void redact_in_store(const Target& target, const RetentionArguments& arguments,
                             const std::vector<Redaction>& orders, bool dir_was_named) {
-  const PublicKeyFile key = PublicKeyFile::load(arguments.log_key);
+  const PublicKeyFile key = load_public_key(arguments.log_key);
   const std::filesystem::path store = *arguments.store;
   const std::optional<Target> own = own_log_of(store, key.log(), target, dir_was_named);
   for (const Redaction& order : orders) {
@@ -62,7 +63,7 @@ inline void redact_in_store(const Target& target, const RetentionArguments& argu
 
 inline void run_redact(const Target& target, const RetentionArguments& arguments, bool dir_was_named) {
   std::vector<Redaction> orders(arguments.orders.size());
-  std::ranges::transform(arguments.orders, orders.begin(), Redaction::load);
+  std::ranges::transform(arguments.orders, orders.begin(), load_redaction);
   if (arguments.store) return redact_in_store(target, arguments, orders, dir_was_named);
   with_daemon(target, [&] {
     for (const Redaction& order : orders) print_answer(target, "redact " + to_base64(order.encode()));

@@ -4,6 +4,7 @@
 
 #include "daemon/config/config.hpp"
 #include "daemon/parse/time_zone.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog {
 namespace {

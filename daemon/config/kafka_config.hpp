@@ -3,6 +3,7 @@
 #include <map>
 
 #include "daemon/config/setting.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog {
 

@@ -1,7 +1,7 @@
 #include "daemon/config/config.hpp"
 #include "schema/base/duration.hpp"
+#include "schema/files/load.hpp"
 #include "schema/log/attest/cosignature.hpp"
-#include "schema/log/attest/time_stamp.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -40,8 +40,8 @@ AttesterConfig read_attester(const Assignment& table, std::string_view proof) {
         fmt::format(R"(each needs a url and its {0}, as in {{url = "https://...", {0} = "..."}})", proof));
   try {
     if (!attester.key.empty()) attester.key = WitnessKey(attester.key).get().text();
-    if (!attester.roots.empty()) TsaRoots{attester.roots};
-    if (!attester.ca.empty()) TsaRoots{attester.ca};
+    if (!attester.roots.empty()) load_tsa_roots(attester.roots);
+    if (!attester.ca.empty()) load_tsa_roots(attester.ca);
   } catch (const Error& error) {
     table.reject(error.what());
   }

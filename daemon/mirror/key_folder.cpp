@@ -4,6 +4,7 @@
 
 #include "schema/base/error.hpp"
 #include "schema/base/folder_listing.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog::kafka {
 
@@ -21,7 +22,7 @@ bool KeyFolder::read(const std::function<void(const std::string&)>& warn) {
     }
     has_changed = true;
     try {
-      entry.key = std::make_shared<LogKey>(PublicKeyFile::load(file), registry_);
+      entry.key = std::make_shared<LogKey>(load_public_key(file), registry_);
     } catch (const sign::Error& failure) {
       warn(fmt::format("passing over {}: {}", file.string(), failure.what()));
     } catch (const Error& failure) {

@@ -4,6 +4,7 @@
 #include "schema/base/folder_listing.hpp"
 #include "schema/base/new_file.hpp"
 #include "schema/base/plural.hpp"
+#include "schema/files/load.hpp"
 #include "schema/store/newest_checkpoint.hpp"
 #include "schema/store/open_source.hpp"
 #include "schema/store/slice/verbatim.hpp"
@@ -35,7 +36,7 @@ std::vector<LogKeyPtr> keys_in(const ArchiveJob& job, const sign::Registry& regi
   std::vector<LogKeyPtr> keys{std::make_shared<LogKey>(job.key, registry)};
   for (const auto& file : std::filesystem::directory_iterator(job.folder.path)) {
     if (!is_public_key_name(file.path().filename().string())) continue;
-    PublicKeyFile key = PublicKeyFile::load(file);
+    PublicKeyFile key = load_public_key(file);
     if (key.log() == job.key.log()) keys.push_back(std::make_shared<LogKey>(std::move(key), registry));
   }
   return keys;

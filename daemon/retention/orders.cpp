@@ -6,6 +6,7 @@
 #include "schema/base/saved_text.hpp"
 #include "schema/log/format/events.hpp"
 #include "schema/store/removal.hpp"
+#include "schema/store/store_files.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "schema/base/descriptor.hpp"
 #include "schema/log/format/tail.hpp"
+#include "schema/store/store_files.hpp"
 
 namespace ratchetlog {
 

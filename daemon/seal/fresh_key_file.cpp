@@ -5,6 +5,7 @@
 
 #include "schema/base/file_io.hpp"
 #include "schema/base/folder_listing.hpp"
+#include "schema/files/load.hpp"
 #include "schema/store/untrusted_store.hpp"
 
 namespace ratchetlog {
@@ -12,7 +13,7 @@ namespace {
 
 std::optional<PublicKeyFile> saved_fresh_key(const Folder& folder) {
   try {
-    return PublicKeyFile::load(folder.fresh_public_key());
+    return load_public_key(folder.fresh_public_key());
   } catch (const Error&) {
     return std::nullopt;  // It is whole before its secret half is installed.
   }

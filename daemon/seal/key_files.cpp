@@ -6,12 +6,13 @@
 
 #include "schema/base/file_io.hpp"
 #include "schema/base/version.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog {
 
 std::optional<SecretKeyFile> KeyFiles::read_staged() const {
   try {
-    return SecretKeyFile::load(folder_.next_key());
+    return load_secret_key(folder_.next_key());
   } catch (const NewerFormat&) {
     throw;
   } catch (const Error&) {
@@ -33,7 +34,7 @@ Signer KeyFiles::load(const sign::Registry& registry) {
   }
   std::optional<SecretKeyFile> file;
   try {
-    file = SecretKeyFile::load(folder_.secret_key());
+    file = load_secret_key(folder_.secret_key());
   } catch (const NewerFormat&) {
     throw;
   } catch (const Error& error) {

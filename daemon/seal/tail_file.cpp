@@ -2,6 +2,7 @@
 
 #include <sodium.h>
 
+#include "schema/files/load.hpp"
 #include "schema/log/format/secret_key.hpp"
 
 namespace ratchetlog {

@@ -1,4 +1,4 @@
-store_needs = [source, sqlite]
+store_needs = [source, small_files, sqlite]
 store = declare_dependency(
   dependencies: store_needs,
   link_with: static_library(

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "schema/log/format/tail.hpp"
-
 namespace ratchetlog {
 
 bool names_daemons_store(const std::filesystem::path& path) {

@@ -7,6 +7,11 @@
 
 namespace ratchetlog {
 
+// The side file that holds the period secret.
+inline std::filesystem::path tail_file_of(const std::filesystem::path& store) {
+  return store.string() + "-tail";
+}
+
 // Whoever cuts a store can empty its table `tail` too, but he does not choose the name that is typed.
 [[nodiscard]] bool names_daemons_store(const std::filesystem::path& path);
 

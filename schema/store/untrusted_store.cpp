@@ -8,8 +8,10 @@
 #include <thread>
 
 #include "schema/base/file_io.hpp"
+#include "schema/files/load.hpp"
 #include "schema/log/format/secret_key.hpp"
 #include "schema/log/format/tail.hpp"
+#include "schema/store/store_files.hpp"
 
 namespace ratchetlog {
 namespace {

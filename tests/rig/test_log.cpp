@@ -4,6 +4,7 @@
 
 #include "daemon/seal/create.hpp"
 #include "schema/base/codecs.hpp"
+#include "schema/files/load.hpp"
 #include "schema/store/open_source.hpp"
 
 namespace ratchetlog::test {
@@ -173,7 +174,7 @@ Checked TestLog::check_after_break_in(Micros time) const {
 }
 
 LogKeyPtr TestLog::load_key(const std::filesystem::path& file) const {
-  return std::make_shared<LogKey>(PublicKeyFile::load(file), registry);
+  return std::make_shared<LogKey>(load_public_key(file), registry);
 }
 
 Digest TestLog::hash_to_accept(const Checked& checked) {

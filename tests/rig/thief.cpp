@@ -1,11 +1,12 @@
 #include "tests/rig/thief.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog::test {
 namespace {
 
 Signer steal_key(TestLog& log) {
   log.crash();
-  return Signer::from_file(SecretKeyFile::load(log.folder.secret_key()), log.registry);
+  return Signer::from_file(load_secret_key(log.folder.secret_key()), log.registry);
 }
 
 }  // namespace

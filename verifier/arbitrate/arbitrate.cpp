@@ -1,6 +1,7 @@
 #include "verifier/arbitrate/arbitrate.hpp"
 
 #include "schema/base/escape.hpp"
+#include "schema/files/load.hpp"
 #include "schema/log/device/enrolment.hpp"
 #include "schema/proof/proof.hpp"
 #include "verifier/arbitrate/ruling.hpp"
@@ -31,7 +32,7 @@ std::optional<bool> ask_authority(const std::vector<std::string>& files,
                                   const sign::assisted::Registration& client) {
   std::optional<bool> knows;
   for (const std::string& file : files) {
-    const Enrolment enrolment = Enrolment::load(file);
+    const Enrolment enrolment = load_enrolment(file);
     if (enrolment.name == client.name && enrolment.log == client.server)
       knows = knows.value_or(false) || enrolment.id == client.first_key;
   }

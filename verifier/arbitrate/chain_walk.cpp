@@ -5,16 +5,16 @@
 namespace ratchetlog {
 namespace {
 
-Footing broken_by(std::string flaw) { return {.flaw = std::move(flaw)}; }
+ChainBasis broken_by(std::string flaw) { return {.flaw = std::move(flaw)}; }
 
 class ChainWalk {
  public:
   ChainWalk(const DeviceHistory& history, bool authority_knows_id) : history_(history) {
-    if (authority_knows_id) named_.push_back({history.id(), {Footing::Kind::kAuthority}});
+    if (authority_knows_id) named_.push_back({history.id(), {ChainBasis::Kind::kAuthority}});
   }
 
-  // Gives the footing of each of the step's requests. Take the steps in order.
-  std::vector<Footing> take(std::uint64_t counter, const DeviceHistory::Step& step) {
+  // Gives the basis of each of the step's requests. Take the steps in order.
+  std::vector<ChainBasis> take(std::uint64_t counter, const DeviceHistory::Step& step) {
     if (counter != next_counter_) named_.clear();
     const bool follows_a_request = counter > 0 && !named_.empty();
     if (named_.empty()) {
@@ -26,26 +26,26 @@ class ChainWalk {
                                                    "the server sealed two keys for request {}", counter))});
       }
     }
-    std::vector<Footing> footings;
+    std::vector<ChainBasis> bases;
     for (const SealedRequest& request : step.requests) {
-      footings.push_back(footing_of(counter, request, follows_a_request));
-      weigh_rivals(counter, request, step, footings.back());
+      bases.push_back(basis_of(counter, request, follows_a_request));
+      weigh_rivals(counter, request, step, bases.back());
     }
-    move_on(counter, step, footings);
-    return footings;
+    move_on(counter, step, bases);
+    return bases;
   }
 
  private:
   struct NamedKey {
     Digest key;
-    Footing footing;
+    ChainBasis basis;
   };
 
   // For a key that no request in the history names.
-  Footing pick_up(std::uint64_t counter, const SealedKey& stated) const {
+  ChainBasis pick_up(std::uint64_t counter, const SealedKey& stated) const {
     if (counter == 0 && stated.key != history_.id())
       return broken_by("request 0 is not signed with the enrolled key");
-    if (counter == 0 && stated.is_enrolment) return {Footing::Kind::kSealedEnrolment, 0, stated.at};
+    if (counter == 0 && stated.is_enrolment) return {ChainBasis::Kind::kSealedEnrolment, 0, stated.at};
     // Events cannot be redacted, so an enrolment can only have gone with the log's beginning.
     if (last_seq_ < 0 && history_.shows(0) && !history_.ends_before(stated.at.seq))
       return broken_by("the log never enrolled this key under this name");
@@ -56,24 +56,23 @@ class ChainWalk {
                                                         static_cast<std::int64_t>(counter) - 1})));
     }
     // Nothing shows that an absent record was this device's, so the server may be using another's as cover.
-    Footing footing{Footing::Kind::kServersWord, counter, stated.at};
+    ChainBasis basis{ChainBasis::Kind::kServersWord, counter, stated.at};
     if (proven_before_) {
-      footing.doubt = fmt::format(
+      basis.doubt = fmt::format(
           "The device's chain is proven up to a gap, and nothing shows that it ever made request {}",
           counter - 1);
     } else if (!history_.precedes_removal(stated.at, last_seq_ >= 0 && history_.shows(last_seq_))) {
-      footing.doubt = fmt::format(
+      basis.doubt = fmt::format(
           "The key of request {} was sealed too long after the records before it were removed", counter);
     }
-    return footing;
+    return basis;
   }
 
-  Footing footing_of(std::uint64_t counter, const SealedRequest& request, bool follows_a_request) const {
+  ChainBasis basis_of(std::uint64_t counter, const SealedRequest& request, bool follows_a_request) const {
     if (named_.empty()) return pick_up(counter, {request.at, request.key});
-    const Footing* best = nullptr;
+    const ChainBasis* best = nullptr;
     for (const NamedKey& named : named_) {
-      if (named.key == request.key && (best == nullptr || named.footing.kind > best->kind))
-        best = &named.footing;
+      if (named.key == request.key && (best == nullptr || named.basis.kind > best->kind)) best = &named.basis;
     }
     if (best != nullptr) return *best;
     return broken_by(fmt::format("request {} is not signed with the key that {}", counter,
@@ -83,27 +82,27 @@ class ChainWalk {
   }
 
   static void weigh_rivals(std::uint64_t counter, const SealedRequest& request,
-                           const DeviceHistory::Step& step, Footing& footing) {
+                           const DeviceHistory::Step& step, ChainBasis& basis) {
     for (const SealedRequest& rival : step.requests) {
-      if (rival.key == request.key && rival.digest != request.digest) footing.reused = counter;
+      if (rival.key == request.key && rival.digest != request.digest) basis.reused = counter;
       // The server's word is worth nothing once it has said two things.
-      if (rival.key != request.key && footing.kind == Footing::Kind::kServersWord)
-        footing = broken_by(fmt::format("the server sealed two requests {}, under different keys", counter));
+      if (rival.key != request.key && basis.kind == ChainBasis::Kind::kServersWord)
+        basis = broken_by(fmt::format("the server sealed two requests {}, under different keys", counter));
     }
   }
 
-  void move_on(std::uint64_t counter, const DeviceHistory::Step& step, const std::vector<Footing>& footings) {
+  void move_on(std::uint64_t counter, const DeviceHistory::Step& step, const std::vector<ChainBasis>& bases) {
     named_.clear();
     if (!step.keys.empty()) {
       next_counter_ = counter;
       last_seq_ = step.keys.front().at.seq;
     }
-    for (std::size_t i = 0; i < footings.size(); ++i) {
+    for (std::size_t i = 0; i < bases.size(); ++i) {
       if (!step.requests[i].accepted) continue;
       last_seq_ = named_.empty() ? step.requests[i].at.seq : std::min(last_seq_, step.requests[i].at.seq);
       next_counter_ = counter + 1;
-      proven_before_ = proven_before_ || footings[i].kind == Footing::Kind::kAuthority;
-      named_.push_back({step.requests[i].next_key, footings[i]});
+      proven_before_ = proven_before_ || bases[i].kind == ChainBasis::Kind::kAuthority;
+      named_.push_back({step.requests[i].next_key, bases[i]});
     }
   }
 
@@ -116,17 +115,17 @@ class ChainWalk {
 
 }  // namespace
 
-Footing walk_chain(const DeviceHistory& history, const DeviceRequest& disputed, bool authority_knows_id) {
+ChainBasis walk_chain(const DeviceHistory& history, const DeviceRequest& disputed, bool authority_knows_id) {
   ChainWalk walk(history, authority_knows_id);
-  std::vector<Footing> footings;
-  for (const auto& [counter, step] : history.steps()) footings = walk.take(counter, step);
+  std::vector<ChainBasis> bases;
+  for (const auto& [counter, step] : history.steps()) bases = walk.take(counter, step);
 
   const std::vector<SealedRequest>& last = history.steps().at(disputed.counter).requests;
   const auto found = std::ranges::find_if(
       last, [digest = disputed.digest(), key = disputed.signing_key()](const SealedRequest& each) {
         return each.digest == digest && each.key == key;
       });
-  return footings.at(static_cast<std::size_t>(found - last.begin()));
+  return bases.at(static_cast<std::size_t>(found - last.begin()));
 }
 
 }  // namespace ratchetlog

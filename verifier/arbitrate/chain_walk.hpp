@@ -9,7 +9,7 @@
 namespace ratchetlog {
 
 // Why a key should be the device's, or why it is not.
-struct Footing {
+struct ChainBasis {
   enum class Kind { kBroken, kServersWord, kSealedEnrolment, kAuthority };  // Weakest first.
 
   Kind kind = Kind::kBroken;
@@ -21,6 +21,6 @@ struct Footing {
 };
 
 // Requires that the history holds `disputed`.
-Footing walk_chain(const DeviceHistory& history, const DeviceRequest& disputed, bool authority_knows_id);
+ChainBasis walk_chain(const DeviceHistory& history, const DeviceRequest& disputed, bool authority_knows_id);
 
 }  // namespace ratchetlog

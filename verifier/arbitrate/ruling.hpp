@@ -29,8 +29,8 @@ struct Dispute {
 struct Ruling {
   Decision decision = Decision::kUndecided;
   std::string reason;
-  std::optional<Footing> footing;  // Set if the device's chain leads to the request.
-  std::vector<std::string> notes;  // Safe to print, like the reason.
+  std::optional<ChainBasis> basis;  // Set if the device's chain leads to the request.
+  std::vector<std::string> notes;   // Safe to print, like the reason.
 };
 
 Ruling rule(const Dispute& dispute);

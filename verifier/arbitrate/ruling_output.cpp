@@ -3,8 +3,8 @@
 #include "schema/base/calendar.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/escape.hpp"
-#include "schema/base/json_values.hpp"
 #include "verifier/arbitrate/ruling.hpp"
+#include "verifier/output/json.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -20,10 +20,10 @@ std::string_view name_of_decision(Decision decision) {
   return "undecided";
 }
 
-std::string_view name_of_footing(Footing::Kind kind) {
-  return kind == Footing::Kind::kAuthority         ? "enrolment"
-         : kind == Footing::Kind::kSealedEnrolment ? "sealed-enrolment"
-                                                   : "sealed-key";
+std::string_view name_of_basis(ChainBasis::Kind kind) {
+  return kind == ChainBasis::Kind::kAuthority         ? "enrolment"
+         : kind == ChainBasis::Kind::kSealedEnrolment ? "sealed-enrolment"
+                                                      : "sealed-key";
 }
 
 }  // namespace
@@ -44,25 +44,25 @@ std::string ruling_for_people(const Ruling& ruling, const Dispute* dispute) {
 }
 
 std::string ruling_as_json(const Ruling& ruling, const Dispute* dispute) {
-  std::string json = fmt::format(R"({{"verdict":"{}","reason":{},"chain":)",
-                                 name_of_decision(ruling.decision), json_string(ruling.reason));
-  if (const auto& footing = ruling.footing) {
-    json += fmt::format(R"({{"rests_on":"{}","since_request":{},"seq":{}}})", name_of_footing(footing->kind),
-                        footing->since, json_number_if(footing->at.seq >= 0, footing->at.seq));
-  } else {
-    json += "null";
+  Json json = {{"verdict", name_of_decision(ruling.decision)}, {"reason", ruling.reason}, {"chain", nullptr}};
+  if (const auto& basis = ruling.basis) {
+    json["chain"] = {{"rests_on", name_of_basis(basis->kind)},
+                     {"since_request", basis->since},
+                     {"seq", basis->at.seq >= 0 ? Json(basis->at.seq) : Json()}};
   }
   if (dispute != nullptr) {
     const DeviceRequest& request = dispute->request;
-    json += fmt::format(
-        R"(,"device":{},"id":"{}","request":{},"seq":{},"received_at":"{}","message":{},"message_b64":"{}","log_verdict":"{}")",
-        json_string(request.client.name), to_hex(request.client.first_key), request.counter, dispute->seq,
-        format_instant(dispute->record.received_at), json_string(text_of(request.message)),
-        to_base64(request.message), name_of(dispute->report.verdict()));
+    json.update({{"device", request.client.name},
+                 {"id", to_hex(request.client.first_key)},
+                 {"request", request.counter},
+                 {"seq", dispute->seq},
+                 {"received_at", format_instant(dispute->record.received_at)},
+                 {"message", text_of(request.message)},
+                 {"message_b64", to_base64(request.message)},
+                 {"log_verdict", name_of(dispute->report.verdict())}});
   }
-  json += R"(,"notes":[)";
-  for (const std::string& note : ruling.notes) json += (json.ends_with('[') ? "" : ",") + json_string(note);
-  return json + "]}\n";
+  json["notes"] = ruling.notes;
+  return json_line(json);
 }
 
 }  // namespace ratchetlog

@@ -6,10 +6,10 @@
 #include "schema/base/codecs.hpp"
 #include "schema/base/duration.hpp"
 #include "schema/base/escape.hpp"
-#include "schema/base/json_values.hpp"
 #include "schema/base/parallel.hpp"
 #include "schema/base/plural.hpp"
 #include "verifier/fleet/inventory.hpp"
+#include "verifier/output/json.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"
 #include "verifier/rules/verify.hpp"
@@ -92,15 +92,17 @@ std::vector<MemberResult> check_members(const std::vector<FleetMember>& members,
   return results;
 }
 
-std::string json_line(const FleetMember& member, const MemberResult& result) {
-  std::string stores;
-  for (const std::filesystem::path& store : member.stores)
-    stores += (stores.empty() ? "" : ",") + json_string(store.string());
-  if (!result.json.empty()) return fmt::format(R"({{"stores":[{}],{})", stores, result.json.substr(1));
-  return fmt::format(R"({{"stores":[{}],"verdict":"{}","name":{},"fingerprint":{},"message":{}}})", stores,
-                     result.verdict, json_string(member.name),
-                     member.log ? json_string(to_hex(*member.log)) : "null", json_string(result.detail)) +
-         "\n";
+std::string member_as_json(const FleetMember& member, const MemberResult& result) {
+  Json json = {{"stores", std::vector<std::string>(member.stores.begin(), member.stores.end())}};
+  if (!result.json.empty()) {
+    json.update(Json::parse(result.json));
+  } else {
+    json.update({{"verdict", result.verdict},
+                 {"name", member.name},
+                 {"fingerprint", member.log ? Json(to_hex(*member.log)) : Json()},
+                 {"message", result.detail}});
+  }
+  return json_line(json);
 }
 
 }  // namespace
@@ -111,7 +113,7 @@ int run_fleet(const FleetOptions& options) {
   request.partial = !options.complete;
   request.is_up_to_date = true;
   request.begin_progress = nullptr;
-  const std::vector<FleetMember> members = take_inventory(options.keys, options.folders);
+  const std::vector<FleetMember> members = find_fleet_members(options.keys, options.folders);
   const std::size_t jobs = options.jobs.value_or(request.jobs);
   request.jobs = jobs / std::max<std::size_t>(members.size(), 1);
   request.most_open_stores = std::clamp<std::size_t>(kOpenStoresInAll / jobs, 2, OpenStores::kUsualLimit);
@@ -125,7 +127,7 @@ int run_fleet(const FleetOptions& options) {
     const FleetMember& member = members[index];
     const MemberResult& result = results[index];
     write_result(options.json
-                     ? json_line(member, result)
+                     ? member_as_json(member, result)
                      : fmt::format("{:<9} {:<{}} {:<16.16} {}\n", result.verdict, printable(member.name),
                                    width, member.log ? to_hex(*member.log) : "-", printable(result.detail)));
     ++verdicts[result.verdict];

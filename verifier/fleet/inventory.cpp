@@ -3,6 +3,7 @@
 #include <set>
 
 #include "schema/base/folder_listing.hpp"
+#include "schema/files/load.hpp"
 #include "schema/store/untrusted_store.hpp"
 
 namespace ratchetlog {
@@ -21,7 +22,7 @@ PublicKeyFile claimed_key_of(const fs::path& store) {
 
 }  // namespace
 
-std::vector<FleetMember> take_inventory(const fs::path& keys, const std::vector<std::string>& folders) {
+std::vector<FleetMember> find_fleet_members(const fs::path& keys, const std::vector<std::string>& folders) {
   std::map<Digest, FleetMember> logs;
   std::vector<FleetMember> members;
   const auto member_for = [&](const PublicKeyFile& key) -> FleetMember& {
@@ -30,7 +31,7 @@ std::vector<FleetMember> take_inventory(const fs::path& keys, const std::vector<
 
   for (const fs::path& file : key_files_in(keys)) {
     try {
-      const PublicKeyFile key = PublicKeyFile::load(file);
+      const PublicKeyFile key = load_public_key(file);
       member_for(key).keys.push_back(key);
     } catch (const Error& error) {
       members.push_back({.name = file.filename(), .problem = error.what()});

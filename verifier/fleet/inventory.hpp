@@ -19,7 +19,7 @@ struct FleetMember {
 };
 
 // By name. Every key and every store is in one member. Throws Error if a folder cannot be read or has no key.
-std::vector<FleetMember> take_inventory(const std::filesystem::path& keys,
-                                        const std::vector<std::string>& folders);
+std::vector<FleetMember> find_fleet_members(const std::filesystem::path& keys,
+                                            const std::vector<std::string>& folders);
 
 }  // namespace ratchetlog

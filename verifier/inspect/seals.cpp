@@ -2,11 +2,10 @@
 
 #include <fmt/ranges.h>
 
-#include <nlohmann/json.hpp>
-
 #include "schema/base/calendar.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/escape.hpp"
+#include "verifier/output/json.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/rules/verify.hpp"
 
@@ -34,7 +33,6 @@ std::string seal_as_text(const Seal& seal, const std::vector<std::string>& remar
 }
 
 std::string seal_as_json(const Seal& seal, const std::vector<std::string>& remarks) {
-  using Json = nlohmann::ordered_json;
   const Extensions& extensions = seal.extensions;
   const Json object = {{"seal", seal.number},
                        {"period", seal.period},
@@ -43,12 +41,12 @@ std::string seal_as_json(const Seal& seal, const std::vector<std::string>& remar
                        {"records", seal.end_seq()},
                        {"key", to_hex(seal.key)},
                        {"stops", seal.stops()},
-                       {"discontinuity", extensions.discontinuity ? Json(*extensions.discontinuity) : Json()},
+                       {"discontinuity", or_null(extensions.discontinuity)},
                        {"successor", extensions.successor ? Json(to_hex(*extensions.successor)) : Json()},
-                       {"pruned_before", extensions.pruned_before ? Json(*extensions.pruned_before) : Json()},
+                       {"pruned_before", or_null(extensions.pruned_before)},
                        {"archive", extensions.archive ? Json(extensions.archive->file_name) : Json()},
                        {"remarks", remarks}};
-  return object.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
+  return json_line(object);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "schema/base/codecs.hpp"
 #include "schema/base/error.hpp"
 #include "schema/base/saved_text.hpp"
+#include "schema/files/load.hpp"
 #include "schema/log/format/public_key.hpp"
 #include "verifier/rules/attest/attester_set.hpp"
 
@@ -70,7 +71,7 @@ std::shared_ptr<const Attesters> load_attesters(const AttestOptions& options,
   auto attesters = std::make_shared<Attesters>();
   for (const std::string& each : options.witnesses) add_witnesses(*attesters, each);
   for (const std::string& path : options.tsa_roots) {
-    const TsaRoots roots(path);
+    const TsaRoots roots = load_tsa_roots(path);
     attesters->parties.push_back({"authority " + roots.name(), roots});
   }
   const std::int64_t parties = std::ssize(attesters->parties);

@@ -9,6 +9,7 @@
 #include "schema/base/error.hpp"
 #include "schema/base/typed_time.hpp"
 #include "schema/cli/progress_bar.hpp"
+#include "schema/files/load.hpp"
 #include "schema/log/format/secret_key.hpp"
 #include "schema/store/open_source.hpp"
 #include "verifier/rules/workers.hpp"
@@ -40,7 +41,7 @@ void read_break_in(const CheckOptions& options, Request& request) {
     keep_earliest(request.break_in.period, read_period("--compromised-period", text));
   }
   for (const std::string& path : options.stolen_keys) {
-    const SecretKeyFile file = SecretKeyFile::load(path);
+    const SecretKeyFile file = load_secret_key(path);
     const auto is_its_log = [&](const LogKeyPtr& key) { return key->log() == file.public_key.log(); };
     if (std::ranges::none_of(request.keys, is_its_log)) throw Error("{}: this key is of another log", path);
     if (!request.stolen_key || file.period < request.stolen_key->period) {
@@ -77,7 +78,7 @@ Micros read_time(std::string_view option, const std::string& text, Micros now) {
 
 LogKeyPtr load_key(const std::string& path, const sign::Registry& registry) {
   try {
-    return std::make_shared<LogKey>(PublicKeyFile::load(path), registry);
+    return std::make_shared<LogKey>(load_public_key(path), registry);
   } catch (const sign::Error& error) {
     throw Error("{}: {}", path, error.what());
   }
@@ -109,8 +110,7 @@ Request request_of(const CheckOptions& options, const sign::Registry& registry) 
   for (const std::string& path : options.keys) request.keys.push_back(load_key(path, registry));
   request.attesters = load_attesters(options.attest, options.checkpoints);
   for (const std::string& path : options.checkpoints) {
-    if (!is_witness_copy(request.attesters.get(), path))
-      request.checkpoints.push_back(Checkpoint::load(path));
+    if (!is_witness_copy(request.attesters.get(), path)) request.checkpoints.push_back(load_checkpoint(path));
   }
   for (const std::string& text : options.accepted) {
     const auto hash = digest_from_hex(text);

@@ -1,16 +1,12 @@
-#include <nlohmann/json.hpp>
-
 #include "schema/base/calendar.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/duration.hpp"
+#include "verifier/output/json.hpp"
 #include "verifier/output/summary.hpp"
 
 namespace ratchetlog {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-Json or_null(std::optional<std::int64_t> value) { return value ? Json(*value) : Json(); }
 Json time_or_null(std::optional<Micros> time) { return time ? Json(format_instant(*time)) : Json(); }
 Json first_of(const std::optional<RowSpan>& span) { return span ? Json(span->first) : Json(); }
 Json last_of(const std::optional<RowSpan>& span) { return span ? Json(span->last) : Json(); }
@@ -118,7 +114,7 @@ std::string summary_as_json(const Report& report) {
   out["findings"] = as_json(report.findings.list());
   out["not_checked"] = report.not_checked;
   out["notes"] = report.notes;
-  return out.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
+  return json_line(out);
 }
 
 }  // namespace ratchetlog

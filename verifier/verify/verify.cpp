@@ -1,6 +1,7 @@
 #include "verifier/verify/verify.hpp"
 
 #include "schema/base/new_file.hpp"
+#include "schema/files/load.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"
 #include "verifier/rules/verify.hpp"
@@ -12,13 +13,13 @@ int run_verify(const VerifyOptions& options) {
   Request request = request_of(options.check, registry);
   if (options.since_checkpoint) {
     request.scope.after_seal =
-        request.checkpoints.emplace_back(Checkpoint::load(*options.since_checkpoint)).seal.number;
+        request.checkpoints.emplace_back(load_checkpoint(*options.since_checkpoint)).seal.number;
   }
   std::optional<NewFile> saved;
   if (options.save_checkpoint) {
     // Only a checkpoint that the log extends is ever replaced: any other may be the one proof of a rollback.
     if (std::filesystem::exists(*options.save_checkpoint))
-      request.checkpoints.push_back(Checkpoint::load(*options.save_checkpoint));
+      request.checkpoints.push_back(load_checkpoint(*options.save_checkpoint));
     saved.emplace(*options.save_checkpoint, 0644, NewFile::IfPresent::kReplace);
   }
 

@@ -12,6 +12,7 @@
 #include "schema/base/codecs.hpp"
 #include "schema/base/duration.hpp"
 #include "schema/base/escape.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog::device {
 namespace {
@@ -96,7 +97,7 @@ void run_init(const Options& options) {
   if (!options.key && !options.log)
     throw Error("give the log's public key with --key, or its fingerprint with --log");
   std::optional<LogKey> key;
-  if (options.key) key.emplace(PublicKeyFile::load(*options.key), sign::Registry());
+  if (options.key) key.emplace(load_public_key(*options.key), sign::Registry());
   const std::optional<Digest> log = key ? key->log() : digest_from_hex(*options.log);
   if (!log) throw Error("--log: {:?} is not a fingerprint of 64 hex digits", *options.log);
 

@@ -4,6 +4,7 @@
 #include "schema/base/codecs.hpp"
 #include "schema/base/folder_listing.hpp"
 #include "schema/base/saved_text.hpp"
+#include "schema/files/load.hpp"
 #include "schema/log/device/wire.hpp"
 #include "schema/proof/proof.hpp"
 
@@ -31,7 +32,7 @@ ReceiptBox::ReceiptBox(const std::filesystem::path& state_folder, std::optional<
   make_folder(folder_);
   for (const auto& entry : std::filesystem::directory_iterator(state_folder)) {
     if (is_public_key_name(entry.path().filename().string()))
-      keys_.push_back(std::make_shared<LogKey>(PublicKeyFile::load(entry.path()), registry_));
+      keys_.push_back(std::make_shared<LogKey>(load_public_key(entry.path()), registry_));
   }
 }
 

@@ -6,6 +6,7 @@
 #include "daemon/net/event_loop.hpp"
 #include "daemon/net/signals.hpp"
 #include "schema/base/escape.hpp"
+#include "schema/files/load.hpp"
 
 namespace ratchetlog::kafka {
 namespace {

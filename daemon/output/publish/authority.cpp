@@ -1,5 +1,6 @@
 #include "daemon/output/publish/http.hpp"
 #include "daemon/seal/host.hpp"
+#include "schema/files/load.hpp"
 #include "schema/log/attest/time_stamp.hpp"
 
 namespace ratchetlog::publish {
@@ -20,7 +21,7 @@ class AuthorityClient final : public Destination {
 
     const TimeStamp stamp = TimeStamp::from_reply(bytes_of(answer.body), imprint, nonce);
     // Read anew each time, so that a renewed root needs no reload.
-    if (const auto fault = stamp.fault_under(TsaRoots(config_.roots)))
+    if (const auto fault = stamp.fault_under(load_tsa_roots(config_.roots)))
       throw Error("the stamp does not verify under {}: {}", config_.roots.string(), *fault);
     return Attestation{stamp.line().text(), stamp.time()};
   }

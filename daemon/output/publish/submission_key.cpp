@@ -7,6 +7,7 @@
 #include "schema/base/error.hpp"
 #include "schema/base/saved_text.hpp"
 #include "schema/base/version.hpp"
+#include "schema/files/load.hpp"
 #include "schema/log/format/public_key.hpp"
 
 namespace ratchetlog::publish {
@@ -44,7 +45,7 @@ SignatureLine SubmissionKey::sign(std::string_view head) const {
 
 void print_submission_key(const Folder& log) {
   log.require_log();
-  fmt::print("{}\n", SubmissionKey(log, PublicKeyFile::load(log.public_key()).name).public_key().text());
+  fmt::print("{}\n", SubmissionKey(log, load_public_key(log.public_key()).name).public_key().text());
 }
 
 }  // namespace ratchetlog::publish

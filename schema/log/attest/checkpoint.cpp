@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::string_view kSignatureMark = "\u2014 ";
 constexpr std::size_t kKeyIdSize = 4;
-constexpr std::size_t kMaxCheckpointSize = 4 << 20;
 
 // A note's key id, for a signature type that has no number: SHA-256(name || "\n" || 0xff || type || key).
 Buffer note_key_id(std::string_view name, const Digest& key) {
@@ -63,10 +62,6 @@ Checkpoint Checkpoint::parse(std::string_view text) {
   }
   if (refusal) throw NewerFormat("{}", *refusal);
   throw Error("damaged checkpoint: no signature line carries a seal");
-}
-
-Checkpoint Checkpoint::load(const std::filesystem::path& path) {
-  return parse_small_file(path, kMaxCheckpointSize, parse);
 }
 
 }  // namespace ratchetlog

@@ -2,7 +2,6 @@
 // carries a whole seal, so making one takes no key.
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "schema/log/format/seal.hpp"
@@ -16,10 +15,9 @@ struct Checkpoint {
 
   std::string text() const;
 
-  // Both check that the note agrees with its seal, but not the signature. They pass over other
-  // parties' signature lines, and throw Error. `load` names the file.
+  // Checks that the note agrees with its seal, but not the signature. It passes over other
+  // parties' signature lines, and throws Error.
   static Checkpoint parse(std::string_view text);
-  static Checkpoint load(const std::filesystem::path& path);
 };
 
 }  // namespace ratchetlog

@@ -22,7 +22,6 @@ namespace {
 constexpr std::string_view kStampName = "rfc3161";
 constexpr std::uint32_t kPkcs7StampId = 0;
 constexpr std::uint32_t kCmsStampId = 1;
-constexpr std::size_t kMaxRootsFile = 4 << 20;
 
 template <typename Object>
 std::unique_ptr<Object, void (*)(Object*)> owned(Object* object, void (*release)(Object*)) {
@@ -128,21 +127,22 @@ Digest stamp_imprint(const Checkpoint& checkpoint) {
   return sign::Sha256().update(bytes_of(checkpoint.text())).finish();
 }
 
-TsaRoots::TsaRoots(const std::filesystem::path& file) {
-  const std::string saved = read_small_file(file, kMaxRootsFile);
+TsaRoots TsaRoots::parse(std::string_view saved) {
+  TsaRoots roots;
   if (auto der = from_der(bytes_of(saved), d2i_X509, X509_free)) {
-    certificates_.emplace_back(std::move(der));
-    return;
+    roots.certificates_.emplace_back(std::move(der));
+    return roots;
   }
-  const std::string pem = naming_in_errors(file.string(), [&] { return tidy_pem(saved); });
+  const std::string pem = tidy_pem(saved);
   const auto input = owned(BIO_new_mem_buf(pem.c_str(), static_cast<int>(pem.size())), BIO_free_all);
   const auto no_password = [](char*, int, int, void*) { return -1; };
   while (X509* certificate = PEM_read_bio_X509_AUX(input.get(), nullptr, no_password, nullptr))
-    certificates_.emplace_back(certificate, X509_free);
+    roots.certificates_.emplace_back(certificate, X509_free);
   const bool reached_end = ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
   ERR_clear_error();
-  if (!reached_end) throw Error("{}: certificate {} is damaged", file.string(), certificates_.size() + 1);
-  if (certificates_.empty()) throw Error("{}: holds no certificate, in PEM or DER", file.string());
+  if (!reached_end) throw Error("certificate {} is damaged", roots.certificates_.size() + 1);
+  if (roots.certificates_.empty()) throw Error("holds no certificate, in PEM or DER");
+  return roots;
 }
 
 std::string TsaRoots::name() const {

@@ -6,7 +6,6 @@
 
 #include <openssl/types.h>
 
-#include <filesystem>
 #include <memory>
 
 #include "schema/log/attest/checkpoint.hpp"
@@ -22,8 +21,8 @@ Digest stamp_imprint(const Checkpoint& checkpoint);
 // The certificates that one authority's stamps must lead to: its roots, or any below them.
 class TsaRoots {
  public:
-  // PEM, as people save it, or DER. Throws Error, naming the file.
-  explicit TsaRoots(const std::filesystem::path& file);
+  // PEM, as people save it, or DER. Throws Error.
+  static TsaRoots parse(std::string_view saved);
 
   // The first one's subject, safe to print.
   std::string name() const;
@@ -31,6 +30,8 @@ class TsaRoots {
   const std::vector<std::shared_ptr<X509>>& certificates() const { return certificates_; }
 
  private:
+  TsaRoots() = default;
+
   std::vector<std::shared_ptr<X509>> certificates_;
 };
 

@@ -11,7 +11,6 @@ namespace ratchetlog {
 namespace {
 
 constexpr std::string_view kEnrolmentHeading = "ratchetlog device 1";
-constexpr std::size_t kLargestEnrolment = 64 << 10;
 
 std::string_view enrolment_value(const std::vector<std::string>& lines, std::size_t index,
                                  std::string_view label) {
@@ -48,10 +47,6 @@ Enrolment Enrolment::parse(std::string_view text) {
   if (!is_device_name(enrolment.name)) throw Error("a device's name is {}", kDeviceNameRule);
   if (lines.size() > 4) throw Error("text follows the line 'id:'; a file holds one enrolment");
   return enrolment;
-}
-
-Enrolment Enrolment::load(const std::filesystem::path& path) {
-  return parse_small_file(path, kLargestEnrolment, parse);
 }
 
 std::string Enrolment::text() const {

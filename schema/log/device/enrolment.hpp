@@ -2,7 +2,6 @@
 // on which key is that device's. It holds no secret.
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "schema/base/bytes.hpp"
@@ -14,9 +13,8 @@ struct Enrolment {
   Digest log{};
   Digest id{};  // The device's first one-time public key.
 
-  // Both take the text as people save it, and throw Error. `load` names the file.
+  // Takes the text as people save it. Throws Error.
   static Enrolment parse(std::string_view text);
-  static Enrolment load(const std::filesystem::path& path);
 
   std::string text() const;
 };

@@ -88,10 +88,6 @@ PublicKeyFile PublicKeyFile::parse(std::string_view text) {
   return file;
 }
 
-PublicKeyFile PublicKeyFile::load(const std::filesystem::path& path) {
-  return parse_small_file(path, kMaxSize, parse);
-}
-
 std::string PublicKeyFile::text() const {
   std::string out = fmt::format("{}\nname: {}\nscheme: {}\nmin-retention: {}\n", kPublicKeyTitle, name,
                                 scheme, format_duration(policy.min_retention));

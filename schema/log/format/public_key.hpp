@@ -2,7 +2,6 @@
 // name, the scheme and the policy as well as the key.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -37,9 +36,8 @@ struct PublicKeyFile {
   std::optional<Succession> succession;
   Buffer key;
 
-  // Both take the text as people save it, and throw Error. `load` names the file.
+  // Takes the text as people save it. Throws Error.
   static PublicKeyFile parse(std::string_view text);
-  static PublicKeyFile load(const std::filesystem::path& path);
 
   std::string text() const;
 

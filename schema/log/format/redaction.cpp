@@ -48,15 +48,13 @@ std::optional<Redaction> Redaction::decode(Bytes encoded) {
 
 std::string Redaction::text() const { return armoured(kOrderKind, encode()); }
 
-Redaction Redaction::load(const std::filesystem::path& path) {
-  return parse_small_file(path, 1 << 16, [](std::string_view text) {
-    std::optional<Redaction> order;
-    const auto take = [&](Bytes content) { return (order = decode(content)).has_value(); };
-    if (read_armoured(kOrderKind, text, take) == Unarmoured::kHasNoTitle)
-      throw Error("not a redaction order, as 'ratchetlogctl officer sign' writes it");
-    if (!order) throw Error("the redaction order is damaged");
-    return *order;
-  });
+Redaction Redaction::parse(std::string_view text) {
+  std::optional<Redaction> order;
+  const auto take = [&](Bytes content) { return (order = decode(content)).has_value(); };
+  if (read_armoured(kOrderKind, text, take) == Unarmoured::kHasNoTitle)
+    throw Error("not a redaction order, as 'ratchetlogctl officer sign' writes it");
+  if (!order) throw Error("the redaction order is damaged");
+  return *order;
 }
 
 }  // namespace ratchetlog

@@ -1,7 +1,6 @@
 // An officer's order to remove one record's content. A store keeps it in the record's place.
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "schema/base/bytes.hpp"
@@ -26,9 +25,9 @@ struct Redaction {
   Buffer encode() const;
   static std::optional<Redaction> decode(Bytes encoded);
 
-  // As a file that people carry to the host. `load` throws Error, naming the file.
+  // As a file that people carry to the host. `parse` throws Error.
   std::string text() const;
-  static Redaction load(const std::filesystem::path& path);
+  static Redaction parse(std::string_view text);
 };
 
 }  // namespace ratchetlog

@@ -17,15 +17,11 @@ struct SecretKeyFile {
 
   sign::Secret encode() const;
 
-  // Both throw Error. `load` names the file, and throws NewerFormat for one.
+  // Throws Error.
   static SecretKeyFile decode(Bytes encoded);
-  static SecretKeyFile load(const std::filesystem::path& path);
 };
 
 // Without a copy outside locked memory.
 sign::Secret joined_secret(std::initializer_list<Bytes> parts);
-
-// Reads a regular file straight into locked memory. Throws Error, naming the file.
-sign::Secret read_secret_file(const std::filesystem::path& path, std::size_t limit);
 
 }  // namespace ratchetlog

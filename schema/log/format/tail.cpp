@@ -16,6 +16,4 @@ Bytes opening_secret(const Digest& commitment, const Digest& token, Bytes candid
   return {};
 }
 
-std::filesystem::path tail_file_of(const std::filesystem::path& store) { return store.string() + "-tail"; }
-
 }  // namespace ratchetlog

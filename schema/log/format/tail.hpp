@@ -4,8 +4,6 @@
 
 #include <ratchetlog/sign/secret.hpp>
 
-#include <filesystem>
-
 #include "schema/base/bytes.hpp"
 
 namespace ratchetlog {
@@ -20,7 +18,5 @@ Digest tail_commitment(const Digest& token, Bytes period_secret);
 
 // The one of `candidates`, which are secrets laid end to end, that opens `commitment`; or no bytes.
 Bytes opening_secret(const Digest& commitment, const Digest& token, Bytes candidates);
-
-std::filesystem::path tail_file_of(const std::filesystem::path& store);
 
 }  // namespace ratchetlog

@@ -1,3 +1,4 @@
+#include "schema/files/load.hpp"
 #include "schema/log/attest/cosignature.hpp"
 #include "schema/store/newest_checkpoint.hpp"
 #include "tests/rig/sample_log.hpp"
@@ -62,7 +63,7 @@ TEST_CASE("signature lines are read strictly") {
 TEST_CASE("a stamp outlives its certificate, but must date from the certificate's life") {
   const ScratchFolder scratch;
   TestAuthority authority(scratch / "tsa.pem", kNoon - kDay, kNoon + kDay);
-  const TsaRoots roots(authority.root);
+  const TsaRoots roots = load_tsa_roots(authority.root);
   REQUIRE(Clock().wall() > kNoon + kDay);
   CHECK(roots.name() == "CN=tsa");
   CHECK_FALSE(authority.stamp(Digest{1}, kNoon).fault_under(roots));
@@ -91,7 +92,7 @@ TEST_CASE("a reply must answer the request, and a stamp's time cannot be changed
   token.replace(token.find("20260304120000Z"), 10, "2026030411");
   const TimeStamp backdated = TimeStamp::from_token(bytes_of(token)).value();
   CHECK(backdated.time() == kNoon - kHour);
-  CHECK(backdated.fault_under(TsaRoots(authority.root)));
+  CHECK(backdated.fault_under(load_tsa_roots(authority.root)));
 }
 
 TEST_CASE("roots and witnesses' keys are read as people save them") {
@@ -108,12 +109,12 @@ TEST_CASE("roots and witnesses' keys are read as people save them") {
   for (int copy = 0; copy < 150; ++copy) bundle += "Subject: tsa\n" + pem;
   set_file_content(scratch / "bundle.pem", from_windows(bundle));
   set_file_content(scratch / "a+b.txt", from_windows(keys));
-  CHECK(TsaRoots(scratch / "bundle.pem").certificates().size() == 150);
+  CHECK(load_tsa_roots(scratch / "bundle.pem").certificates().size() == 150);
   CHECK(load_attesters({.witnesses = {scratch / "a+b.txt"}})->quorum == 2);
 
   set_file_content(scratch / "cut.pem", pem + pem.substr(0, 200));
-  CHECK_THROWS_WITH(TsaRoots(scratch / "cut.pem"), mentions("certificate 2 is damaged"));
-  CHECK_THROWS_WITH(TsaRoots(scratch / "a+b.txt"), mentions("holds no certificate"));
+  CHECK_THROWS_WITH(load_tsa_roots(scratch / "cut.pem"), mentions("certificate 2 is damaged"));
+  CHECK_THROWS_WITH(load_tsa_roots(scratch / "a+b.txt"), mentions("holds no certificate"));
 }
 
 TEST_CASE("every key in the text of a --witness counts") {

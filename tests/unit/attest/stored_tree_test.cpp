@@ -1,6 +1,7 @@
 #include "schema/source/stored_tree.hpp"
 
 #include "daemon/output/publish/publisher.hpp"
+#include "schema/files/load.hpp"
 #include "schema/log/merkle/proof.hpp"
 #include "tests/rig/thief.hpp"
 #include "tests/unit/test.hpp"
@@ -110,7 +111,7 @@ TEST_CASE("no checkpoint is published while its key is still on the disk") {
       CHECK_THROWS(publish::last_closed_checkpoint(*log.sealer));
       log.host.before_operation = [] { return true; };
       CHECK(publish::last_closed_checkpoint(*log.sealer).seal.period == 2);
-      CHECK(SecretKeyFile::load(log.folder.secret_key()).period == 3);
+      CHECK(load_secret_key(log.folder.secret_key()).period == 3);
       return;
     }
     log.host.before_operation = [] { return true; };

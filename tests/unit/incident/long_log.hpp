@@ -6,6 +6,7 @@
 #include "daemon/retention/pruner.hpp"
 #include "daemon/seal/create.hpp"
 #include "daemon/seal/snapshot.hpp"
+#include "schema/files/load.hpp"
 #include "schema/store/newest_checkpoint.hpp"
 #include "schema/store/open_source.hpp"
 #include "tests/rig/test_log.hpp"
@@ -107,11 +108,11 @@ struct LongLog : TestLog {
 
   void take_fresh_key(Micros pin) {
     if (pacer) stop();
-    const PublicKeyFile first = PublicKeyFile::load(folder.public_key());
+    const PublicKeyFile first = load_public_key(folder.public_key());
     const std::filesystem::path file =
         install_fresh_key(FolderLock::take(folder), host, first, {.min_retention = pin},
                           sign::SigningKey::generate(registry.parse(first.scheme), random_seed(host)));
-    key_files.push_back(folder.later_public_key(PublicKeyFile::load(file).fingerprint()));
+    key_files.push_back(folder.later_public_key(load_public_key(file).fingerprint()));
     start();
   }
 

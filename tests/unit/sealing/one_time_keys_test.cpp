@@ -1,4 +1,5 @@
 // With one-time keys, no key signs twice and every period can be closed, whatever fails and however often.
+#include "schema/files/load.hpp"
 #include "tests/unit/sealing/watched_keys.hpp"
 
 namespace ratchetlog::test {
@@ -169,7 +170,7 @@ TEST_CASE_METHOD(WatchedLog, "two failed saves in a row do not tear both copies 
     mend_disk();
   };
   fail_after(3, second);  // Staging is a write and two syncs.
-  REQUIRE_THROWS_AS(SecretKeyFile::load(folder.secret_key()), Error);
+  REQUIRE_THROWS_AS(load_secret_key(folder.secret_key()), Error);
   fail_after(0, first);
   CHECK(files.load(registry).period() == second.period());
 }
