@@ -1,7 +1,7 @@
 """Prints "N passed, N failed" for the results in build folders.
 
-A Catch2 test case, a pytest case and a fuzz target each count once, however many builds ran them,
-and pass only if they passed in all.
+A Catch2 test case, a pytest case, a fuzz target and a check of the model each count once, however many
+builds ran them, and pass only if they passed in all.
 """
 
 import argparse
@@ -45,7 +45,7 @@ def end_to_end_results(report: Path) -> Iterator[Result]:
             yield Result(f"{case.get('classname')}.{case.get('name')}", 1 - failed, failed)
 
 
-def fuzz_results(report: Path) -> Iterator[Result]:
+def named_results(report: Path) -> Iterator[Result]:
     for name, passed in json.loads(report.read_text()).items():
         yield Result(name, int(passed), int(not passed))
 
@@ -53,7 +53,8 @@ def fuzz_results(report: Path) -> Iterator[Result]:
 READERS = {
     "meson-logs/testlog.json": unit_results,
     "end-to-end.xml": end_to_end_results,
-    "fuzz.json": fuzz_results,
+    "fuzz.json": named_results,
+    "model.json": named_results,
 }
 
 
