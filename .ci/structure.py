@@ -1,5 +1,5 @@
-"""Checks that includes point one way, that no folders include each other in a circle, and that no two types
-share a name."""
+"""Checks that includes point one way, that no folders include each other in a circle, that SQL stays in the
+store's folder, and that no two types share a name."""
 
 import graphlib
 import itertools
@@ -21,8 +21,23 @@ MAY_INCLUDE = {
     "verifier": ["schema", "verifier"],
     "verifier/rules": ["schema/base", "schema/log", "schema/source", "verifier/rules"],
     "daemon": ["schema", "verifier/rules", "daemon"],
+    "daemon/net": ["schema/base", "daemon/net"],
+    "daemon/mirror": [
+        "schema",
+        "verifier/rules",
+        "daemon/files",
+        "daemon/metrics",
+        "daemon/mirror",
+        "daemon/seal",
+    ],
+    "daemon/mirror/kafka": ["schema", "daemon"],
 }
 TOP_FOLDERS = ("libsign", "schema", "verifier", "daemon", "tests")
+MAY_HOLD_SQL = ("schema/store", "tests")
+SQL = re.compile(
+    r'"\(?\s*(SELECT|INSERT|UPDATE|DELETE|PRAGMA|BEGIN|COMMIT|ROLLBACK|CREATE|DROP|ALTER|ATTACH|VACUUM)\b'
+    r"|\bStatement\b|\bsqlite3_(exec|prepare|backup)"
+)
 
 
 def includes(source: Path) -> list[Path]:
@@ -35,6 +50,14 @@ def wrong_includes(source: Path) -> Iterator[str]:
     for included in includes(source) if layer else []:
         if layer and not any(included.is_relative_to(folder) for folder in MAY_INCLUDE[layer]):
             yield f"{source}: {layer} must not include {included}"
+
+
+def stray_sql(source: Path) -> Iterator[str]:
+    if any(source.is_relative_to(folder) for folder in MAY_HOLD_SQL):
+        return
+    for number, line in enumerate(source.read_text().splitlines(), 1):
+        if SQL.search(line) and not line.lstrip().startswith("//"):
+            yield f"{source}:{number}: SQL belongs in schema/store"
 
 
 def parting(source: Path, included: Path) -> tuple[Path, Path]:
@@ -80,6 +103,7 @@ def main() -> int:
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.cpp", "*.hpp"]
     sources = [Path(name) for name in subprocess.check_output(listing, text=True).splitlines()]
     faults = [fault for source in sources for fault in wrong_includes(source)]
+    faults += [fault for source in sources for fault in stray_sql(source)]
     faults += circles(sources)
     homes = defaultdict(list)
     for source in sources:

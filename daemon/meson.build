@@ -1,11 +1,11 @@
 # Each part needs only those before it.
 subdir('parse')
-subdir('config')
 subdir('net')
+subdir('config')
 subdir('seal')
 
 # From a received record to the store, the control socket and small files: what every subsystem builds on.
-pipeline_needs = [net, seal]
+pipeline_needs = [config, seal]
 pipeline = declare_dependency(
   dependencies: pipeline_needs,
   link_with: static_library(
@@ -14,12 +14,11 @@ pipeline = declare_dependency(
     'control/protocol.cpp',
     'control/server.cpp',
     'files/note_file.cpp',
-    'files/whole_file.cpp',
     'metrics/endpoint.cpp',
     'metrics/page.cpp',
     'pipeline/batcher.cpp',
-    'pipeline/heap_keeper.cpp',
-    'pipeline/loss_ledger.cpp',
+    'pipeline/heap_trimmer.cpp',
+    'pipeline/loss_counter.cpp',
     'pipeline/sealing_thread.cpp',
     dependencies: pipeline_needs,
   ),
@@ -27,8 +26,15 @@ pipeline = declare_dependency(
 
 subdir('input')
 subdir('mirror')
-subdir('output/publish')
+subdir('output')
 subdir('kafka')
+
+shipping_needs = [follow, kafka]
+shipping = declare_dependency(
+  dependencies: shipping_needs,
+  link_with: static_library('shipping', 'output/destinations.cpp', dependencies: shipping_needs),
+)
+
 subdir('retention')
 subdir('devices')
 subdir('service')
@@ -39,7 +45,6 @@ commands = declare_dependency(
   link_with: static_library(
     'commands',
     'cli/first_start.cpp',
-    'cli/import_command.cpp',
     'cli/key_commands.cpp',
     'cli/with_daemon.cpp',
     dependencies: commands_needs,
@@ -50,7 +55,17 @@ commands = declare_dependency(
 executable('ratchetlogd', 'cli/daemon_main.cpp', dependencies: commands, install: true)
 executable(
   'ratchetlogctl',
-  'cli/control_main.cpp',
+  'cli/ctl/device.cpp',
+  'cli/ctl/import.cpp',
+  'cli/ctl/keys.cpp',
+  'cli/ctl/main.cpp',
+  'cli/ctl/make_cert.cpp',
+  'cli/ctl/mirror.cpp',
+  'cli/ctl/officer.cpp',
+  'cli/ctl/requests.cpp',
+  'cli/ctl/retention.cpp',
+  'cli/ctl/snapshot.cpp',
+  'cli/ctl/submission_key.cpp',
   dependencies: commands,
   override_options: command_line_options,
   install: true,
@@ -65,7 +80,7 @@ device_client = declare_dependency(
     'cli/device/connection.cpp',
     'cli/device/files.cpp',
     'cli/device/message.cpp',
-    'cli/device/receipt_box.cpp',
+    'cli/device/receipt_folder.cpp',
     'cli/device/request_sender.cpp',
     'cli/device/state.cpp',
     dependencies: device_client_needs,

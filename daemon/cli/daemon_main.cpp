@@ -2,8 +2,8 @@
 
 #include "daemon/cli/first_start.hpp"
 #include "daemon/input/inputs.hpp"
+#include "daemon/kafka/config_check.hpp"
 #include "daemon/seal/secrecy.hpp"
-#include "daemon/service/kafka_subsystem.hpp"
 #include "daemon/service/service.hpp"
 #include "schema/cli/program.hpp"
 
@@ -21,7 +21,7 @@ void serve(const Arguments& arguments) {
   if (arguments.check_config) {
     registry_with(config.plugins);
     Inputs::check(config.input);
-    check_kafka(config.kafka);
+    kafka::check_config(config.kafka);
     return fmt::print("{}\n", describe(config));
   }
 

@@ -1,3 +1,4 @@
+// `ratchetlogd --init`: creates the log on a host's first start, so that a package needs no separate step.
 #pragma once
 
 #include "daemon/seal/folder.hpp"

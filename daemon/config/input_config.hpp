@@ -9,24 +9,12 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/config/network.hpp"
+#include "daemon/config/protocols.hpp"
+#include "daemon/net/network.hpp"
+#include "daemon/net/tls/settings.hpp"
 #include "schema/base/micros.hpp"
 
 namespace ratchetlog {
-
-enum class Protocol { kUdp, kTcp, kTls, kRelp, kRelpTls, kUnix, kJournal, kSaots };
-
-// The scheme of its URLs.
-std::string_view name_of(Protocol protocol);
-
-// With neither `ca` nor `fingerprints`, senders are not asked for a certificate.
-struct TlsConfig {
-  std::filesystem::path cert;
-  std::filesystem::path key;
-  std::filesystem::path ca;
-  std::vector<std::string> names;         // Narrows `ca`; empty for any name that it has certified.
-  std::vector<std::string> fingerprints;  // As "sha-256:AB:..." or "sha-1:AB:...".
-};
 
 struct ListenerConfig {
   Protocol protocol = Protocol::kUdp;
@@ -36,15 +24,16 @@ struct ListenerConfig {
 
   std::vector<Network> allow;  // Empty lets everyone in.
   std::string zone;            // Of times that name none; empty for this host's.
-  TlsConfig tls;
+  TlsServerSettings tls;
   std::size_t receive_buffer = 8 << 20;
   unsigned mode = 0666;
   bool start_now = false;  // Begin with the journal's newest entry when it is first opened.
 
-  bool uses_tls() const { return protocol == Protocol::kTls || protocol == Protocol::kRelpTls; }
+  SocketKind socket() const { return traits_of(protocol).socket; }
+  bool uses_tls() const { return traits_of(protocol).uses_tls; }
   bool uses_relp() const { return protocol == Protocol::kRelp || protocol == Protocol::kRelpTls; }
-  bool uses_path() const { return protocol == Protocol::kUnix || protocol == Protocol::kJournal; }
-  bool is_stream() const { return protocol != Protocol::kUdp && !uses_path(); }
+  bool uses_path() const { return socket() == SocketKind::kUnix || socket() == SocketKind::kNone; }
+  bool is_stream() const { return socket() == SocketKind::kTcp; }
 
   // Without the options.
   std::string url() const;

@@ -1,3 +1,4 @@
+// The kafka.* settings, and the part of them that `ratchetlogctl mirror` takes on its command line.
 #pragma once
 
 #include <map>

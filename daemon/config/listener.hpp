@@ -1,3 +1,4 @@
+// Reads and prints one listener's configuration. An option that does not apply to its protocol is an error.
 #pragma once
 
 #include <string>

@@ -7,28 +7,20 @@
 #include <cctype>
 #include <charconv>
 
-#include "schema/log/device/wire.hpp"
-
 namespace ratchetlog {
 namespace {
 
-struct UrlScheme {
-  const char* name;
-  Protocol protocol;
-  std::uint16_t usual_port;
-};
-
-// In the order of Protocol.
-constexpr std::array<UrlScheme, 8> kUrlSchemes{{
-    {"udp", Protocol::kUdp, 514},
-    {"tcp", Protocol::kTcp, 514},
-    {"tls", Protocol::kTls, 6514},
-    {"relp", Protocol::kRelp, 2514},
-    {"relp+tls", Protocol::kRelpTls, 2514},
-    {"unix", Protocol::kUnix, 0},
-    {"journal", Protocol::kJournal, 0},
-    {"saots", Protocol::kSaots, kSaotsPort},
-}};
+// "udp://, tcp:// or ...".
+std::string all_url_schemes() {
+  std::string list;
+  for (const ProtocolTraits& each : kProtocols)
+    list += fmt::format("{}{}://",
+                        list.empty()                  ? ""
+                        : &each == &kProtocols.back() ? " or "
+                                                      : ", ",
+                        each.scheme);
+  return list;
+}
 
 // Removes and returns what comes before `separator`, and removes that too.
 std::string_view take_until(std::string_view& text, std::string_view separator) {
@@ -92,10 +84,6 @@ Assignment read_query_option(const Assignment& url, std::string_view text) {
 
 }  // namespace
 
-std::string_view name_of(Protocol protocol) {
-  return kUrlSchemes.at(static_cast<std::size_t>(protocol)).name;
-}
-
 std::string ListenerConfig::url() const {
   if (uses_path()) return fmt::format("{}://{}", name_of(protocol), percent_encode(path.string()));
   const bool ipv6 = host.find(':') != std::string::npos;
@@ -107,12 +95,9 @@ ListenerUrl read_url(const Assignment& url) {
   std::string_view rest = take_until(query, "?");
   const std::string name(take_until(rest, "://"));
   const auto* scheme = std::ranges::find_if(
-      kUrlSchemes, [&](const UrlScheme& each) { return strcasecmp(each.name, name.c_str()) == 0; });
-  if (scheme == kUrlSchemes.end()) {
-    url.reject(
-        fmt::format("{:?} does not start with udp://, tcp://, tls://, relp://, relp+tls://, saots://, "
-                    "unix:// or journal://",
-                    url.value));
+      kProtocols, [&](const ProtocolTraits& each) { return strcasecmp(each.scheme, name.c_str()) == 0; });
+  if (scheme == kProtocols.end()) {
+    url.reject(fmt::format("{:?} does not start with {}", url.value, all_url_schemes()));
   }
 
   ListenerUrl result{.address = {.protocol = scheme->protocol, .port = scheme->usual_port}};

@@ -1,3 +1,4 @@
+// Splits a listener's URL into its address and its options. listener.hpp gives the options their meaning.
 #pragma once
 
 #include <string>

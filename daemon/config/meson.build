@@ -1,4 +1,4 @@
-config_needs = [parse, dependency('tomlplusplus')]
+config_needs = [net, parse, dependency('tomlplusplus')]
 config = declare_dependency(
   dependencies: config_needs,
   link_with: static_library(
@@ -8,7 +8,6 @@ config = declare_dependency(
     'kafka_config.cpp',
     'listener.cpp',
     'listener_url.cpp',
-    'network.cpp',
     'publish_config.cpp',
     'retention_config.cpp',
     'toml.cpp',

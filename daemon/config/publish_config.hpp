@@ -1,3 +1,4 @@
+// The settings that say where checkpoints go: witnesses, time-stamp authorities, a folder and a command.
 #pragma once
 
 #include <optional>

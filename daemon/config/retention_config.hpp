@@ -1,3 +1,4 @@
+// The settings that say how long records are kept, and where they are archived before they are pruned.
 #pragma once
 
 #include <optional>

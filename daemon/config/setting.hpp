@@ -1,3 +1,4 @@
+// One row in a table of settings. Each *_config.cpp has such a table, and config.cpp joins them.
 #pragma once
 
 #include <span>

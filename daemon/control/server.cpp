@@ -125,7 +125,7 @@ class ControlServer::Session : public std::enable_shared_from_this<Session> {
 
   ControlServer& server_;
   Descriptor socket_;
-  input::Watch watch_;
+  Watch watch_;
   std::string received_;
   bool uploading_ = false;
 };

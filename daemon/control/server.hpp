@@ -1,4 +1,4 @@
-// The daemon's end of the control socket. Only the log's owner and root get a hearing.
+// The daemon's end of the control socket. It accepts only the log's owner and root.
 #pragma once
 
 #include <list>
@@ -31,7 +31,7 @@ class ControlServer {
   std::filesystem::path path_;
   RecordSink& sink_;
   Handler handler_;
-  input::ListeningSocket socket_;
+  ListeningSocket socket_;
   std::list<std::shared_ptr<Session>> sessions_;
 };
 

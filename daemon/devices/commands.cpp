@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "daemon/control/client.hpp"
-#include "daemon/devices/registrar.hpp"
+#include "daemon/devices/enrolment_handler.hpp"
 #include "schema/base/calendar.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/escape.hpp"

@@ -1,6 +1,6 @@
 #include "daemon/devices/device_service.hpp"
 
-#include "daemon/devices/registrar.hpp"
+#include "daemon/devices/enrolment_handler.hpp"
 #include "daemon/devices/session.hpp"
 
 namespace ratchetlog {
@@ -8,21 +8,21 @@ namespace {
 
 class DeviceService final : public Subsystem {
  public:
-  DeviceService(const SubsystemContext& context, Sealer& sealer, Inputs& inputs)
-      : ledger_(context, sealer),
-        requests_(context, ledger_),
-        registrar_(context.thread, ledger_, requests_) {
+  DeviceService(const DeviceTracker::Needs& needs, RecordSink& sink, Sealer& sealer, Inputs& inputs)
+      : tracker_(needs, sealer),
+        requests_(needs.loop, sink, needs.thread, tracker_),
+        enrolments_(needs.thread, tracker_, requests_) {
     inputs.serve_devices([this](input::Exchange::Send send) {
       return std::make_shared<DeviceSession>(requests_, std::move(send));
     });
   }
 
   bool handle(std::string_view verb, const std::string& argument, const Answer& answer) override {
-    return registrar_.handle(verb, argument, answer);
+    return enrolments_.handle(verb, argument, answer);
   }
 
   void describe(std::vector<StatusField>& fields) const override {
-    const Roster::Entries& all = ledger_.roster().entries();
+    const DeviceTable::Entries& all = tracker_.table().entries();
     if (all.empty()) return;
     const std::int64_t revoked =
         std::ranges::count_if(all, [](const auto& each) { return each.second.device.revoked; });
@@ -32,21 +32,21 @@ class DeviceService final : public Subsystem {
     fields.push_back({"devices_revoked", "Revoked devices", revoked});
   }
 
-  void follow(const SealingProgress& progress) override { ledger_.follow(progress); }
+  void follow(const SealingProgress& progress) override { tracker_.follow(progress); }
   void stop() override { requests_.stop(); }
-  void finish(Sealer& sealer) override { ledger_.finish(sealer); }
+  void finish(Sealer& sealer) override { tracker_.finish(sealer); }
 
  private:
-  DeviceLedger ledger_;
+  DeviceTracker tracker_;
   RequestHandler requests_;
-  Registrar registrar_;
+  EnrolmentHandler enrolments_;
 };
 
 }  // namespace
 
-std::unique_ptr<Subsystem> make_device_service(const SubsystemContext& context, Sealer& sealer,
-                                               Inputs& inputs) {
-  return std::make_unique<DeviceService>(context, sealer, inputs);
+std::unique_ptr<Subsystem> make_device_service(const DeviceTracker::Needs& needs, RecordSink& sink,
+                                               Sealer& sealer, Inputs& inputs) {
+  return std::make_unique<DeviceService>(needs, sink, sealer, inputs);
 }
 
 }  // namespace ratchetlog

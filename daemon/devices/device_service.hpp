@@ -1,12 +1,12 @@
+// The subsystem that enrols devices, and answers their requests on the saots:// listeners.
 #pragma once
 
+#include "daemon/devices/device_tracker.hpp"
 #include "daemon/input/inputs.hpp"
-#include "daemon/subsystem/subsystem.hpp"
 
 namespace ratchetlog {
 
-// Enrols devices, and answers their requests on the saots:// listeners of `inputs`.
-std::unique_ptr<Subsystem> make_device_service(const SubsystemContext& context, Sealer& sealer,
-                                               Inputs& inputs);
+std::unique_ptr<Subsystem> make_device_service(const DeviceTracker::Needs& needs, RecordSink& sink,
+                                               Sealer& sealer, Inputs& inputs);
 
 }  // namespace ratchetlog

@@ -1,8 +1,8 @@
-// Reads what the live store says of devices. Each batch with a device's record moves one short bookmark, so
-// seals do not grow with the number of devices, and other batches of messages need not be read.
+// Reads the state of devices from the daemon's store. Each batch with a device's record moves one short
+// bookmark, so the other batches need not be read, and seals do not grow with the number of devices.
 #pragma once
 
-#include "daemon/devices/roster.hpp"
+#include "daemon/devices/device_table.hpp"
 #include "daemon/seal/sealer.hpp"
 
 namespace ratchetlog {
@@ -14,7 +14,7 @@ std::string device_mark(const Digest& hash);
 
 struct Scan {
   ScanPosition end;
-  Roster found;
+  DeviceTable found;
   std::set<std::int64_t> redacted;  // Filled only if a redaction was made meanwhile.
   std::int64_t pruned_before = 0;
 };

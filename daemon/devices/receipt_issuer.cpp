@@ -10,13 +10,12 @@ constexpr std::size_t kRecentReceiptBytes = 1 << 20;
 struct ReceiptJob {
   std::int64_t seq = 0;
   Digest request{};
-  std::string text;
 };
 
 // Reads a batch once, however many of its records are asked for.
-class ReceiptPress {
+class ReceiptBuilder {
  public:
-  explicit ReceiptPress(StoreQueries& store) : store_(store) {}
+  explicit ReceiptBuilder(StoreQueries& store) : store_(store) {}
 
   // Empty if the store no longer holds that request there.
   std::string make(std::int64_t seq, const Digest& digest) {
@@ -45,41 +44,45 @@ class ReceiptPress {
 
 }  // namespace
 
-ReceiptIssuer::ReceiptIssuer(const SubsystemContext& context)
-    : thread_(context.thread), next_turn_(context.loop, [this] { make_receipts(); }) {}
+ReceiptIssuer::ReceiptIssuer(uv_loop_t* loop, SealingThread& thread)
+    : thread_(thread), next_turn_(loop, [this] { make_receipts(); }) {}
 
-void ReceiptIssuer::fetch(const Device& device, Hand hand) {
+void ReceiptIssuer::fetch(const Device& device, Callback callback) {
   const Digest& request = device.chain.previous_digest;
   for (const auto& [digest, receipt] : recent_) {
-    if (digest == request) return hand({true, receipt});
+    if (digest == request) return callback({receipt});
   }
-  Wanted& wanted = (in_hand_.contains(request) ? in_hand_ : wanted_)[request];
+  Wanted& wanted = (in_progress_.contains(request) ? in_progress_ : wanted_)[request];
   wanted.seq = device.last_seq;
-  wanted.hands.push_back(std::move(hand));
+  wanted.callbacks.push_back(std::move(callback));
   // The other requests of its batch will be asked for in this same turn.
   next_turn_.start(0);
 }
 
 void ReceiptIssuer::make_receipts() {
-  if (!in_hand_.empty() || wanted_.empty()) return;
-  in_hand_ = std::exchange(wanted_, {});
-  const auto jobs = std::make_shared<std::vector<ReceiptJob>>();
-  for (const auto& [request, wanted] : in_hand_) jobs->push_back({wanted.seq, request});
-  std::ranges::sort(*jobs, {}, &ReceiptJob::seq);
+  if (!in_progress_.empty() || wanted_.empty()) return;
+  in_progress_ = std::exchange(wanted_, {});
+  std::vector<ReceiptJob> jobs;
+  jobs.reserve(in_progress_.size());
+  for (const auto& [request, wanted] : in_progress_) jobs.push_back({wanted.seq, request});
+  std::ranges::sort(jobs, {}, &ReceiptJob::seq);
 
+  using Receipts = std::map<Digest, std::string>;
   const auto make = [jobs](Pacer& pacer) {
-    ReceiptPress press(pacer.sealer().store().queries());
-    for (ReceiptJob& job : *jobs) job.text = press.make(job.seq, job.request);
-    return std::string();
+    ReceiptBuilder builder(pacer.sealer().store().queries());
+    Receipts receipts;
+    for (const ReceiptJob& job : jobs) receipts[job.request] = builder.make(job.seq, job.request);
+    return receipts;
   };
-  thread_.submit({make, [this, jobs](const Outcome& outcome) {
-                    const Orders orders = std::exchange(in_hand_, {});
-                    for (const ReceiptJob& job : *jobs) {
-                      if (outcome.ok) remember(job.request, job.text);
-                      for (const Hand& hand : orders.at(job.request).hands) hand({outcome.ok, job.text});
-                    }
-                    make_receipts();
-                  }});
+  thread_.run_task(make, [this, jobs](const TaskResult<Receipts>& made) {
+    const Orders orders = std::exchange(in_progress_, {});
+    for (const ReceiptJob& job : jobs) {
+      TaskResult<std::string> receipt{.error = made.error};
+      if (made.value) remember(job.request, receipt.value.emplace(made.value->at(job.request)));
+      for (const Callback& callback : orders.at(job.request).callbacks) callback(receipt);
+    }
+    make_receipts();
+  });
 }
 
 void ReceiptIssuer::remember(const Digest& request, const std::string& receipt) {

@@ -11,17 +11,17 @@ namespace ratchetlog {
 
 class ReceiptIssuer {
  public:
-  // The text is empty if the record is no longer in the store.
-  using Hand = std::function<void(const Outcome& receipt)>;
+  // The receipt's text is empty if the record is no longer in the store.
+  using Callback = std::function<void(const TaskResult<std::string>& receipt)>;
 
-  explicit ReceiptIssuer(const SubsystemContext& context);
+  ReceiptIssuer(uv_loop_t* loop, SealingThread& thread);
 
-  void fetch(const Device& device, Hand hand);
+  void fetch(const Device& device, Callback callback);
 
  private:
   struct Wanted {
     std::int64_t seq = 0;
-    std::vector<Hand> hands;
+    std::vector<Callback> callbacks;
   };
   using Orders = std::map<Digest, Wanted>;  // By the request's digest.
 
@@ -29,9 +29,9 @@ class ReceiptIssuer {
   void remember(const Digest& request, const std::string& receipt);
 
   SealingThread& thread_;
-  input::Timer next_turn_;
+  Timer next_turn_;
   Orders wanted_;
-  Orders in_hand_;
+  Orders in_progress_;
 
   // Anyone who saw a request can replay it, and that should not keep the sealing thread busy.
   std::list<std::pair<Digest, std::string>> recent_;

@@ -19,9 +19,9 @@ std::string_view cause_of_refusal(ReplyStatus status) {
 RequestHandler::Judgement RequestHandler::take(const DeviceRequest& request, input::ListenerPolicy& policy,
                                                std::string_view peer, Respond respond) {
   using sign::assisted::Standing;
-  const Device* device = ledger_.roster().find(request.client.first_key);
+  const Device* device = tracker_.table().find(request.client.first_key);
   const bool known =
-      device != nullptr && device->name == request.client.name && request.client.server == ledger_.log();
+      device != nullptr && device->name == request.client.name && request.client.server == tracker_.log();
   DeviceReply refusal{ReplyStatus::kUnknown, known ? device->chain.counter : 0, request.digest()};
   const auto fault = [&] {
     const std::string detail = fmt::format("{:?}, request {}", request.client.name, request.counter);
@@ -71,7 +71,7 @@ void RequestHandler::accept(const Device& device, const DeviceRequest& request, 
 
   in_flight_[device.id] = {busy.request, {std::move(respond)}};
   store(request, policy, peer, false, [this, id = device.id, busy] {
-    const Device& now = *ledger_.roster().find(id);
+    const Device& now = *tracker_.table().find(id);
     const auto landed = in_flight_.extract(id);
     for (const Respond& waiting : landed.mapped().waiting)
       now.chain.previous_digest == busy.request ? send_receipt(now, waiting) : waiting(busy);
@@ -91,16 +91,17 @@ void RequestHandler::store(const DeviceRequest& request, input::ListenerPolicy& 
                  static_cast<std::uint32_t>(request.client.name.size())};
   sink_.set_bookmark(kDeviceBookmark, device_mark(request.digest()));
   sink_.deliver(record);
-  sink_.when_durable([this, stored = std::move(stored)] { ledger_.refresh(stored); });
+  sink_.when_durable([this, stored = std::move(stored)] { tracker_.refresh(stored); });
   sink_.hurry();
 }
 
 void RequestHandler::send_receipt(const Device& device, Respond respond) {
-  receipts_.fetch(device, [chain = device.chain, respond = std::move(respond)](const Outcome& receipt) {
-    if (!receipt.ok) return respond({ReplyStatus::kBusy, chain.counter, chain.previous_digest});
-    respond({receipt.text.empty() ? ReplyStatus::kNoReceipt : ReplyStatus::kReceipt, chain.counter,
-             chain.previous_digest, receipt.text});
-  });
+  receipts_.fetch(
+      device, [chain = device.chain, respond = std::move(respond)](const TaskResult<std::string>& receipt) {
+        if (!receipt.value) return respond({ReplyStatus::kBusy, chain.counter, chain.previous_digest});
+        respond({receipt.value->empty() ? ReplyStatus::kNoReceipt : ReplyStatus::kReceipt, chain.counter,
+                 chain.previous_digest, *receipt.value});
+      });
 }
 
 }  // namespace ratchetlog

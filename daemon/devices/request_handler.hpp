@@ -1,7 +1,7 @@
 // Judges devices' requests, has the good ones sealed, and answers once they are durable.
 #pragma once
 
-#include "daemon/devices/ledger.hpp"
+#include "daemon/devices/device_tracker.hpp"
 #include "daemon/devices/receipt_issuer.hpp"
 #include "daemon/input/common/exchange.hpp"
 #include "daemon/input/common/listener_policy.hpp"
@@ -18,8 +18,8 @@ class RequestHandler {
     std::optional<input::ProtocolFault> fault;  // The connection ends after the reply.
   };
 
-  RequestHandler(const SubsystemContext& context, DeviceLedger& ledger)
-      : sink_(context.batcher), ledger_(ledger), receipts_(context) {}
+  RequestHandler(uv_loop_t* loop, RecordSink& sink, SealingThread& thread, DeviceTracker& tracker)
+      : sink_(sink), tracker_(tracker), receipts_(loop, thread) {}
 
   // Calls `respond` once, now or later. Only an authentic request costs more than hashing.
   Judgement take(const DeviceRequest& request, input::ListenerPolicy& policy, std::string_view peer,
@@ -42,9 +42,9 @@ class RequestHandler {
   void send_receipt(const Device& device, Respond respond);
 
   RecordSink& sink_;
-  DeviceLedger& ledger_;
+  DeviceTracker& tracker_;
   ReceiptIssuer receipts_;
-  std::map<Digest, InFlight> in_flight_;  // By device: delivered, but not yet in the roster.
+  std::map<Digest, InFlight> in_flight_;  // By device: delivered, but not yet in the table.
   std::set<Digest> conflicts_in_flight_;
   std::optional<Digest> suspended_;
   bool stopped_ = false;

@@ -1,3 +1,4 @@
+// Makes a log's name safe to use in a file's name. The name may come from another host's key.
 #pragma once
 
 #include <cctype>

@@ -1,10 +1,8 @@
 #include "daemon/files/note_file.hpp"
 
-#include <fcntl.h>
-
 #include "schema/base/error.hpp"
-#include "schema/base/file_io.hpp"
 #include "schema/base/saved_text.hpp"
+#include "schema/base/whole_file.hpp"
 
 namespace ratchetlog {
 
@@ -17,11 +15,7 @@ std::vector<std::string> read_note(const std::filesystem::path& file) {
 }
 
 void write_note(const std::filesystem::path& file, std::string_view text) {
-  const std::string draft = file.string() + ".new";
-  const Descriptor out(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644));
-  if (!out) fail_on(file);
-  write_all(out, bytes_of(text), file);
-  require_io(rename(draft.c_str(), file.c_str()) == 0, file);
+  write_whole_file(file, text, 0644, IfPresent::kReplace, {.sync = [](const std::filesystem::path&) {}});
 }
 
 }  // namespace ratchetlog

@@ -1,4 +1,5 @@
-// Small files that say how far some work has got. Losing one only repeats work.
+// Small text files in which a task remembers how far it has got. They are replaced whole but not synced, so
+// use one only where losing it merely repeats work.
 #pragma once
 
 #include <filesystem>

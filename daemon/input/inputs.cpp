@@ -14,7 +14,7 @@ struct Inputs::Running {
   input::InputContext context;
   input::ConnectionPool pool{context};
   input::ListenerSet listeners{context, pool};
-  input::Timer stop_timer;
+  Timer stop_timer;
   std::vector<std::function<void()>> when_stopped;
 
   Running(Inputs& owner, uv_loop_t* loop, RecordSink& sink)
@@ -44,7 +44,7 @@ void Inputs::stop(std::function<void()> done) {
   if (running_->when_stopped.size() > 1) return;
 
   running_->stop_timer.start(kStopDeadline);
-  running_->context.scheduler.overdraw();
+  running_->context.scheduler.read_past_limit();
   running_->listeners.replace({});
   running_->pool.when_empty([this] { running_->stop_timer.start(0); });
 }

@@ -2,19 +2,29 @@
 
 #include <algorithm>
 
-#include "daemon/input/journal/journal_listener.hpp"
-#include "daemon/input/socket/acceptor.hpp"
-#include "daemon/input/socket/datagram_listener.hpp"
+#include "daemon/input/passed_sockets.hpp"
 #include "daemon/net/bind.hpp"
-#include "daemon/net/passed_sockets.hpp"
 #include "schema/base/error.hpp"
 
 namespace ratchetlog::input {
+namespace {
+
+#define RATCHETLOG_OPEN(protocol, scheme, socket, port, tls, transport, open) &(open),
+constexpr std::array kOpenFunctions{RATCHETLOG_PROTOCOLS(RATCHETLOG_OPEN)};
+#undef RATCHETLOG_OPEN
+
+auto open_function_of(const ListenerConfig& config) {
+  return kOpenFunctions.at(static_cast<std::size_t>(config.protocol));
+}
+
+}  // namespace
 
 bool ListenerSet::Entry::same_place(const Entry& other) const {
   const ListenerConfig& mine = policy->config();
   const ListenerConfig& theirs = other.policy->config();
-  const bool same_kind = mine.protocol == theirs.protocol || (mine.is_stream() && theirs.is_stream());
+  // Protocols that are opened alike can take over one another's socket.
+  const bool same_kind =
+      mine.socket() == theirs.socket() && open_function_of(mine) == open_function_of(theirs);
   if (passed != nullptr || other.passed != nullptr) return passed == other.passed;
   return same_kind && mine.path == theirs.path && address == other.address && ipv6_only == other.ipv6_only;
 }
@@ -69,25 +79,19 @@ void ListenerSet::require_use_of_passed_sockets(const std::vector<ListenerConfig
   }
 }
 
+BoundSocket ListenerSet::Entry::bind() const {
+  const ListenerConfig& config = policy->config();
+  if (config.socket() == SocketKind::kNone) return {Descriptor()};
+  if (passed != nullptr) return passed->share();
+  if (config.socket() == SocketKind::kUnix) return bind_path(config.path);
+  return bind_address(address, config.is_stream() ? SOCK_STREAM : SOCK_DGRAM, ipv6_only);
+}
+
 void ListenerSet::open(Entry& entry) {
-  const ListenerConfig& config = entry.policy->config();
-  if (config.protocol == Protocol::kJournal) {
-    entry.listener = std::make_shared<JournalListener>(context_, config);
-  } else if (config.protocol == Protocol::kUnix) {
-    BoundSocket socket = entry.passed != nullptr ? entry.passed->share() : bind_path(config.path);
-    entry.listener = std::make_shared<DatagramListener>(context_, std::move(socket), entry.policy);
-  } else {
-    const int type = config.is_stream() ? SOCK_STREAM : SOCK_DGRAM;
-    BoundSocket socket =
-        entry.passed != nullptr ? entry.passed->share() : bind_address(entry.address, type, entry.ipv6_only);
-    entry.bound_port = socket.port;
-    if (config.is_stream()) {
-      entry.listener =
-          std::make_shared<Acceptor>(context_, pool_, std::move(socket.descriptor), entry.policy);
-    } else {
-      entry.listener = std::make_shared<DatagramListener>(context_, std::move(socket), entry.policy);
-    }
-  }
+  BoundSocket socket = entry.bind();
+  entry.bound_port = socket.port;
+  entry.listener =
+      open_function_of(entry.policy->config())({context_, pool_, std::move(socket), entry.policy});
 }
 
 void ListenerSet::replace(const std::vector<ListenerConfig>& configs) {

@@ -1,3 +1,4 @@
+// The open listeners, and the way from one configuration to the next without closing those that stay.
 #pragma once
 
 #include <memory>
@@ -10,10 +11,8 @@
 
 namespace ratchetlog::input {
 
-class ConnectionPool;
 struct PassedSocket;
 
-// The open listeners, and the way from one configuration to the next without closing those that stay.
 class ListenerSet {
  public:
   ListenerSet(InputContext& context, ConnectionPool& pool) : context_(context), pool_(pool) {}
@@ -41,6 +40,7 @@ class ListenerSet {
 
     bool same_place(const Entry& other) const;
     std::string url() const;
+    BoundSocket bind() const;
   };
 
   static std::vector<Entry> plan(const std::vector<ListenerConfig>& configs);

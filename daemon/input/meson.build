@@ -1,4 +1,4 @@
-input_needs = [pipeline, dependency('zlib')]
+input_needs = [pipeline, dependency('libsystemd'), dependency('zlib')]
 input = declare_dependency(
   dependencies: input_needs,
   link_with: static_library(
@@ -27,11 +27,12 @@ input = declare_dependency(
     'journal/series_table.cpp',
     'journal/start.cpp',
     'listener_set.cpp',
+    'passed_sockets.cpp',
     'socket/acceptor.cpp',
     'socket/connection.cpp',
     'socket/connection_pool.cpp',
-    'socket/conversation.cpp',
     'socket/datagram_listener.cpp',
+    'socket/protocol_stack.cpp',
     'socket/relp/framer.cpp',
     'socket/relp/session.cpp',
     dependencies: input_needs,

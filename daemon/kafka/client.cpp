@@ -40,31 +40,32 @@ Client::~Client() {
   }
 }
 
-void Client::ring_at_events(const Wakeup& bell) {
-  const std::uint64_t ring = 1;
-  rd().kafka_queue_io_event_enable(queue_, bell.descriptor(), &ring, sizeof ring);
-  bell.ring();
+void Client::notify_at_events(const Wakeup& wakeup) {
+  const std::uint64_t one = 1;
+  rd().kafka_queue_io_event_enable(queue_, wakeup.descriptor(), &one, sizeof one);
+  wakeup.notify();
 }
 
 Client::Event Client::poll(Micros timeout) {
   Event event(rd().kafka_queue_poll(queue_, static_cast<int>(timeout / kMillisecond)));
   if (event && rd().kafka_event_type(event.get()) != RD_KAFKA_EVENT_LOG &&
       rd().kafka_event_error(event.get()) != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
-    has_heard_ = true;
+    has_broker_status_ = true;
   }
   return event;
 }
 
-std::optional<Complaint> Client::complaint_in(const Event& event) const {
+std::optional<ClientError> Client::error_in(const Event& event) const {
   if (rd().kafka_event_type(event.get()) == RD_KAFKA_EVENT_ERROR) {
     if (rd().kafka_event_error(event.get()) == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
       // It follows an error that names the cause, or the closing of an idle connection. Only a broker that
       // hangs up at once gives no other sign.
-      if (has_heard_) return std::nullopt;
-      return Complaint{"the brokers hang up unanswered; for TLS or SASL, set the property security.protocol"};
+      if (has_broker_status_) return std::nullopt;
+      return ClientError{
+          "the brokers hang up unanswered; for TLS or SASL, set the property security.protocol"};
     }
-    return Complaint{settings_.without_secrets(rd().kafka_event_error_string(event.get())),
-                     rd().kafka_event_error_is_fatal(event.get()) != 0};
+    return ClientError{settings_.without_secrets(rd().kafka_event_error_string(event.get())),
+                       rd().kafka_event_error_is_fatal(event.get()) != 0};
   }
   const char* facility = nullptr;
   const char* line = nullptr;
@@ -74,7 +75,7 @@ std::optional<Complaint> Client::complaint_in(const Event& event) const {
   if (level == LOG_DEBUG) std::fprintf(stderr, "librdkafka: %s\n", printable(text).c_str());
   // One list of properties serves consumer and producer, so each is told of some that it ignores.
   if (level > LOG_WARNING || std::string_view(facility) == "CONFWARN") return std::nullopt;
-  return Complaint{.text = std::move(text), .skipped_messages = std::string_view(facility) == "OFFSET"};
+  return ClientError{.text = std::move(text), .skipped_messages = std::string_view(facility) == "OFFSET"};
 }
 
 }  // namespace ratchetlog::kafka

@@ -1,4 +1,5 @@
-// One librdkafka instance. All that it has to say comes through poll(), so it never calls into our code.
+// One librdkafka producer or consumer. Its events and errors all come through poll(), so the library's
+// threads never call our code.
 #pragma once
 
 #include <optional>
@@ -9,7 +10,7 @@
 namespace ratchetlog::kafka {
 
 // An error or a warning. The library retries by itself unless it is fatal.
-struct Complaint {
+struct ClientError {
   std::string text;
   bool fatal = false;
   bool skipped_messages = false;  // The broker no longer had the offset that was asked for.
@@ -28,14 +29,14 @@ class Client {
   Client& operator=(const Client&) = delete;
   ~Client();
 
-  // From now on `bell`, which must outlive this, rings when an event comes to an empty queue.
-  void ring_at_events(const Wakeup& bell);
+  // From now on `wakeup`, which must outlive this, is notified when an event comes to an empty queue.
+  void notify_at_events(const Wakeup& wakeup);
 
   // Null if there is none in time.
   Event poll(Micros timeout);
 
   // Nothing for other events. The output of the property `debug` goes to standard error.
-  std::optional<Complaint> complaint_in(const Event& event) const;
+  std::optional<ClientError> error_in(const Event& event) const;
 
   rd_kafka_t* get() const { return handle_; }
   rd_kafka_queue_t* queue() const { return queue_; }
@@ -44,7 +45,7 @@ class Client {
   const ClientSettings& settings_;
   rd_kafka_t* handle_ = nullptr;
   rd_kafka_queue_t* queue_ = nullptr;
-  bool has_heard_ = false;  // Of a broker, or why one cannot be reached.
+  bool has_broker_status_ = false;  // Of a broker, or why one cannot be reached.
 };
 
 }  // namespace ratchetlog::kafka

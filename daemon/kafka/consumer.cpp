@@ -75,8 +75,8 @@ bool Consumer::poll(Micros timeout) {
     const std::int64_t offset = end->offset;
     rd().kafka_topic_partition_destroy(end);
     reader_.reach_end(partition, offset);
-  } else if (const auto complaint = client_.complaint_in(event)) {
-    reader_.hear(*complaint);
+  } else if (const auto problem = client_.error_in(event)) {
+    reader_.on_error(*problem);
   }
   return true;
 }
@@ -105,7 +105,7 @@ void Consumer::assign(const Offsets& partitions, bool gained) {
   }
   const auto change = gained ? rd().kafka_incremental_assign : rd().kafka_incremental_unassign;
   if (rd_kafka_error_t* error = change(client_.get(), list.get())) {
-    if (!closing_) reader_.hear({rd().kafka_error_string(error)});
+    if (!closing_) reader_.on_error({rd().kafka_error_string(error)});
     rd().kafka_error_destroy(error);
   }
 }
@@ -124,7 +124,7 @@ void Consumer::seek(const Partition& partition, std::int64_t offset) {
   const List list = list_of({{partition, offset}});
   if (rd_kafka_error_t* error =
           rd().kafka_seek_partitions(client_.get(), list.get(), milliseconds(kMinute))) {
-    reader_.hear({rd().kafka_error_string(error)});
+    reader_.on_error({rd().kafka_error_string(error)});
     rd().kafka_error_destroy(error);
   }
 }

@@ -38,14 +38,14 @@ class Consumer {
 
     virtual void take(const Message& message) = 0;
     virtual void reach_end(const Partition& partition, std::int64_t offset) = 0;
-    virtual void hear(const Complaint& complaint) = 0;
+    virtual void on_error(const ClientError& problem) = 0;
   };
 
   // Throws Error.
   Consumer(const ClientSettings& settings, const std::string& group, const std::vector<std::string>& topics,
            Properties defaults, Reader& reader);
 
-  void ring_at_events(const Wakeup& bell) { client_.ring_at_events(bell); }
+  void notify_at_events(const Wakeup& wakeup) { client_.notify_at_events(wakeup); }
 
   // Hands one event to the reader. False if there was none in time.
   bool poll(Micros timeout);
@@ -72,7 +72,7 @@ class Consumer {
   // Where the partition began at the last fetch.
   std::optional<std::int64_t> oldest_offset(const Partition& partition) const;
 
-  // Commits and leaves, if the broker answers in time. The reader hears nothing more.
+  // Commits and leaves, if the broker answers in time. The reader gets no more calls.
   void close(Micros timeout);
 
  private:

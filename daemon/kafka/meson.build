@@ -1,7 +1,7 @@
 # All that needs librdkafka. Only its header is needed here: it is loaded when a configuration asks for it.
 rdkafka = dependency('rdkafka', version: '>=1.9', required: get_option('kafka'))
 
-kafka_needs = [mirror]
+kafka_needs = [follow, mirror]
 kafka_sources = files('../service/kafka_absent.cpp')
 if rdkafka.found()
   # So that the other choice keeps compiling.
@@ -9,15 +9,14 @@ if rdkafka.found()
   kafka_needs += [rdkafka.partial_dependency(compile_args: true, includes: true), dependency('dl')]
   kafka_sources = files(
     'client.cpp',
+    'config_check.cpp',
     'consumer.cpp',
     'library.cpp',
     'settings.cpp',
     '../input/kafka/topic_input.cpp',
     '../mirror/kafka/command.cpp',
     '../output/kafka/producer.cpp',
-    '../output/kafka/shipper.cpp',
-    '../output/kafka/shipping_thread.cpp',
-    '../service/kafka_subsystem.cpp',
+    '../output/kafka/topic_destination.cpp',
   )
 endif
 

@@ -1,4 +1,5 @@
-// What a client is made from: the user's properties and secrets, between our defaults and our demands.
+// Builds a librdkafka configuration from our defaults, the user's properties and secret files, and the
+// properties that we must fix so that no message is lost or reordered.
 #pragma once
 
 #include <memory>

@@ -1,12 +1,9 @@
-// Answers GET /metrics, once for each connection, on the event loop. It has no thread, and nothing that a
-// client does can hold up intake or take more than a few kilobytes.
+// Serves GET /metrics on the event loop. Nothing that a client does can hold up intake, or take more than a
+// few kilobytes besides its page.
 #pragma once
 
-#include <list>
-
 #include "daemon/config/config.hpp"
-#include "daemon/net/listening_socket.hpp"
-#include "schema/base/descriptor.hpp"
+#include "daemon/net/http/server.hpp"
 
 namespace ratchetlog {
 
@@ -14,26 +11,16 @@ class MetricsEndpoint {
  public:
   // Throws Error.
   MetricsEndpoint(uv_loop_t* loop, const MetricsAddress& address, std::function<std::string()> metrics);
-  MetricsEndpoint(const MetricsEndpoint&) = delete;
-  MetricsEndpoint& operator=(const MetricsEndpoint&) = delete;
-  ~MetricsEndpoint();
 
   // With the real port where 0 was asked for.
   const std::string& url() const { return url_; }
 
  private:
-  struct Scrape;
+  HttpServer::Response response_to(const HttpServer::Request& request) const;
 
-  void admit(Descriptor client);
-  void serve(Scrape& scrape);
-  std::string reply_to(std::string_view request) const;
-  void hang_up(const Scrape& scrape);
-
-  uv_loop_t* loop_;
   std::function<std::string()> metrics_;
   std::string url_;
-  std::list<input::ListeningSocket> sockets_;
-  std::list<Scrape> scrapes_;
+  HttpServer server_;
 };
 
 }  // namespace ratchetlog

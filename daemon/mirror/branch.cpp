@@ -1,9 +1,10 @@
 #include "daemon/mirror/branch.hpp"
 
 #include "schema/log/chain/handover.hpp"
+#include "schema/store/seal_search.hpp"
 #include "schema/store/slice/slice_writer.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 namespace {
 
 Branch::Fit fit_after(const ChainPosition& expected, const Seal& seal, const PublicKeyFile& signer) {
@@ -61,7 +62,7 @@ PublicKeyFile Branch::name_key(SealRow& row) {
 
 bool Branch::add(const Arrival& arrival, std::span<const KeyRow> lineage) {
   const Seal& seal = arrival.parcel.seal();
-  if (!transaction_) transaction_.emplace(store_.database(), "BEGIN IMMEDIATE");
+  if (!transaction_) transaction_.emplace(store_.database());
   if (!append_batch(store_, arrival.parcel.batch)) return false;
 
   append_keys(store_, lineage);
@@ -69,12 +70,8 @@ bool Branch::add(const Arrival& arrival, std::span<const KeyRow> lineage) {
   if (const std::optional<PublicKeyFile>& successor = arrival.parcel.successor) {
     // The key's row is there without its handover if this seal fills a hole.
     const Buffer handover = encode_handover(seal, arrival.parcel.batch.row.signature);
-    const std::string text = successor->text();
     store_.add_key(*successor, handover);
-    Statement(store_.database(), "UPDATE keys SET handover = ? WHERE file = ?")
-        .bind(Bytes(handover))
-        .bind(text)
-        .run();
+    store_.set_handover(*successor, handover);
   }
   const bool is_last =
       (end_ && seal.number >= end_->position.number) || !queries().oldest_seal(seal.number + 1);
@@ -89,8 +86,7 @@ void Branch::commit() {
 }
 
 std::optional<SealRow> Branch::last_closing_seal() {
-  return queries().seal(
-      store_.database().integer("SELECT number FROM seals WHERE kind = 'closing' ORDER BY number DESC"));
+  return queries().seal(last_closing_seal_number(store_.database()));
 }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

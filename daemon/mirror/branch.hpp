@@ -1,11 +1,13 @@
-// One of a mirror's stores: seals of one log that do not contradict each other, with holes perhaps.
+// One of a mirror's SQLite stores. It holds seals of one log that do not contradict each other, though some
+// may be missing. A seal that contradicts them shows a fork, and goes into another branch.
 #pragma once
 
-#include "daemon/mirror/assembler.hpp"
+#include "daemon/mirror/arrival.hpp"
 #include "schema/log/chain/continuity.hpp"
+#include "schema/store/transactions.hpp"
 #include "schema/store/writer.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 
 // All calls throw Error. What is added is lost unless it is committed.
 class Branch {
@@ -41,8 +43,8 @@ class Branch {
   PublicKeyFile name_key(SealRow& row);
 
   StoreWriter store_;
-  std::optional<Transaction> transaction_;
+  std::optional<WriteTransaction> transaction_;
   std::optional<End> end_;  // After the seal that was just added, if no other follows it.
 };
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

@@ -6,7 +6,7 @@
 #include "schema/base/folder_listing.hpp"
 #include "schema/files/load.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 
 bool KeyFolder::read(const std::function<void(const std::string&)>& warn) {
   Entries found;
@@ -35,4 +35,4 @@ bool KeyFolder::read(const std::function<void(const std::string&)>& warn) {
   return has_changed;
 }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

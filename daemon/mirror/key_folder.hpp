@@ -1,10 +1,11 @@
+// The public keys of the logs that a mirror accepts. The operator may add or remove a file at any time.
 #pragma once
 
 #include <functional>
 
 #include "schema/log/chain/key_succession.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 
 // A folder of public keys that may change at any time.
 class KeyFolder {
@@ -30,4 +31,4 @@ class KeyFolder {
   Entries entries_;
 };
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

@@ -3,8 +3,9 @@ mirror = declare_dependency(
   dependencies: mirror_needs,
   link_with: static_library(
     'mirror',
-    'assembler.cpp',
     'branch.cpp',
+    'kafka/assembler.cpp',
+    'kafka/topic_feed.cpp',
     'key_folder.cpp',
     'metrics.cpp',
     'mirror.cpp',

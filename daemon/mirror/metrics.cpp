@@ -1,8 +1,6 @@
 #include "daemon/mirror/metrics.hpp"
 
-#include "daemon/metrics/page.hpp"
-
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 namespace {
 
 std::string labels_of(const Digest& identity, const WatchedLog& log) {
@@ -27,7 +25,8 @@ void add_alarms(MetricsPage& page, const Mirror& mirror) {
 void add_logs(MetricsPage& page, const Mirror& mirror) {
   const auto add_each = [&](auto value_of) {
     for (const auto& [identity, log] : mirror.logs()) {
-      if (mirror.watches(log) && log.status) page.sample(value_of(*log.status), labels_of(identity, log));
+      if (mirror.watches(identity) && log.status)
+        page.sample(value_of(*log.status), labels_of(identity, log));
     }
   };
   page.begin("log_seals", "Seals in the log, as far as it has come.");
@@ -42,12 +41,7 @@ void add_logs(MetricsPage& page, const Mirror& mirror) {
 
 }  // namespace
 
-std::string metrics_of(const Mirror& mirror, bool broker_answers) {
-  MetricsPage page("ratchetlog_mirror_");
-  page.add("broker_up", "1 if the broker answered when last asked.", broker_answers ? 1 : 0);
-  page.begin("read_until_timestamp_seconds", "All that its partitions held at this time has been read.");
-  if (const auto time = mirror.read_until()) page.sample(*time / kSecond);
-
+void add_metrics(MetricsPage& page, const Mirror& mirror) {
   const Mirror::Counts& counts = mirror.counts();
   page.add("seals_total", "Seals stored.", counts.seals);
   page.add("records_total", "Records stored.", counts.records);
@@ -58,7 +52,6 @@ std::string metrics_of(const Mirror& mirror, bool broker_answers) {
 
   add_alarms(page, mirror);
   add_logs(page, mirror);
-  return page.text();
 }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

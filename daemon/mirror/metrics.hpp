@@ -1,10 +1,12 @@
+// The Prometheus metrics that every mirror has, whatever its feed: counts, alarms, and how far each log has
+// come.
 #pragma once
 
+#include "daemon/metrics/page.hpp"
 #include "daemon/mirror/mirror.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 
-// In Prometheus's text format.
-std::string metrics_of(const Mirror& mirror, bool broker_answers);
+void add_metrics(MetricsPage& page, const Mirror& mirror);
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

@@ -1,13 +1,13 @@
-// Checks what a topic brings, stores what is authentic, and raises alarms. It does not talk to Kafka itself,
-// and it trusts nothing but the folder of keys and its own stores.
+// A mirror keeps checked copies of other hosts' logs, and raises alarms about them. It trusts nothing but its
+// folder of public keys and its own stores, and does not know what carried the parcels: that is a Feed's job.
 #pragma once
 
+#include "daemon/mirror/feed.hpp"
 #include "daemon/mirror/key_folder.hpp"
-#include "daemon/mirror/reading_place.hpp"
 #include "daemon/mirror/watched_log.hpp"
 #include "schema/base/clock.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 
 // Why a message was not stored. None is held against the host that it names: anyone may have written it.
 enum class Refusal : std::uint8_t {
@@ -27,15 +27,12 @@ inline constexpr std::array<std::string_view, 9> kRefusalNames{"malformed", "unk
 
 class Mirror {
  public:
-  using PartitionOffsets = std::map<std::int32_t, std::int64_t>;
-
   struct Options {
     std::filesystem::path keys;
     std::filesystem::path out;
-    std::string topic;
     AlarmThresholds thresholds;
     std::size_t buffer = 64 << 20;
-    std::function<void(const std::string&)> say;  // Takes each alarm and warning.
+    std::function<void(const std::string&)> warn;  // Takes each alarm and warning.
   };
 
   struct Counts {
@@ -45,86 +42,65 @@ class Mirror {
     std::array<std::int64_t, kRefusalNames.size()> refused{};
   };
 
-  // Throws Error if a folder cannot be used.
-  Mirror(Options options, const sign::Registry& registry, const Clock& clock);
+  enum class Authentication { kAuthentic, kUnknownKey, kForged };
 
-  // Says which partition each message key goes to. Call it before the first gain(), and when that changes.
-  void set_homes(std::function<std::int32_t(std::string_view)> home_of);
+  // Throws Error if a folder cannot be used. It makes no call to `feed` yet.
+  Mirror(Options options, const sign::Registry& registry, const Clock& clock, Feed& feed);
 
-  // Returns where to start reading; nothing for the beginning.
-  std::optional<std::int64_t> gain(std::int32_t partition);
+  // Checks a seal before any memory is spent on its records, and fills in `arrival` if it is authentic.
+  // No input can make this or add() throw. Both count what they refuse.
+  [[nodiscard]] Authentication authenticate(Arrival& arrival, const Seal& seal, Bytes signature);
 
-  // Whatever was not flushed is left to the next reader.
-  void lose(std::int32_t partition);
+  // Requires an authentic arrival. Queues it with its contents for the next flush().
+  void add(Arrival arrival, Bytes contents);
 
-  // No message can make it throw.
-  void take(std::int32_t partition, std::int64_t offset, Bytes message);
-  void reach_end(std::int32_t partition, std::int64_t offset);
+  // Counts a message that the feed itself has turned down.
+  void refuse(Refusal why) { ++counts_.refused.at(static_cast<std::size_t>(why)); }
 
+  // Whether the queue has reached Options::buffer.
   bool is_full() const { return pending_bytes_ >= options_.buffer; }
 
-  // Writes what it has taken. Returns the places that have moved.
-  PartitionOffsets flush();
+  // Makes all that was added durable, apart from what it reports to Feed::note_unwritten().
+  void flush();
 
-  // The broker's ends of partitions, as asked for at that time; nothing if it did not answer.
-  void note_ends(const std::optional<PartitionOffsets>& ends, Micros asked_at);
+  // The regular review, in this order and right after a flush. The first is true if the keys have changed.
+  bool reload_keys();
+  void retry_failed_stores();
+  void update_alarms();
 
-  // Right after a flush: reads the keys again, and judges each log. Returns where reading must go back to.
-  PartitionOffsets review();
+  // For a feed that shares logs among several mirrors: this mirror takes the log over, or hands it to
+  // another.
+  void take_over(const Digest& log);
+  void hand_over(const Digest& log);
 
-  // The earliest of the partitions' Coverage::read_until, if it has any.
-  std::optional<Micros> read_until() const;
-
+  // Each log that has a key in the folder, by identity.
   const std::map<Digest, WatchedLog>& logs() const { return logs_; }
-  bool watches(const WatchedLog& log) const { return shares_.contains(log.home); }
+  bool watches(const Digest& log) const { return feed_.coverage_of(log).has_value(); }
   const Counts& counts() const { return counts_; }
+  const Options& options() const { return options_; }
 
  private:
-  // A host that died in the middle of a parcel must not hold a partition's place for good.
-  static constexpr Micros kLongestAssembly = kHour;
-
-  struct Share {
-    ReadingPlace place;  // Its offset is after the last message taken.
-    ReadingPlace saved;
-    Coverage coverage;
-    std::optional<std::pair<std::int64_t, Micros>> awaited_end;
-    bool is_reachable = false;
-
-    // Where each unknown log and key was first seen. None if there are too many, or some from an earlier run.
-    std::optional<std::map<std::pair<Digest, Digest>, std::int64_t>> unknown_keys;
-  };
-
-  // mirror_intake.cpp
-  void refuse_unreadable(Bytes message);
-  void take_seal(Arrival arrival, const Piece& piece);
-  LogKeyPtr key_of(WatchedLog& log, const Seal& seal);
-  void take_parcel(Arrival arrival, Bytes contents);
-  void refuse(Refusal why) { ++counts_.refused.at(static_cast<std::size_t>(why)); }
+  // mirror_receiving.cpp
+  LogKeyPtr key_of(WatchedLog& log, const Seal& seal, const Arrival& arrival);
 
   // mirror_writing.cpp
   void write(const std::vector<WatchedLog*>& logs);
   void count(WatchedLog& log, const Arrival& arrival, MirroredLog::Outcome outcome);
   void stall(WatchedLog& log, std::string cause);
 
-  void read_keys();
-  void go_back_for_new_keys(PartitionOffsets& rewinds);
-  void go_back_for_stall(WatchedLog& log, PartitionOffsets& rewinds);
-  void announce(WatchedLog& log);
-  std::filesystem::path place_file(std::int32_t partition) const;
+  bool read_keys();
+  void retry_stalled(WatchedLog& log);
+  void update_alarms(WatchedLog& log);
 
   Options options_;
   const sign::Registry& registry_;
   const Clock& clock_;
+  Feed& feed_;
   KeyFolder key_folder_;
-  std::function<std::int32_t(std::string_view)> home_of_;
   std::map<Digest, WatchedLog> logs_;
-  std::map<std::int32_t, Digest> keys_by_home_;
-  std::map<std::int32_t, Share> shares_;
-  Assembler assembler_;
   std::size_t pending_bytes_ = 0;
   Counts counts_;
   Micros unknown_keys_quiet_until_ = 0;
-  Micros newer_quiet_until_ = 0;
 };
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

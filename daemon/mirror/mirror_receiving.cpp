@@ -1,110 +1,78 @@
-// From a message to a parcel that waits to be written.
+// From a seal that has arrived to a parcel that waits to be written.
 #include "daemon/mirror/mirror.hpp"
-#include "schema/base/version.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 namespace {
 
-constexpr std::size_t kMaxStrangers = 4096;
-
-bool redactions_are_ordered(const Parcel& parcel, const WatchedLog& log, const sign::Registry& registry) {
+bool redactions_are_ordered(const wire::Parcel& parcel, const WatchedLog& log,
+                            const sign::Registry& registry) {
   if (parcel.batch.redactions.empty()) return true;
-  std::vector<LogKeyPtr> handed;
-  handed.reserve(log.handed_keys.size());
-  for (const auto& [identity, key] : log.handed_keys) handed.push_back(key);
-  return KeySuccession(std::move(handed), registry).allows(parcel.batch.redactions, parcel.seal());
+  std::vector<LogKeyPtr> trusted;
+  trusted.reserve(log.trusted_keys.size());
+  for (const auto& [identity, key] : log.trusted_keys) trusted.push_back(key);
+  return KeySuccession(std::move(trusted), registry).allows(parcel.batch.redactions, parcel.seal());
 }
 
 }  // namespace
 
-void Mirror::take(std::int32_t partition, std::int64_t offset, Bytes message) {
-  const auto share = shares_.find(partition);
-  if (share == shares_.end()) return;
-  share->second.place.offset = offset + 1;
-
-  const std::optional<Piece> piece = Piece::decode(message);
-  if (!piece) return refuse_unreadable(message);
-  if (piece->seal) return take_seal({.partition = partition, .offset = offset}, *piece);
-
-  auto completed = assembler_.add(partition, message, *piece);
-  if (!completed) return refuse(Refusal::kStray);
-  for (Assembler::Assembly& each : *completed) take_parcel(std::move(each.arrival), each.contents);
-}
-
-// Anyone may have written the title, so a newer one must not stop the mirror.
-void Mirror::refuse_unreadable(Bytes message) {
-  const std::optional<std::string> newer = newer_format_in(text_of(message), "piece");
-  if (newer && clock_.since_boot() >= newer_quiet_until_) {
-    newer_quiet_until_ = clock_.since_boot() + 10 * kMinute;
-    options_.say(fmt::format("passing over messages: {}, and then run 'reship' on their host", *newer));
-  }
-  refuse(newer ? Refusal::kNewerFormat : Refusal::kMalformed);
-}
-
-void Mirror::take_seal(Arrival arrival, const Piece& piece) {
-  const auto found = logs_.find(piece.seal->log);
-  arrival.key = found != logs_.end() ? key_of(found->second, *piece.seal) : nullptr;
+Mirror::Authentication Mirror::authenticate(Arrival& arrival, const Seal& seal, Bytes signature) {
+  const auto found = logs_.find(seal.log);
+  arrival.key = found != logs_.end() ? key_of(found->second, seal, arrival) : nullptr;
   if (!arrival.key) {
-    Share& share = shares_.at(arrival.partition);
-    share.place.first_unknown_key =
-        std::min(share.place.first_unknown_key.value_or(arrival.offset), arrival.offset);
-    if (share.unknown_keys)
-      share.unknown_keys->emplace(std::pair(piece.seal->log, piece.seal->key), arrival.offset);
-    if (share.unknown_keys && share.unknown_keys->size() > kMaxStrangers) share.unknown_keys.reset();
     if (clock_.since_boot() >= unknown_keys_quiet_until_) {
       unknown_keys_quiet_until_ = clock_.since_boot() + 10 * kMinute;
-      options_.say(fmt::format("passing over seals that name the key {}, until it is in {}",
-                               to_hex(piece.seal->key), options_.keys.string()));
+      options_.warn(fmt::format("passing over seals that name the key {}, until it is in {}",
+                                to_hex(seal.key), options_.keys.string()));
     }
-    return refuse(Refusal::kUnknownKey);
+    refuse(Refusal::kUnknownKey);
+    return Authentication::kUnknownKey;
   }
 
-  WatchedLog& log = found->second;
   SealRow& row = arrival.parcel.batch.row;
-  row.seal = *piece.seal;
-  const std::optional<Digest> hash = arrival.key->authenticate(row.seal, piece.signature);
-  if (!hash) return refuse(Refusal::kForged);
-  row.signature.assign(piece.signature.begin(), piece.signature.end());
+  row.seal = seal;
+  const std::optional<Digest> hash = arrival.key->authenticate(row.seal, signature);
+  if (!hash) {
+    refuse(Refusal::kForged);
+    return Authentication::kForged;
+  }
+  row.signature.assign(signature.begin(), signature.end());
   arrival.hash = *hash;
-  arrival.at_home = arrival.partition == log.home;
-
-  arrival.in_turn = arrival.at_home && log.take_turn(row.seal.number);
-  if (!piece.next) return take_parcel(std::move(arrival), piece.contents);
-  assembler_.begin({std::move(arrival), to_buffer(piece.contents), *piece.next, clock_.since_boot()});
+  arrival.in_turn = arrival.by_own_route && found->second.take_turn(seal.number);
+  return Authentication::kAuthentic;
 }
 
-LogKeyPtr Mirror::key_of(WatchedLog& log, const Seal& seal) {
-  for (const auto* keys : {&log.handed_keys, &log.named_keys}) {
+// Null if the key is unknown, or if the store that may hold it cannot be read.
+LogKeyPtr Mirror::key_of(WatchedLog& log, const Seal& seal, const Arrival& arrival) {
+  for (const auto* keys : {&log.trusted_keys, &log.successor_keys}) {
     if (const auto found = keys->find(seal.key); found != keys->end()) return found->second;
   }
-  // This message will be read again.
-  if (log.stall && log.stall->offsets.contains(log.home)) return nullptr;
+  if (log.stall && feed_.has_unwritten(log.identity)) {
+    feed_.note_unwritten(log.identity, arrival);
+    return nullptr;
+  }
   try {
-    if (!log.stored_keys) log.stored_keys = MirroredLog(options_.out, log.mirrored).list_successors();
+    if (!log.stored_keys) log.stored_keys = MirroredLog(options_.out, log.file_stem).list_successors();
     const auto listed = log.stored_keys->find(seal.key);
     if (listed == log.stored_keys->end()) return nullptr;
     std::optional<PublicKeyFile> stored =
-        MirroredLog(options_.out, log.mirrored).find_key(listed->second, seal.key);
+        MirroredLog(options_.out, log.file_stem).find_key(listed->second, seal.key);
     if (!stored) return nullptr;
-    return log.named_keys[seal.key] = std::make_shared<LogKey>(std::move(*stored), registry_);
+    return log.successor_keys[seal.key] = std::make_shared<LogKey>(std::move(*stored), registry_);
   } catch (const std::exception& error) {
     stall(log, error.what());
-    for (const auto& [partition, share] : shares_) {
-      if (partition == log.home && share.place.offset)
-        log.stall->offsets.emplace(partition, *share.place.offset - 1);
-    }
+    feed_.note_unwritten(log.identity, arrival);
     return nullptr;
   }
 }
 
-void Mirror::take_parcel(Arrival arrival, Bytes contents) {
-  Parcel& parcel = arrival.parcel;
+void Mirror::add(Arrival arrival, Bytes contents) {
+  wire::Parcel& parcel = arrival.parcel;
   const auto found = logs_.find(parcel.seal().log);
   if (found == logs_.end()) return refuse(Refusal::kUnknownKey);
   WatchedLog& log = found->second;
   if (!parcel.read_contents(contents) || !redactions_are_ordered(parcel, log, registry_))
     return refuse(Refusal::kAltered);
-  // Any other may be a copied seal over junk, and is unpacked only if the shelf turns out to lack it.
+  // Any other may be a copied seal over junk, and is unpacked only if the store turns out to lack it.
   if (arrival.in_turn && !parcel.unpack_records()) return refuse(Refusal::kAltered);
 
   if (parcel.successor) {
@@ -113,7 +81,7 @@ void Mirror::take_parcel(Arrival arrival, Bytes contents) {
     if (succession.follow(parcel.seal(), *arrival.key, parcel.successor)) {
       parcel.successor.reset();
     } else {
-      log.named_keys[parcel.successor->identity()] = succession.key_for(parcel.seal().next_period());
+      log.successor_keys[parcel.successor->identity()] = succession.key_for(parcel.seal().next_period());
     }
   }
   pending_bytes_ += parcel.memory_of_records() + contents.size() + 2 * sizeof(Arrival) +
@@ -121,4 +89,4 @@ void Mirror::take_parcel(Arrival arrival, Bytes contents) {
   log.pending.push_back(std::move(arrival));
 }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

@@ -1,9 +1,9 @@
-// From waiting parcels to the stores: one transaction for each log, and then the places.
+// From waiting parcels to the stores: one transaction for each log.
 
 #include "daemon/mirror/mirror.hpp"
 #include "schema/base/parallel.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 namespace {
 
 // Each mostly waits for the disk.
@@ -21,56 +21,26 @@ Written write_log(const std::filesystem::path& out, WatchedLog& log, const sign:
                   Micros now) {
   try {
     Written written;
-    MirroredLog mirrored(out, log.mirrored);
+    MirroredLog mirrored(out, log.file_stem);
     for (Arrival& arrival : log.pending) written.outcomes.push_back(mirrored.add(arrival));
     mirrored.commit();
-    written.status = mirrored.survey(log.handed_keys, registry, now);
+    written.status = mirrored.survey(log.trusted_keys, registry, now);
     return written;
   } catch (const std::exception& error) {
     return {.failure = error.what()};
   }
 }
 
-void keep_least(std::optional<std::int64_t>& least, std::optional<std::int64_t> offset) {
-  if (least && offset) least = std::min(*least, *offset);
-}
-
 }  // namespace
 
-Mirror::PartitionOffsets Mirror::flush() {
+void Mirror::flush() {
   std::vector<WatchedLog*> due;
   for (auto& [identity, log] : logs_) {
-    if (!log.pending.empty() || (watches(log) && (!log.status || log.has_new_keys) && !log.stall))
+    if (!log.pending.empty() || (watches(identity) && (!log.status || log.has_new_keys) && !log.stall))
       due.push_back(&log);
   }
   write(due);
   pending_bytes_ = 0;
-
-  std::map<std::int32_t, ReadingPlace> places;
-  for (const auto& [partition, share] : shares_) {
-    ReadingPlace& place = places[partition] = share.place;
-    keep_least(place.offset, assembler_.first_offset(partition, clock_.since_boot() - kLongestAssembly));
-  }
-  for (const auto& [identity, log] : logs_) {
-    if (!log.stall) continue;
-    for (const auto& [partition, offset] : log.stall->offsets) keep_least(places[partition].offset, offset);
-  }
-
-  PartitionOffsets moved;
-  for (auto& [partition, share] : shares_) {
-    if (share.awaited_end && share.place.offset.value_or(0) >= share.awaited_end->first)
-      share.coverage.read_until = std::exchange(share.awaited_end, std::nullopt)->second;
-    const ReadingPlace& place = places[partition];
-    if (place == share.saved) continue;
-    try {
-      place.save(place_file(partition));
-      share.saved = place;
-      if (place.offset) moved[partition] = *place.offset;
-    } catch (const Error&) {
-      // The old place is as safe, and the stores raise the alarm.
-    }
-  }
-  return moved;
 }
 
 void Mirror::write(const std::vector<WatchedLog*>& logs) {
@@ -86,10 +56,7 @@ void Mirror::write(const std::vector<WatchedLog*>& logs) {
     const std::vector<Arrival> arrivals = std::exchange(log.pending, {});
     if (result.failure) {
       stall(log, *result.failure);
-      for (const Arrival& arrival : arrivals) {
-        std::int64_t& first = log.stall->offsets.emplace(arrival.partition, arrival.offset).first->second;
-        first = std::min(first, arrival.offset);
-      }
+      for (const Arrival& arrival : arrivals) feed_.note_unwritten(log.identity, arrival);
       continue;
     }
     const std::int64_t stored_before = counts_.seals;
@@ -97,16 +64,16 @@ void Mirror::write(const std::vector<WatchedLog*>& logs) {
       count(log, arrivals[each], result.outcomes[each]);
     const std::optional<RowSpan>& unseen = result.status.verdict.pruned_unseen;
     if (unseen && std::exchange(log.pruned_unseen, unseen) != unseen) {
-      options_.say(fmt::format("warning: {}: its host pruned records {} to {} before they came", log.mirrored,
-                               unseen->first, unseen->last));
+      options_.warn(fmt::format("warning: {}: its host pruned records {} to {} before they came",
+                                log.file_stem, unseen->first, unseen->last));
     }
     log.set_status(result.status, now);
-    if (log.named_keys.size() > kMaxNamedKeys) {
-      log.named_keys.clear();
+    if (log.successor_keys.size() > kMaxNamedKeys) {
+      log.successor_keys.clear();
       log.stored_keys.reset();
     }
     if (log.stall && counts_.seals > stored_before) log.stall->retry_at = 0;
-    if (log.stall && log.stall->offsets.empty() && (!arrivals.empty() || !log.stall->awaits_parcels))
+    if (log.stall && !feed_.has_unwritten(log.identity) && (!arrivals.empty() || !log.stall->awaits_parcels))
       log.stall.reset();
   }
 }
@@ -125,8 +92,8 @@ void Mirror::count(WatchedLog& log, const Arrival& arrival, MirroredLog::Outcome
   counts_.records += seal.count;
   if (!seal.extensions.discontinuity) return;
   ++counts_.discontinuities;
-  options_.say(fmt::format("alarm: discontinuity: {}: in seal {} it says that {:.300}", log.mirrored,
-                           seal.number, *seal.extensions.discontinuity));
+  options_.warn(fmt::format("alarm: discontinuity: {}: in seal {} it says that {:.300}", log.file_stem,
+                            seal.number, *seal.extensions.discontinuity));
 }
 
 void Mirror::stall(WatchedLog& log, std::string cause) {
@@ -134,4 +101,4 @@ void Mirror::stall(WatchedLog& log, std::string cause) {
   log.stall->cause = std::move(cause);
 }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

@@ -7,12 +7,13 @@
 #include "daemon/seal/folder.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/file_io.hpp"
+#include "schema/base/whole_file.hpp"
 #include "schema/log/chain/handover.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 namespace {
 
-// Two mirrors want one log only for a moment, when a partition changes hands.
+// Two mirrors want one log only for a moment, when one takes it over from the other.
 Descriptor lock_file(const std::filesystem::path& path) {
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, kGroupMayRead));
   if (!file) fail_on(path);
@@ -33,7 +34,7 @@ void remove_with_side_files(const std::filesystem::path& store) {
 
 }  // namespace
 
-std::string mirrored_name(const PublicKeyFile& key) {
+std::string file_stem_of(const PublicKeyFile& key) {
   return fmt::format("{}-{:.16}", as_file_name(key.name.substr(0, 80)), to_hex(key.log()));
 }
 
@@ -57,10 +58,10 @@ MirroredLog::Outcome MirroredLog::add(Arrival& arrival) {
   }
   if (best == Branch::Fit::kHeld) return Outcome::kDuplicate;
 
-  // Anyone can copy a seal to another partition, where it overtakes those before it.
+  // Anyone can send a copy of a seal by another route, where it overtakes those before it.
   const bool leaves_hole =
       branches_.empty() ? arrival.parcel.seal().number > 0 : best == Branch::Fit::kAfterHole;
-  if (leaves_hole && !arrival.at_home) return Outcome::kMisplaced;
+  if (leaves_hole && !arrival.by_own_route) return Outcome::kMisplaced;
 
   const bool needs_branch = best == Branch::Fit::kContradicts;
   if (needs_branch && branches_.size() > kMaxForks) return Outcome::kTooManyForks;
@@ -96,8 +97,7 @@ MirroredLog::Outcome MirroredLog::start_branch(const Arrival& arrival) {
 
   const std::filesystem::path file = file_of(branches_.size());
   remove_with_side_files(file);
-  std::filesystem::rename(draft, file);
-  sync_path(out_);
+  rename_draft(draft, file, IfPresent::kReplace);
   branches_.emplace_back(file);
   return Outcome::kStored;
 }
@@ -126,11 +126,11 @@ MirrorStatus MirroredLog::survey(const std::map<Digest, LogKeyPtr>& keys, const 
   if (branches_.empty()) return status;
 
   branches_.clear();
-  std::vector<LogKeyPtr> handed;
-  handed.reserve(keys.size());
-  for (const auto& [identity, key] : keys) handed.push_back(key);
+  std::vector<LogKeyPtr> trusted;
+  trusted.reserve(keys.size());
+  for (const auto& [identity, key] : keys) trusted.push_back(key);
   status.verdict =
-      check_store(file_of(0), notes_folder(out_) / (name_ + ".whole"), std::move(handed), registry, now);
+      check_store(file_of(0), notes_folder(out_) / (name_ + ".whole"), std::move(trusted), registry, now);
   return status;
 }
 
@@ -153,4 +153,4 @@ std::optional<PublicKeyFile> MirroredLog::find_key(std::int64_t period, const Di
   return std::nullopt;
 }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

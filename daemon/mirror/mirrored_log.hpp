@@ -8,7 +8,7 @@
 #include "daemon/mirror/store_check.hpp"
 #include "schema/base/descriptor.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 
 // What alarms are judged by.
 struct MirrorStatus {
@@ -22,7 +22,7 @@ struct MirrorStatus {
 };
 
 // Its files' names start with this, which is safe whatever the log is called.
-std::string mirrored_name(const PublicKeyFile& key);
+std::string file_stem_of(const PublicKeyFile& key);
 
 // Where mirrors keep their notes and locks.
 inline std::filesystem::path notes_folder(const std::filesystem::path& out) { return out / ".mirror"; }
@@ -59,4 +59,4 @@ class MirroredLog {
   std::vector<bool> has_grown_;
 };
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

@@ -6,7 +6,7 @@
 #include "schema/store/read_only_store.hpp"
 #include "verifier/rules/verify.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 namespace {
 
 // Checking a few records again costs less than writing the note.
@@ -74,4 +74,4 @@ StoreVerdict check_store(const std::filesystem::path& store, const std::filesyst
   return verdict_for_mirror(verification.report(), first_seal.value_or(0));
 }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

@@ -1,4 +1,4 @@
-// Has the verifier's own rules judge what a mirror has stored, so that its alarms agree with `ratchetlog
+// Checks a mirror's store with the verifier's own rules, so that the mirror's alarms agree with `ratchetlog
 // fleet`.
 #pragma once
 
@@ -7,7 +7,7 @@
 #include "schema/log/chain/key_succession.hpp"
 #include "schema/source/row_span.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 
 // The first thing that is wrong with a store, if anything. All text is safe to print.
 struct StoreVerdict {
@@ -22,4 +22,4 @@ struct StoreVerdict {
 StoreVerdict check_store(const std::filesystem::path& store, const std::filesystem::path& note,
                          std::vector<LogKeyPtr> keys, const sign::Registry& registry, Micros now);
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

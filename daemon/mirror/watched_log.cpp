@@ -2,7 +2,7 @@
 
 #include "schema/base/calendar.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 namespace {
 
 bool lacks_seals(const MirrorStatus& status) {
@@ -28,12 +28,12 @@ bool WatchedLog::take_turn(std::int64_t number) {
   return is_next;
 }
 
-decltype(WatchedLog::alarms) WatchedLog::judge(const Coverage* coverage,
+decltype(WatchedLog::alarms) WatchedLog::judge(const std::optional<Coverage>& coverage,
                                                const AlarmThresholds& thresholds) const {
   // What could not be written may be just what seems to be missing.
-  const bool can_judge = coverage != nullptr && status && !stall;
+  const bool can_judge = coverage && status && !stall;
   return {status && status->forks > 0
-              ? fmt::format("its key has signed two histories; the other is in {}.fork-{}.db", mirrored,
+              ? fmt::format("its key has signed two histories; the other is in {}.fork-{}.db", file_stem,
                             status->forks)
               : "",
           can_judge ? why_gap(*coverage, thresholds) : "", can_judge ? why_quiet(*coverage, thresholds) : "",
@@ -64,4 +64,4 @@ std::string WatchedLog::why_quiet(const Coverage& coverage, const AlarmThreshold
                      format_for_people(*status->heard_at));
 }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

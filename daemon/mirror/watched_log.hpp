@@ -1,11 +1,11 @@
-// What a mirror remembers of one log between writes, and the alarms that follow from it.
+// What a mirror keeps in memory about one log, and the rules that turn that into alarms.
 #pragma once
 
 #include <array>
 
 #include "daemon/mirror/mirrored_log.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::mirror {
 
 enum class Alarm : std::uint8_t { kFork, kGap, kQuiet, kUnwritable, kTampered };
 inline constexpr std::array<std::string_view, 5> kAlarmNames{"fork", "gap", "quiet", "unwritable",
@@ -17,30 +17,29 @@ struct AlarmThresholds {
   bool looks_once = false;  // It cannot wait to see whether things mend.
 };
 
-// What the mirror knows of a partition. A host is never blamed for the mirror's lag or the broker's outage.
+// How well a feed hears a host. A host is never blamed for the mirror's lag, or for an outage of the feed.
 struct Coverage {
-  Micros read_until = 0;       // It has read all that the partition held at this time.
-  Micros reachable_since = 0;  // The broker has answered ever since.
+  Micros read_until = 0;       // All that was sent before this time has been received.
+  Micros reachable_since = 0;  // The feed has worked without a break since this time.
 };
 
 struct WatchedLog {
-  // Batches that could not be written, and are to be read again.
+  // The log's stores cannot be written just now.
   struct Stall {
     std::string cause;
-    std::map<std::int32_t, std::int64_t> offsets;
     Micros retry_at = 0;
     Micros back_off = 0;
-    bool awaits_parcels = false;  // Reading has gone back; whether they can be written is not yet known.
+    bool awaits_parcels = false;  // The feed is bringing parcels again, which may fail again.
   };
 
+  Digest identity{};
   std::string name;
-  std::string mirrored;
+  std::string file_stem;
   Micros key_placed_at = 0;
-  std::map<Digest, LogKeyPtr> handed_keys;
-  std::map<Digest, LogKeyPtr> named_keys;  // Those that it has lately needed; the stores have all.
+  std::map<Digest, LogKeyPtr> trusted_keys;
+  std::map<Digest, LogKeyPtr> successor_keys;  // A cache of the keys that stored seals have named.
   std::optional<std::map<Digest, std::int64_t>> stored_keys;  // So that junk opens no store.
   bool has_new_keys = false;                                  // Since its stores were judged.
-  std::int32_t home = -1;
 
   std::vector<Arrival> pending;
   std::int64_t next_at_end = 0;  // The seals that its host would send next.
@@ -59,7 +58,7 @@ struct WatchedLog {
   bool take_turn(std::int64_t number);
 
   // What `alarms` should be. Without `coverage`, the log is another mirror's to watch.
-  decltype(alarms) judge(const Coverage* coverage, const AlarmThresholds& thresholds) const;
+  decltype(alarms) judge(const std::optional<Coverage>& coverage, const AlarmThresholds& thresholds) const;
 
  private:
   std::string why_gap(const Coverage& coverage, const AlarmThresholds& thresholds) const;
@@ -67,4 +66,4 @@ struct WatchedLog {
   bool is_raised(Alarm alarm) const { return !alarms.at(static_cast<std::size_t>(alarm)).empty(); }
 };
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::mirror

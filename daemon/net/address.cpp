@@ -12,7 +12,7 @@
 #include "schema/base/descriptor.hpp"
 #include "schema/base/error.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 namespace {
 
 // "localhost" names ::1 even where IPv6 is switched off.
@@ -66,4 +66,4 @@ std::vector<SocketAddress> resolve(const std::string& host, std::uint16_t port) 
   return found;
 }
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

@@ -1,3 +1,4 @@
+// Socket addresses for IPv4 and IPv6, and the lookup of the addresses to listen on.
 #pragma once
 
 #include <netinet/in.h>
@@ -7,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "daemon/config/network.hpp"
+#include "daemon/net/network.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 
 // An IPv4 or IPv6 address and port, as the kernel takes and gives them.
 union SocketAddress {
@@ -31,4 +32,4 @@ union SocketAddress {
 // The addresses of this machine that `host` stands for; "*" stands for all. Throws Error.
 std::vector<SocketAddress> resolve(const std::string& host, std::uint16_t port);
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

@@ -8,7 +8,7 @@
 
 #include "schema/base/error.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 namespace {
 
 Descriptor open_socket(int family, int type) {
@@ -97,4 +97,4 @@ BoundSocket bind_path(const std::filesystem::path& path) {
   return {std::move(socket), 0, std::make_unique<SocketFile>(path)};
 }
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

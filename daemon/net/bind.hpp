@@ -1,4 +1,4 @@
-// Opening the sockets that senders reach. They do not block. Errors name the cause alone.
+// Opens listening sockets, which never block. An Error names only the cause, so the caller adds the address.
 #pragma once
 
 #include <sys/stat.h>
@@ -9,7 +9,7 @@
 #include "daemon/net/address.hpp"
 #include "schema/base/descriptor.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 
 // Removes a socket's file when destroyed, unless another has taken its place.
 class SocketFile {
@@ -47,4 +47,4 @@ void set_stream_options(const Descriptor& socket);
 
 bool set_option(const Descriptor& socket, int level, int name, int value);
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

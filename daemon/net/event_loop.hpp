@@ -1,3 +1,4 @@
+// Owns a libuv loop, and closes it after its last handles.
 #pragma once
 
 #include <uv.h>

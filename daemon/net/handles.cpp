@@ -5,9 +5,10 @@
 #include <memory>
 #include <utility>
 
+#include <cerrno>
 #include "schema/base/error.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 
 struct Handle::Block {
   union {
@@ -30,7 +31,7 @@ struct Handle::Block {
     try {
       if (function) function();
     } catch (const std::exception& error) {
-      std::fprintf(stderr, "ratchetlogd: input: %s\n", error.what());
+      std::fprintf(stderr, "%s: %s\n", program_invocation_short_name, error.what());
     }
   }
 
@@ -95,4 +96,4 @@ void EveryTurn::set(bool on) {
   }
 }
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

@@ -8,7 +8,7 @@
 
 #include "schema/base/micros.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 
 // The loop's clock, which stands still during a turn.
 Micros loop_time(const uv_loop_t* loop);
@@ -63,4 +63,4 @@ class EveryTurn : public Handle {
   void set(bool on);
 };
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

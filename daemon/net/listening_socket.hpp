@@ -1,3 +1,4 @@
+// Accepts connections on the event loop, and backs off while the process is out of descriptors.
 #pragma once
 
 #include <sys/socket.h>
@@ -7,9 +8,9 @@
 #include "daemon/net/handles.hpp"
 #include "schema/base/descriptor.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 
-// Hands over each client of a socket that is not for senders, such as the control socket.
+// Hands over each client of a listening socket.
 class ListeningSocket {
  public:
   ListeningSocket(uv_loop_t* loop, Descriptor socket, std::function<void(Descriptor)> take_client)
@@ -34,4 +35,4 @@ class ListeningSocket {
   Timer retry_;
 };
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

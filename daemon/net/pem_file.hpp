@@ -1,3 +1,4 @@
+// Writes keys and certificates in PEM form, without leaving a copy of a secret on the heap.
 #pragma once
 
 #include <openssl/bio.h>

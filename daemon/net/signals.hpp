@@ -1,3 +1,4 @@
+// Turns signals into input. A handler would have the kernel save the registers, keys and all, on the stack.
 #pragma once
 
 #include <sys/signalfd.h>
@@ -11,7 +12,6 @@
 
 namespace ratchetlog {
 
-// Turns signals into input. A handler would have the kernel save the registers, keys and all, on the stack.
 class Signals {
  public:
   Signals(std::initializer_list<int> numbers) {

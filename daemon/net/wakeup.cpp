@@ -22,11 +22,11 @@ Descriptor created(int descriptor) {
 
 Wakeup::Wakeup() : event_(created(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK))) {}
 
-void Wakeup::ring() const { eventfd_write(event_.get(), 1); }
+void Wakeup::notify() const { eventfd_write(event_.get(), 1); }
 
-void Wakeup::answer() const {
-  eventfd_t rings = 0;
-  eventfd_read(event_.get(), &rings);
+void Wakeup::clear() const {
+  eventfd_t count = 0;
+  eventfd_read(event_.get(), &count);
 }
 
 Sleeper::Sleeper()
@@ -41,15 +41,15 @@ void Sleeper::watch_wall_clock() {
   timerfd_settime(wall_clock_.get(), TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &never, nullptr);
 }
 
-void Sleeper::sleep(Micros duration, const Wakeup& bell) {
+void Sleeper::sleep(Micros duration, const Wakeup& wakeup) {
   if (duration <= 0) return;
   const itimerspec after{.it_value = {.tv_sec = duration / kSecond, .tv_nsec = duration % kSecond * 1000}};
   timerfd_settime(timer_.get(), 0, &after, nullptr);
 
   std::array<pollfd, 3> wakers{
-      {{bell.descriptor(), POLLIN, 0}, {wall_clock_.get(), POLLIN, 0}, {timer_.get(), POLLIN, 0}}};
+      {{wakeup.descriptor(), POLLIN, 0}, {wall_clock_.get(), POLLIN, 0}, {timer_.get(), POLLIN, 0}}};
   poll(wakers.data(), wakers.size(), -1);
-  if (wakers[0].revents != 0) bell.answer();
+  if (wakers[0].revents != 0) wakeup.clear();
   if (wakers[1].revents != 0) watch_wall_clock();
 }
 

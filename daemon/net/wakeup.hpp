@@ -1,3 +1,4 @@
+// Lets one thread wake another that is waiting on descriptors, or on the boot-time clock.
 #pragma once
 
 #include "schema/base/descriptor.hpp"
@@ -5,15 +6,15 @@
 
 namespace ratchetlog {
 
-// Wakes another thread. Rings that come before it answers count as one.
+// Wakes another thread. Notifications that come before clear() count as one.
 class Wakeup {
  public:
   Wakeup();
 
-  void ring() const;
-  void answer() const;
+  void notify() const;
+  void clear() const;
 
-  // Readable once rung.
+  // Readable once notified.
   int descriptor() const { return event_.get(); }
 
  private:
@@ -26,8 +27,8 @@ class Sleeper {
  public:
   Sleeper();
 
-  // Ends early if the bell rings, which it answers, or if the wall clock is set.
-  void sleep(Micros duration, const Wakeup& bell);
+  // Ends early if `wakeup` is notified, which it clears, or if the wall clock is set.
+  void sleep(Micros duration, const Wakeup& wakeup);
 
  private:
   void watch_wall_clock();

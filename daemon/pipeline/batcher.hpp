@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/config/config.hpp"
-#include "daemon/pipeline/loss_ledger.hpp"
+#include "daemon/pipeline/loss_counter.hpp"
 #include "daemon/pipeline/record_sink.hpp"
 #include "daemon/pipeline/sealing_thread.hpp"
 
@@ -34,7 +34,7 @@ class Batcher : public RecordSink {
 
   void submit_open_batch();
 
-  LossLedger& losses() { return losses_; }
+  LossCounter& losses() { return losses_; }
 
  private:
   struct Waiter {
@@ -47,9 +47,9 @@ class Batcher : public RecordSink {
   const Config& config_;
   const Clock& clock_;
   SealingThread& thread_;
-  LossLedger losses_;
-  input::Timer delay_;
-  input::Timer next_turn_;
+  LossCounter losses_;
+  Timer delay_;
+  Timer next_turn_;
   Bookmarks bookmarks_;
   std::vector<Batch::Bookmark> moved_;
   Batch open_;

@@ -1,3 +1,4 @@
+// The answer to a request on the control socket.
 #pragma once
 
 #include <string>

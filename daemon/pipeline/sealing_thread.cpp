@@ -8,7 +8,7 @@ namespace {
 constexpr Micros kRetryAfterProblem = 500 * kMillisecond;
 
 // One being written, and the rest being hashed. More would only outrun the event loop.
-constexpr std::size_t kBatchesInHand = 4;
+constexpr std::size_t kBatchesAtOnce = 4;
 
 }  // namespace
 
@@ -23,20 +23,24 @@ void SealingThread::submit(Batch batch) {
   const std::lock_guard lock(mutex_);
   progress_.bytes_queued += batch.memory();
   batches_.push_back(std::move(batch));
-  work_.ring();
+  work_.notify();
 }
 
-void SealingThread::submit(SealerTask task) {
+void SealingThread::enqueue(Task task) {
   const std::lock_guard lock(mutex_);
   tasks_.push_back(std::move(task));
-  work_.ring();
+  work_.notify();
+}
+
+void SealingThread::run_task(std::function<void(Pacer&)> work) {
+  enqueue([work = std::move(work)](Pacer& pacer) {
+    result_of(work, pacer);
+    return Completion();
+  });
 }
 
 void SealingThread::note(Event event) {
-  submit(SealerTask{[event = std::move(event)](Pacer& pacer) {
-    pacer.sealer().note(event);
-    return std::string();
-  }});
+  run_task([event = std::move(event)](Pacer& pacer) { pacer.sealer().note(event); });
 }
 
 SealingProgress SealingThread::progress() const {
@@ -44,9 +48,9 @@ SealingProgress SealingThread::progress() const {
   return progress_;
 }
 
-void SealingThread::report_tasks() {
+void SealingThread::complete_tasks() {
   std::unique_lock lock(mutex_);
-  const auto reports = std::exchange(reports_, {});
+  const auto reports = std::exchange(completions_, {});
   lock.unlock();
   for (const auto& report : reports) report();
 }
@@ -62,34 +66,29 @@ void SealingThread::run() {
     std::unique_lock lock(mutex_);
     if (finishing_ && tasks_.empty() && (batches_.empty() || !problem_.empty())) return;
     lock.unlock();
-    sleeper_.sleep(std::min(wait, heap_.tend(pacer_.sealer()).value_or(wait)), work_);
+    sleeper_.sleep(std::min(wait, heap_.trim_if_due(pacer_.sealer()).value_or(wait)), work_);
   }
 }
 
 void SealingThread::do_tasks() {
   std::unique_lock lock(mutex_);
-  std::deque<SealerTask> tasks = std::exchange(tasks_, {});
+  std::deque<Task> tasks = std::exchange(tasks_, {});
   lock.unlock();
 
-  for (SealerTask& task : tasks) {
-    Outcome outcome;
-    try {
-      outcome.text = task.work(pacer_);
-    } catch (const std::exception& error) {
-      outcome = {false, error.what()};
-    }
-    if (!task.done) continue;
-    // Whoever hears that the chore is done must see its effect in the status.
+  for (Task& task : tasks) {
+    Completion completion = task(pacer_);
+    if (!completion) continue;
+    // Whoever learns that the task is done must see its effect in the status.
     publish();
     const std::lock_guard relock(mutex_);
-    reports_.emplace_back([done = std::move(task.done), outcome] { done(outcome); });
-    news_.ring();
+    completions_.push_back(std::move(completion));
+    progressed_.notify();
   }
 }
 
 std::vector<Batch*> SealingThread::next_batches() {
   const std::lock_guard lock(mutex_);
-  std::vector<Batch*> queue(std::min(batches_.size(), kBatchesInHand));
+  std::vector<Batch*> queue(std::min(batches_.size(), kBatchesAtOnce));
   for (std::size_t index = 0; index < queue.size(); ++index) queue[index] = &batches_[index];
   return queue;
 }
@@ -141,7 +140,7 @@ void SealingThread::publish() {
   progress_.wal_blocked = pacer_.space().wal_is_blocked();
   progress_.out_of_room = pacer_.space().is_out_of_room();
   progress_.problem = problem_;
-  news_.ring();
+  progressed_.notify();
 }
 
 void SealingThread::join() {
@@ -149,7 +148,7 @@ void SealingThread::join() {
   std::unique_lock lock(mutex_);
   finishing_ = true;
   lock.unlock();
-  work_.ring();
+  work_.notify();
   thread_.join();
 }
 

@@ -1,5 +1,6 @@
-// Runs the Pacer on a thread of its own, so that hashing and SQLite never hold up the event loop.
-// Every call here is for the loop's thread, but any thread may submit a chore.
+// The one thread that signs and writes the log, so that hashing and SQLite never hold up the event loop. It
+// takes batches of records, and tasks from anything else that needs the sealer. Calls here are for the loop's
+// thread, but any thread may queue a task.
 #pragma once
 
 #include <deque>
@@ -7,9 +8,11 @@
 #include <span>
 #include <thread>
 
+#include <functional>
+#include <optional>
+#include <variant>
 #include "daemon/net/wakeup.hpp"
-#include "daemon/pipeline/heap_keeper.hpp"
-#include "daemon/pipeline/outcome.hpp"
+#include "daemon/pipeline/heap_trimmer.hpp"
 #include "daemon/seal/pacer.hpp"
 
 namespace ratchetlog {
@@ -28,34 +31,71 @@ struct SealingProgress {
   std::string problem;  // Why messages cannot be stored just now; empty if they can.
 };
 
+// What a task returned, or why it failed. A task that returns nothing has the value std::monostate.
+template <typename Value = std::monostate>
+struct TaskResult {
+  std::optional<Value> value;
+  std::string error;  // Empty after a success.
+
+  bool ok() const { return value.has_value(); }
+};
+
 class SealingThread {
  public:
-  // Chores go ahead of batches, so that they get done even while intake is paused.
-  struct SealerTask {
-    std::function<std::string(Pacer&)> work;
-    std::function<void(const Outcome&)> done;
-  };
-
-  // `news` rings whenever progress() has changed or a chore is done.
-  SealingThread(Pacer& pacer, const Wakeup& news) : pacer_(pacer), news_(news) {}
+  // `progressed` is notified whenever progress() has changed or a task is done.
+  SealingThread(Pacer& pacer, const Wakeup& progressed) : pacer_(pacer), progressed_(progressed) {}
   ~SealingThread();
 
   // Requires a started Pacer, which belongs to the thread from here on.
   void launch();
 
   void submit(Batch batch);
-  void submit(SealerTask task);
+
+  // Calls `work(Pacer&)` on the sealing thread, and then `done(TaskResult)` on the loop. Tasks run in order,
+  // and ahead of batches, so they get done even while intake is paused.
+  template <typename Work, typename Done>
+  void run_task(Work work, Done done) {
+    enqueue([work = std::move(work), done = std::move(done)](Pacer& pacer) mutable -> Completion {
+      return [done = std::move(done), result = result_of(work, pacer)]() mutable { done(std::move(result)); };
+    });
+  }
+
+  // For a task whose result nobody needs.
+  void run_task(std::function<void(Pacer&)> work);
+
+  // Has the event sealed.
   void note(Event event);
 
   SealingProgress progress() const;
 
-  // Calls `done` for the chores that are.
-  void report_tasks();
+  // Calls `done` for the tasks that have finished.
+  void complete_tasks();
 
   // Seals what is queued, counts what cannot be, and stops the log. Throws Error if that fails.
   void finish();
 
  private:
+  using Completion = std::function<void()>;
+  using Task = std::function<Completion(Pacer&)>;
+
+  template <typename Work>
+  static auto result_of(Work& work, Pacer& pacer) {
+    using Returned = std::invoke_result_t<Work&, Pacer&>;
+    TaskResult<std::conditional_t<std::is_void_v<Returned>, std::monostate, Returned>> result;
+    try {
+      if constexpr (std::is_void_v<Returned>) {
+        work(pacer);
+        result.value.emplace();
+      } else {
+        result.value.emplace(work(pacer));
+      }
+    } catch (const std::exception& error) {
+      result.error = error.what();
+    }
+    return result;
+  }
+
+  void enqueue(Task task);
   void run();
   void do_tasks();
   std::vector<Batch*> next_batches();
@@ -65,16 +105,16 @@ class SealingThread {
   void join();
 
   Pacer& pacer_;
-  const Wakeup& news_;
+  const Wakeup& progressed_;
   Wakeup work_;
   Sleeper sleeper_;
-  HeapKeeper heap_;
+  HeapTrimmer heap_;
   std::string problem_;
 
   mutable std::mutex mutex_;
   std::deque<Batch> batches_;  // Only the thread removes one, so it can work on them unlocked.
-  std::deque<SealerTask> tasks_;
-  std::vector<std::function<void()>> reports_;
+  std::deque<Task> tasks_;
+  std::vector<Completion> completions_;
   SealingProgress progress_;
   bool finishing_ = false;
 

@@ -43,7 +43,7 @@ std::vector<LogKeyPtr> keys_in(const ArchiveJob& job, const sign::Registry& regi
 }
 
 // The seals on either side stay in the store. The archive must follow the one, and lead to the other.
-std::vector<Checkpoint> neighbours_of(const ArchiveJob& job, Closings& source) {
+std::vector<Checkpoint> neighbours_of(const ArchiveJob& job, ClosingSeals& source) {
   std::vector<Checkpoint> neighbours;
   source.reader()([&](StoreQueries& store) {
     for (const std::int64_t number : {job.after.number, job.last.number + 1}) {
@@ -55,7 +55,7 @@ std::vector<Checkpoint> neighbours_of(const ArchiveJob& job, Closings& source) {
 }
 
 // Throws DamagedSlice.
-void check_archive(const std::filesystem::path& archive, const ArchiveJob& job, Closings& source,
+void check_archive(const std::filesystem::path& archive, const ArchiveJob& job, ClosingSeals& source,
                    const sign::Registry& registry, const std::function<void()>& keep_going) {
   Request request{.stores = {archive}, .open = open_source, .keys = keys_in(job, registry), .partial = true};
   request.checkpoints = neighbours_of(job, source);
@@ -82,7 +82,7 @@ void remove_archive_drafts(const std::filesystem::path& destination, std::string
   remove_abandoned_drafts(destination, prefix_for(log_name));
 }
 
-Archive write_archive(const ArchiveJob& job, Closings& source, const sign::Registry& registry,
+Archive write_archive(const ArchiveJob& job, ClosingSeals& source, const sign::Registry& registry,
                       const std::function<void()>& keep_going) {
   std::error_code ignored;  // Making the file names the cause.
   std::filesystem::create_directories(job.destination, ignored);

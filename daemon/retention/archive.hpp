@@ -23,7 +23,7 @@ struct Archive {
 
 // Returns the new file, once it holds every row that the prune will remove, has been verified and is durable.
 // Otherwise it throws and leaves none. With `keeps_damage`, what does not verify is copied as it is.
-Archive write_archive(const ArchiveJob& job, Closings& source, const sign::Registry& registry,
+Archive write_archive(const ArchiveJob& job, ClosingSeals& source, const sign::Registry& registry,
                       const std::function<void()>& keep_going);
 
 // Removes the drafts that were left when a daemon of this log was killed. They hold log text.

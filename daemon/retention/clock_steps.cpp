@@ -47,7 +47,7 @@ void ClockSteps::save() {
   saved_to_ = read_to_;
 }
 
-void ClockSteps::catch_up(Closings& closings, const ClosingRow& last_pruned, Micros now,
+void ClockSteps::catch_up(ClosingSeals& closings, const ClosingRow& last_pruned, Micros now,
                           const std::function<void()>& keep_going) {
   std::optional<ClosingRow> last;
   const auto read_on = [&] {
@@ -71,7 +71,7 @@ void ClockSteps::catch_up(Closings& closings, const ClosingRow& last_pruned, Mic
   if (saved_to_ < 0 || read_to_ - saved_to_ >= kSealsBetweenSaves) save();
 }
 
-void ClockSteps::add(Closings& closings, const ClosingRow& before, const ClosingRow& closing) {
+void ClockSteps::add(ClosingSeals& closings, const ClosingRow& before, const ClosingRow& closing) {
   const Micros from = std::clamp<Micros>(before.next_due, 0, kLargestStep);
   const Micros to = std::clamp<Micros>(closing.sealed_at, 0, kLargestStep);
   const Micros back = std::clamp<Micros>(before.sealed_at, 0, kLargestStep) - to;

@@ -27,7 +27,7 @@ class ClockSteps {
   ClockSteps(std::filesystem::path file, WriteFile write);
 
   // Reads the closing seals that are new, the first time from `last_pruned` on.
-  void catch_up(Closings& closings, const ClosingRow& last_pruned, Micros now,
+  void catch_up(ClosingSeals& closings, const ClosingRow& last_pruned, Micros now,
                 const std::function<void()>& keep_going);
 
   Allowance allowance_for(std::int64_t closing) const;
@@ -45,7 +45,7 @@ class ClockSteps {
     Micros taken_back = 0;  // By a later step back, and no longer part of `size`.
   };
 
-  void add(Closings& closings, const ClosingRow& before, const ClosingRow& closing);
+  void add(ClosingSeals& closings, const ClosingRow& before, const ClosingRow& closing);
   void take_back(Micros amount);
   void restore(Micros amount);
   void keep_short(std::int64_t last_pruned);

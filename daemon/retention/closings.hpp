@@ -1,26 +1,19 @@
-// The closing seals of the live store, through a connection of its own, in short transactions.
+// Reads the closing seals, which end and date each period, from the daemon's store. It has a connection of
+// its own and keeps its transactions short, so it never holds up the writer.
 #pragma once
 
 #include <ratchetlog/sign/registry.hpp>
 
 #include "daemon/seal/folder.hpp"
 #include "schema/store/read_only_store.hpp"
+#include "schema/store/seal_search.hpp"
 #include "schema/store/slice/copy.hpp"
 
 namespace ratchetlog {
 
-struct ClosingRow {
-  std::int64_t number = -1;
-  std::int64_t period = -1;
-  Micros sealed_at = 0;
-  Micros next_due = 0;  // Its deadline, or for a stop its own time.
-  std::int64_t end_seq = 0;
-  bool stops = false;
-};
-
-class Closings {
+class ClosingSeals {
  public:
-  explicit Closings(const Folder& folder) : store_(folder.store()) {}
+  explicit ClosingSeals(const Folder& folder) : store_(folder.store()) {}
 
   // From this seal number on, until `visit` returns false.
   void scan(std::int64_t from, const std::function<bool(const ClosingRow&)>& visit);
@@ -43,8 +36,6 @@ class Closings {
   StoreReader reader();
 
  private:
-  void scan_rows(std::int64_t from, std::string_view columns, const std::function<bool(Row&)>& visit);
-
   ReadOnlyStore store_;
 };
 

@@ -18,7 +18,7 @@ constexpr const char* kHeld = "a legal hold is in force";
 std::filesystem::path marks_file(const Folder& folder) { return folder.path / "prune-marks"; }
 
 // What comes before the store's first seal. An archive must not claim what stayed in a damaged store.
-ClosingRow start_of_store(Closings& closings) {
+ClosingRow start_of_store(ClosingSeals& closings) {
   ClosingRow start;
   closings.reader()([&](StoreQueries& store) {
     const std::optional<SealRow> first = store.oldest_seal();
@@ -68,7 +68,8 @@ void Pruner::save_marks() {
 }
 
 // The log itself shows a step or an outage, so no crash can make the daemon forget one.
-std::optional<std::string> Pruner::doubt_about_clock(Closings& closings, Micros now, bool is_vouched_for) {
+std::optional<std::string> Pruner::doubt_about_clock(ClosingSeals& closings, Micros now,
+                                                     bool is_vouched_for) {
   std::optional<ClosingRow> last;
   std::optional<Micros> after_gap;
   const auto reach = [&](Micros time) {
@@ -89,7 +90,7 @@ std::optional<std::string> Pruner::doubt_about_clock(Closings& closings, Micros 
                      format_for_people(last->sealed_at), format_for_people(*after_gap));
 }
 
-ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros now, Micros min_retention,
+ClosingRow Pruner::last_due(ClosingSeals& closings, const PruneOrder& order, Micros now, Micros min_retention,
                             PruneOutcome& outcome) {
   // The margin keeps a small difference between clocks from making an honest prune look early. Short outages
   // may use up half of it.
@@ -133,7 +134,8 @@ ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros 
       }
       return false;
     }
-    if (closing.number >= order.first_seal_needed) {
+    const auto keeps_it = [&](const auto& hold) { return hold.second.covers(closing.number, now - time); };
+    if (std::ranges::any_of(order.holds, keeps_it)) {
       outcome.waiting = fmt::format("period {} has not been sent off the host yet", closing.period);
       return false;
     }
@@ -151,7 +153,7 @@ ClosingRow Pruner::last_due(Closings& closings, const PruneOrder& order, Micros 
   return last_pruned_;
 }
 
-void Pruner::accept(Closings& closings, const Digest& hash) {
+void Pruner::accept(ClosingSeals& closings, const Digest& hash) {
   const auto accepted = closings.with_hash(hash);
   if (!accepted) throw Error("no closing seal has the hash {}", to_hex(hash));
   if (!closings.time_to_vouch_for(accepted->number)) {
@@ -194,7 +196,7 @@ void Pruner::remove_leftovers(bool with_records) {
   }
 }
 
-void Pruner::find_last_pruned(Closings& closings, std::int64_t pruned_before) {
+void Pruner::find_last_pruned(ClosingSeals& closings, std::int64_t pruned_before) {
   if (last_pruned_.number < 0) {
     last_pruned_ = start_of_store(closings);
     cleared_to_ = last_pruned_.number;
@@ -223,7 +225,7 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
     pruned_before = pacer.sealer().head().pruned_before.value_or(0);
     key = pacer.sealer().signer().public_key();
   });
-  Closings closings(folder_);
+  ClosingSeals closings(folder_);
   find_last_pruned(closings, pruned_before);
   if (!remove_announced()) return {.waiting = kHeld};
   if (order.accepted) accept(closings, *order.accepted);

@@ -1,17 +1,19 @@
-// Decides what is old enough, archives it, announces the prune and carries it out. It blocks, so a daemon
-// runs it on a thread of its own, and lends it the sealer for one small step at a time.
+// Decides which records are old enough, archives them, announces the prune in a seal, and removes them. It
+// blocks, so the daemon runs it on a thread of its own, and does each write as a short task of the sealing
+// thread.
 #pragma once
 
 #include "daemon/config/retention_config.hpp"
 #include "daemon/retention/clock_steps.hpp"
 #include "daemon/seal/pacer.hpp"
+#include "daemon/subsystem/prune_holds.hpp"
 #include "verifier/rules/trust/dating.hpp"
 
 namespace ratchetlog {
 
 struct PruneOrder {
   RetentionConfig config;  // With an age.
-  std::int64_t first_seal_needed = kMaxOrdinal;
+  PruneHolds holds;
   bool by_hand = false;  // A person vouches for the clock, and wants all that is due gone now.
   std::optional<Digest> accepted;
   bool keeps_damage = false;    // Archive what does not verify as it is, and go on.
@@ -42,11 +44,11 @@ class Pruner {
   PruneOutcome run(const PruneOrder& order);
 
  private:
-  std::optional<std::string> doubt_about_clock(Closings& closings, Micros now, bool is_vouched_for);
-  ClosingRow last_due(Closings& closings, const PruneOrder& order, Micros now, Micros min_retention,
+  std::optional<std::string> doubt_about_clock(ClosingSeals& closings, Micros now, bool is_vouched_for);
+  ClosingRow last_due(ClosingSeals& closings, const PruneOrder& order, Micros now, Micros min_retention,
                       PruneOutcome& outcome);
-  void accept(Closings& closings, const Digest& hash);
-  void find_last_pruned(Closings& closings, std::int64_t pruned_before);
+  void accept(ClosingSeals& closings, const Digest& hash);
+  void find_last_pruned(ClosingSeals& closings, std::int64_t pruned_before);
   [[nodiscard]] bool remove_announced();
   void remove_leftovers(bool with_records);
   void write_file(const std::filesystem::path& file, std::string_view text);

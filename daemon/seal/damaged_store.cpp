@@ -6,6 +6,7 @@
 
 #include "schema/base/file_io.hpp"
 #include "schema/store/untrusted_store.hpp"
+#include "schema/store/writer.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -77,7 +78,7 @@ std::optional<DamagedStore> take_up_known_damage(const Folder& folder, Host& hos
                                                  TailFile& tail, const sign::Registry& registry) {
   // Opening the store undoes a making of its tables that was cut short, which leaves it empty.
   if (size_of_file(folder.store()) > 0 && size_of_file(folder.store().string() + "-journal") > 0)
-    Database(folder.store(), SQLITE_OPEN_READWRITE, host.sqlite_vfs()).integer("PRAGMA user_version");
+    StoreWriter::roll_back_journal(folder.store(), host.sqlite_vfs());
   if (size_of_file(folder.store()) > 0 && std::filesystem::exists(folder.damage_marker()))
     return set_aside_damaged_store(folder, host, period, tail, registry);
   std::filesystem::remove(folder.damage_marker());  // A person has taken that store away.

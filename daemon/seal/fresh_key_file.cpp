@@ -1,6 +1,5 @@
 #include "daemon/seal/fresh_key_file.hpp"
 
-#include <cstdio>
 #include <optional>
 
 #include "schema/base/file_io.hpp"
@@ -24,14 +23,6 @@ bool has_signed(const PublicKeyFile& key, StoreQueries& store) {
   return named && named->identity() == key.identity();
 }
 
-void replace_key_file(const std::filesystem::path& file, Host& host, const PublicKeyFile& key) {
-  const std::filesystem::path draft = file.string() + ".partial";
-  unlink(draft.c_str());
-  host.write_durably(draft, bytes_of(key.text()), kAnyoneMayRead);
-  require_io(std::rename(draft.c_str(), file.c_str()) == 0, file);
-  host.sync(folder_of(file));
-}
-
 // Version 1.0.0 left them on a full disk.
 void remove_empty_key_files(const Folder& folder) {
   for (const auto& entry : std::filesystem::directory_iterator(folder.path)) {
@@ -51,7 +42,7 @@ void save_fresh_key_file(const Folder& folder, Host& host, const PublicKeyFile& 
       UntrustedStore(folder.store()).read([&](StoreQueries& store) { return has_signed(*earlier, store); })) {
     publish_key_file(folder, host, *earlier);
   }
-  replace_key_file(folder.fresh_public_key(), host, key);
+  host.write_whole(folder.fresh_public_key(), key.text(), kAnyoneMayRead);
 }
 
 void publish_fresh_key_files(const Folder& folder, Host& host, const PublicKeyFile& at_start,
@@ -65,7 +56,7 @@ void publish_fresh_key_files(const Folder& folder, Host& host, const PublicKeyFi
 
 void publish_key_file(const Folder& folder, Host& host, const PublicKeyFile& key) {
   const std::filesystem::path file = folder.later_public_key(key.fingerprint());
-  if (size_of_file(file) == 0) replace_key_file(file, host, key);
+  if (size_of_file(file) == 0) host.write_whole(file, key.text(), kAnyoneMayRead);
 }
 
 }  // namespace ratchetlog

@@ -103,6 +103,12 @@ void Host::write_durably(const std::filesystem::path& file, Bytes content, mode_
   sync(folder_of(file));
 }
 
+void Host::write_whole(const std::filesystem::path& file, std::string_view text, mode_t mode,
+                       IfPresent if_present) {
+  write_whole_file(file, text, mode, if_present,
+                   {std::bind_front(&Host::overwrite, this), std::bind_front(&Host::sync, this)});
+}
+
 void give_to_folder_owner(int descriptor, const std::filesystem::path& file) {
   struct stat folder {};
   if (geteuid() != 0 || stat(folder_of(file).c_str(), &folder) != 0) return;

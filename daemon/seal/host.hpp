@@ -10,6 +10,7 @@
 
 #include "schema/base/bytes.hpp"
 #include "schema/base/clock.hpp"
+#include "schema/base/whole_file.hpp"
 
 namespace ratchetlog {
 
@@ -45,6 +46,10 @@ class Host : public Clock {
 
   // Overwrites, and returns when content and name would survive a power cut.
   void write_durably(const std::filesystem::path& file, Bytes content, mode_t mode);
+
+  // write_whole_file() through this host, so the file gets exactly `mode`, and its folder's owner.
+  void write_whole(const std::filesystem::path& file, std::string_view text, mode_t mode,
+                   IfPresent if_present = IfPresent::kReplace);
 };
 
 // So that root can work on a service's log without locking the service out.

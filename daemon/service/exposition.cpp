@@ -7,18 +7,18 @@ namespace {
 
 std::string in_seconds(Micros time) { return fmt::format("{:.3f}", static_cast<double>(time) / kSecond); }
 
-void add_reading(MetricsPage& page, const StatusField& reading) {
-  const std::string help = fmt::format("'{}' of ratchetlogctl status --json.", reading.name);
-  if (const auto* flag = std::get_if<bool>(&reading.value)) {
-    page.add(reading.name, help, *flag ? 1 : 0);
-  } else if (const auto* number = std::get_if<std::int64_t>(&reading.value)) {
-    page.add(reading.name, help, *number);
-  } else if (const auto* instant = std::get_if<StatusField::Instant>(&reading.value)) {
-    const std::size_t suffix = reading.name.ends_with("_at") ? 3 : 0;
-    page.add(reading.name.substr(0, reading.name.size() - suffix) + "_timestamp_seconds", help,
+void add_field(MetricsPage& page, const StatusField& field) {
+  const std::string help = fmt::format("'{}' of ratchetlogctl status --json.", field.name);
+  if (const auto* flag = std::get_if<bool>(&field.value)) {
+    page.add(field.name, help, *flag ? 1 : 0);
+  } else if (const auto* number = std::get_if<std::int64_t>(&field.value)) {
+    page.add(field.name, help, *number);
+  } else if (const auto* instant = std::get_if<StatusField::Instant>(&field.value)) {
+    const std::size_t suffix = field.name.ends_with("_at") ? 3 : 0;
+    page.add(field.name.substr(0, field.name.size() - suffix) + "_timestamp_seconds", help,
              in_seconds(instant->time));
-  } else if (const auto* words = std::get_if<std::string>(&reading.value)) {
-    page.add(reading.name + "_info", help, 1, metric_label("value", *words));
+  } else if (const auto* words = std::get_if<std::string>(&field.value)) {
+    page.add(field.name + "_info", help, 1, metric_label("value", *words));
   }
 }
 
@@ -55,7 +55,7 @@ std::string as_metrics(const Status& status) {
   page.add("wal_blocked", "1 while a reader makes the WAL grow.", sealing.wal_blocked ? 1 : 0);
   page.add("old_keys_kept", "1 if the key's file system keeps old blocks.",
            status.old_keys_kept.empty() ? 0 : 1);
-  for (const StatusField& reading : status.fields) add_reading(page, reading);
+  for (const StatusField& field : status.fields) add_field(page, field);
   return page.text();
 }
 

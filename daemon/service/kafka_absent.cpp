@@ -1,8 +1,11 @@
-// Stands in for this folder in a build without librdkafka.
+// Stands in for all that needs librdkafka, in a build without it. check_config() refuses any Kafka setting,
+// so there is never an input or a destination to make.
+#include "daemon/input/kafka/kafka_input.hpp"
+#include "daemon/kafka/config_check.hpp"
 #include "daemon/mirror/kafka/command.hpp"
-#include "daemon/service/kafka_subsystem.hpp"
+#include "daemon/output/kafka/topic_destination.hpp"
 
-namespace ratchetlog {
+namespace ratchetlog::kafka {
 namespace {
 
 [[noreturn]] void refuse_kafka() {
@@ -11,15 +14,16 @@ namespace {
 
 }  // namespace
 
-void check_kafka(const KafkaConfig& config) {
+void check_config(const KafkaConfig& config) {
   if (config != KafkaConfig()) refuse_kafka();
 }
 
-std::unique_ptr<Subsystem> make_kafka_subsystem(const SubsystemContext& context, Sealer& /*sealer*/) {
-  check_kafka(context.config.kafka);
+std::unique_ptr<Subsystem> make_input(const KafkaInputNeeds& /*needs*/, const Sealer& /*sealer*/) {
   return nullptr;
 }
 
+output::Destinations configured_destinations(const Config& /*config*/) { return {}; }
+
 void run_mirror(const MirrorArguments& /*arguments*/) { refuse_kafka(); }
 
-}  // namespace ratchetlog
+}  // namespace ratchetlog::kafka

@@ -1,4 +1,4 @@
-service_needs = [devices, kafka, publish, retention]
+service_needs = [devices, dependency('libsystemd'), json, publish, retention, shipping]
 service = declare_dependency(
   dependencies: service_needs,
   link_with: static_library(
@@ -7,7 +7,7 @@ service = declare_dependency(
     'exposition.cpp',
     'service.cpp',
     'status.cpp',
-    'supervisor.cpp',
+    'systemd_notifier.cpp',
     dependencies: service_needs,
   ),
 )

@@ -1,3 +1,4 @@
+// How fast a count has grown in the last minute. It is told of changes, so it needs no timer.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 
 namespace ratchetlog {
 
-// How fast a count has grown in the last minute. It is told of changes, so it needs no timer.
 class RateMeter {
  public:
   RateMeter(Micros now, std::int64_t count) : began_(now), at_window_start_(count) {}

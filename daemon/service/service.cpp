@@ -3,25 +3,35 @@
 #include "daemon/control/server.hpp"
 #include "daemon/devices/device_service.hpp"
 #include "daemon/input/inputs.hpp"
+#include "daemon/input/kafka/kafka_input.hpp"
 #include "daemon/input/listener_set.hpp"
+#include "daemon/kafka/config_check.hpp"
 #include "daemon/metrics/endpoint.hpp"
 #include "daemon/net/event_loop.hpp"
 #include "daemon/net/signals.hpp"
+#include "daemon/output/destinations.hpp"
 #include "daemon/output/publish/publisher.hpp"
 #include "daemon/pipeline/batcher.hpp"
 #include "daemon/retention/retention_service.hpp"
 #include "daemon/seal/secrecy.hpp"
 #include "daemon/service/diagnostics.hpp"
 #include "daemon/service/exposition.hpp"
-#include "daemon/service/kafka_subsystem.hpp"
 #include "daemon/service/rate_meter.hpp"
 #include "daemon/service/status.hpp"
-#include "daemon/service/supervisor.hpp"
+#include "daemon/service/systemd_notifier.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/log/format/events.hpp"
 
 namespace ratchetlog {
 namespace {
+
+struct RekeyProgress {
+  double done = 0;          // The fraction of the successor key that has been generated.
+  std::string fingerprint;  // The successor's, once it has taken over.
+
+  // As the control protocol gives it.
+  std::string text() const { return fingerprint.empty() ? fmt::format("{:.2f}", done) : fingerprint; }
+};
 
 Pace pace_of(const Config& config) {
   return {config.key.interval, config.key.threshold, config.store.max_size};
@@ -46,13 +56,11 @@ class Service::Parts {
       : lock_(std::move(lock)), config_(std::move(config)), sources_(std::move(sources)) {
     input::ListenerSet::require_use_of_passed_sockets(config_.input.listeners);
     if (sources_) sealer_.note(configured_event(config_));
-    subsystems_.push_back(make_device_service(context_, sealer_, inputs_));
-    for (MakeSubsystem* make : {make_kafka_subsystem, make_publisher, make_retention_service}) {
-      if (auto subsystem = make(context_, sealer_)) subsystems_.push_back(std::move(subsystem));
-    }
+    kafka::check_config(config_.kafka);
+    make_subsystems();
     pacer_.start();
     thread_.launch();
-    if (sources_) supervisor_.emplace(loop_.get(), thread_, host_, lock_.folder());
+    if (sources_) systemd_.emplace(loop_.get(), thread_, host_, lock_.folder());
   }
 
   void run() {
@@ -67,22 +75,43 @@ class Service::Parts {
   std::vector<std::string> listening() const { return inputs_.listening(); }
 
  private:
+  // Every subsystem, with what it is given. They are told of each change, and finished, in this order.
+  void make_subsystems() {
+    uv_loop_t* loop = loop_.get();
+    const Folder& folder = lock_.folder();
+    const auto seal_event = [this](Event event) { thread_.note(std::move(event)); };
+    const auto add = [this](std::unique_ptr<Subsystem> subsystem) {
+      if (subsystem) subsystems_.push_back(std::move(subsystem));
+    };
+    add(make_device_service({loop, folder, host_, thread_, holds_}, batcher_, sealer_, inputs_));
+    add(kafka::make_input({loop, config_.kafka, config_.input.max_message, host_, batcher_, thread_},
+                          sealer_));
+    add(output::make_shipping({loop, folder, host_, holds_, seal_event}, config_, sealer_));
+    add(publish::make_publisher({loop, folder, config_.publish, host_, thread_, holds_}));
+    add(make_retention_service({loop, folder, config_.retention, registry_, host_, thread_, holds_},
+                               sealer_));
+  }
+
   void handle(std::string_view request, const Answer& answer) {
     const std::string_view verb = request.substr(0, request.find(' '));
     const std::string argument(request.substr(std::min(request.size(), verb.size() + 1)));
     if (verb == "status") {
       answer({true, argument == "json" ? status().as_json() : status().for_people()});
     } else if (verb == kPingRequest) {
-      thread_.submit({[](Pacer&) { return std::string(); }, answer});
+      thread_.run_task([](Pacer&) {}, answer_when_done(answer));
     } else if (verb == "reload") {
       reload(answer);
     } else if (verb == "flush") {
       flush(answer);
     } else if (verb == "evolve") {
       // Even if messages cannot be stored, the key can go.
-      flush([=, this](const Outcome&) { thread_.submit({evolve, answer}); });
+      flush([=, this](const Outcome&) {
+        thread_.run_task(evolve,
+                         answer_with(answer, [](std::int64_t period) { return std::to_string(period); }));
+      });
     } else if (verb == "rekey") {
-      thread_.submit({[=, this](Pacer& pacer) { return rekey(pacer, argument); }, answer});
+      thread_.run_task([=, this](Pacer& pacer) { return rekey(pacer, argument); },
+                       answer_with(answer, std::mem_fn(&RekeyProgress::text)));
     } else if (verb == kImportStartedEvent || verb == kImportedEvent) {
       thread_.note({std::string(verb), argument});
       flush(answer);
@@ -117,16 +146,16 @@ class Service::Parts {
     return std::make_unique<MetricsEndpoint>(loop_.get(), *address, [this] { return as_metrics(status()); });
   }
 
-  static std::string evolve(Pacer& pacer) {
+  // Returns the new period.
+  static std::int64_t evolve(Pacer& pacer) {
     pacer.close_period();
-    return std::to_string(pacer.sealer().signer().period());
+    return pacer.sealer().signer().period();
   }
 
-  // Answers with the fraction done, or at last with the successor's fingerprint.
-  std::string rekey(Pacer& pacer, const std::string& spec) const {
+  RekeyProgress rekey(Pacer& pacer, const std::string& spec) const {
     const Signer& signer = pacer.sealer().signer();
     const double done = pacer.rekey(spec.empty() ? signer.scheme() : registry_.parse(spec));
-    return done < 1 ? fmt::format("{:.2f}", done) : signer.public_key().fingerprint();
+    return {done, done < 1 ? "" : signer.public_key().fingerprint()};
   }
 
   // Answers when all that has been received is durable, or as soon as it is clear that it cannot be.
@@ -141,11 +170,7 @@ class Service::Parts {
       batcher_.losses().report();
       batcher_.hurry();
       batcher_.when_durable([=, this] {
-        thread_.submit({[](Pacer& pacer) {
-                          pacer.do_what_is_due();
-                          return std::string();
-                        },
-                        finish});
+        thread_.run_task([](Pacer& pacer) { pacer.do_what_is_due(); }, answer_when_done(finish));
       });
     });
   }
@@ -159,13 +184,13 @@ class Service::Parts {
     return true;
   }
 
-  void take_news() {
-    news_.answer();
+  void take_progress() {
+    progressed_.clear();
     batcher_.update();
-    thread_.report_tasks();
+    thread_.complete_tasks();
     const SealingProgress progress = thread_.progress();
     rate_.note(host_.since_boot(), progress.records);
-    if (supervisor_) supervisor_->follow(progress);
+    if (systemd_) systemd_->follow(progress);
     for (const auto& subsystem : subsystems_) subsystem->follow(progress);
     give_up_if_paused();
   }
@@ -178,26 +203,25 @@ class Service::Parts {
 
   // Answers when the new configuration is in force, or has been refused.
   void reload(const Answer& answer) {
-    if (!control_ || !supervisor_) return answer({false, "no ratchetlogd is serving this log just now"});
-    supervisor_->reloading();
+    if (!control_ || !systemd_) return answer({false, "no ratchetlogd is serving this log just now"});
+    systemd_->reloading();
     reload_problem_.clear();
     try {
       take_configuration(load_config(*sources_));
     } catch (const std::exception& error) {
       reload_problem_ = error.what();
     }
-    supervisor_->reloaded(reload_problem_.empty());
+    systemd_->reloaded(reload_problem_.empty());
     if (!reload_problem_.empty()) {
       const std::string refusal = "keeping the old configuration: " + reload_problem_;
       thread_.note(Event::warning("configuration-refused", refusal));
       return answer({false, refusal});
     }
     thread_.note(configured_event(config_));
-    thread_.submit({[pace = pace_of(config_)](Pacer& pacer) {
-                      pacer.set_pace(pace);
-                      return std::string();
-                    },
-                    answer});
+    thread_.run_task([pace = pace_of(config_)](Pacer& pacer) { pacer.set_pace(pace); },
+                     answer_when_done(answer));
+    if (config_.kafka != kafka_at_start_)
+      thread_.note(Event::warning("restart-needed", "the Kafka settings change only at a restart"));
     for (const auto& subsystem : subsystems_) subsystem->reload();
   }
 
@@ -214,9 +238,9 @@ class Service::Parts {
   }
 
   void stop() {
-    stop_wakeup_.answer();
+    stop_wakeup_.clear();
     if (!control_) return;
-    if (supervisor_) supervisor_->stopping();
+    if (systemd_) systemd_->stopping();
     control_.reset();
     metrics_.reset();
     for (const auto& subsystem : subsystems_) subsystem->stop();
@@ -227,6 +251,7 @@ class Service::Parts {
   Signals signals_{SIGTERM, SIGINT, SIGHUP};
   FolderLock lock_;
   Config config_;
+  const KafkaConfig kafka_at_start_ = config_.kafka;
   std::optional<ConfigSources> sources_;
   sign::Registry registry_ = registry_with(config_.plugins);
   Host host_;
@@ -239,24 +264,22 @@ class Service::Parts {
   RateMeter rate_{host_.since_boot(), sealer_.head().next.seq};
   std::string reload_problem_;
   Pacer pacer_{sealer_, lock_.folder(), host_, pace_of(config_)};
-  Wakeup news_;
+  Wakeup progressed_;
   Wakeup stop_wakeup_;
   EventLoop loop_;
-  SealingThread thread_{pacer_, news_};
+  SealingThread thread_{pacer_, progressed_};
   Batcher batcher_{loop_.get(), config_, host_, thread_, sealer_.head().bookmarks};
   Inputs inputs_{loop_.get(), batcher_, config_.input};
   std::unique_ptr<MetricsEndpoint> metrics_ = open_metrics(config_.metrics);
   PruneHolds holds_;
-  const SubsystemContext context_{loop_.get(), lock_.folder(), config_, registry_,
-                                  host_,       batcher_,       thread_, holds_};
   std::vector<std::unique_ptr<Subsystem>> subsystems_;
   std::unique_ptr<ControlServer> control_ = std::make_unique<ControlServer>(
       loop_.get(), lock_.folder(), batcher_,
       [this](std::string_view request, const Answer& answer) { handle(request, answer); });
-  input::Watch news_watch_{loop_.get(), news_.descriptor(), [this] { take_news(); }};
-  input::Watch stop_watch_{loop_.get(), stop_wakeup_.descriptor(), [this] { stop(); }};
-  input::Watch signal_watch_{loop_.get(), signals_.descriptor(), [this] { take_signal(); }};
-  std::optional<Supervisor> supervisor_;  // None in a ratchetlogctl that stands in for the daemon.
+  Watch progress_watch_{loop_.get(), progressed_.descriptor(), [this] { take_progress(); }};
+  Watch stop_watch_{loop_.get(), stop_wakeup_.descriptor(), [this] { stop(); }};
+  Watch signal_watch_{loop_.get(), signals_.descriptor(), [this] { take_signal(); }};
+  std::optional<SystemdNotifier> systemd_;  // None in a ratchetlogctl that stands in for the daemon.
   std::map<std::uint64_t, Answer> flushes_;
   std::uint64_t next_flush_ = 0;
 };
@@ -266,7 +289,7 @@ Service::Service(FolderLock lock, Config config, std::optional<ConfigSources> so
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   lock_stack();
-  HeapKeeper::set_policy();
+  HeapTrimmer::set_policy();
   // Even opening the store takes some room.
   Host host;
   DiskReserve(lock.folder(), host).make_free(DiskReserve::kOneWrite);
@@ -277,7 +300,7 @@ Service::~Service() = default;
 
 void Service::run() { parts_->run(); }
 
-void Service::request_stop() const { parts_->stop_wakeup().ring(); }
+void Service::request_stop() const { parts_->stop_wakeup().notify(); }
 
 std::vector<std::string> Service::listening() const { return parts_->listening(); }
 

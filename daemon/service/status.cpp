@@ -1,5 +1,8 @@
 #include "daemon/service/status.hpp"
 
+#include <cmath>
+#include <nlohmann/json.hpp>
+
 #include "schema/base/calendar.hpp"
 #include "schema/base/escape.hpp"
 #include "schema/base/file_io.hpp"
@@ -7,24 +10,18 @@
 namespace ratchetlog {
 namespace {
 
-std::string json_string(std::string_view text) {
-  std::string out;
-  append_json_string(out, text);
-  return out;
-}
+using StatusJson = nlohmann::ordered_json;
 
-struct AsJson {
-  std::string operator()(std::monostate) const { return "null"; }
-  std::string operator()(bool value) const { return value ? "true" : "false"; }
-  std::string operator()(std::int64_t value) const { return std::to_string(value); }
-  std::string operator()(StatusField::Instant value) const { return json_string(format_instant(value.time)); }
-  std::string operator()(const std::string& value) const { return json_string(value); }
+struct FieldAsJson {
+  StatusJson operator()(std::monostate) const { return nullptr; }
+  StatusJson operator()(StatusField::Instant value) const { return format_instant(value.time); }
+  StatusJson operator()(const auto& value) const { return value; }
 };
 
-std::string json_string_or_null(std::string_view text) { return text.empty() ? "null" : json_string(text); }
+StatusJson text_or_null(const std::string& text) { return text.empty() ? StatusJson() : StatusJson(text); }
 
-std::string json_count_or_null(std::optional<std::uint64_t> count) {
-  return count ? std::to_string(*count) : "null";
+StatusJson count_or_null(std::optional<std::uint64_t> count) {
+  return count ? StatusJson(*count) : StatusJson();
 }
 
 std::string rounded_size(std::uint64_t bytes) {
@@ -60,38 +57,36 @@ DiskUse DiskUse::of(const Folder& folder, std::optional<std::uint64_t> max_size)
 }
 
 std::string Status::as_json() const {
-  std::string urls;
-  for (const std::string& url : listeners) urls += (urls.empty() ? "" : ",") + json_string(url);
-  std::string out;
-  const auto add = [&](std::string_view key, const auto& value) {
-    out += fmt::format("{}{}:{}", out.empty() ? "{" : ",", json_string(key), value);
+  StatusJson object{
+      {"name", name},
+      {"fingerprint", fingerprint},
+      {"started_at", format_instant(started_at)},
+      {"records", sealing.records},
+      {"rate", std::round(rate * 100) / 100},
+      {"period", sealing.period},
+      {"periods_left", sealing.periods_left},
+      {"deadline", format_instant(sealing.deadline)},
+      {"missed_deadlines", sealing.missed_deadlines},
+      {"dropped", dropped},
+      {"refused", refused},
+      {"paused", !sealing.problem.empty()},
+      {"problem", text_or_null(sealing.problem)},
+      {"store_bytes", disk.store},
+      {"store_max_bytes", count_or_null(disk.max_size)},
+      {"disk_free_bytes", count_or_null(disk.free)},
+      {"reserve_bytes", disk.reserve},
+      {"wal_bytes", disk.wal},
+      {"wal_blocked", sealing.wal_blocked},
+      {"old_keys_kept", !old_keys_kept.empty()},
+      {"reload_problem", text_or_null(reload_problem)},
+      {"connections", connections},
+      {"listeners", listeners},
+      {"metrics", text_or_null(metrics_url)},
   };
-  add("name", json_string(name));
-  add("fingerprint", json_string(fingerprint));
-  add("started_at", json_string(format_instant(started_at)));
-  add("records", sealing.records);
-  add("rate", fmt::format("{:.2f}", rate));
-  add("period", sealing.period);
-  add("periods_left", sealing.periods_left);
-  add("deadline", json_string(format_instant(sealing.deadline)));
-  add("missed_deadlines", sealing.missed_deadlines);
-  add("dropped", dropped);
-  add("refused", refused);
-  add("paused", !sealing.problem.empty());
-  add("problem", json_string_or_null(sealing.problem));
-  add("store_bytes", disk.store);
-  add("store_max_bytes", json_count_or_null(disk.max_size));
-  add("disk_free_bytes", json_count_or_null(disk.free));
-  add("reserve_bytes", disk.reserve);
-  add("wal_bytes", disk.wal);
-  add("wal_blocked", sealing.wal_blocked);
-  add("old_keys_kept", !old_keys_kept.empty());
-  add("reload_problem", json_string_or_null(reload_problem));
-  add("connections", connections);
-  add("listeners", "[" + urls + "]");
-  add("metrics", json_string_or_null(metrics_url));
-  for (const StatusField& each : fields) add(each.name, std::visit(AsJson(), each.value));
-  return out + "}";
+  for (const StatusField& each : fields) object[each.name] = std::visit(FieldAsJson(), each.value);
+  std::string out;
+  append_json_text(out, object.dump(-1, ' ', false, StatusJson::error_handler_t::replace));
+  return out;
 }
 
 std::string Status::for_people() const {

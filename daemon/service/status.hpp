@@ -1,3 +1,4 @@
+// What `ratchetlogctl status` reports, as text for people and as JSON.
 #pragma once
 
 #include "daemon/subsystem/subsystem.hpp"

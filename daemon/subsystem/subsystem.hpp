@@ -1,15 +1,35 @@
-// Work that a daemon does beside intake, such as pruning or publishing checkpoints. Each duty lives in a
-// folder of its own. Every call here is made on the event loop.
+// A subsystem is work that the daemon does beside intake, such as pruning or publishing checkpoints. Each has
+// a folder of its own, and is listed in service/service.cpp. Every call here is made on the event loop.
+//
+// A subsystem is made after the log is read and before the sealing thread starts. That and finish() are the
+// only times at which it may use the Sealer directly. All that it is given when it is made outlives it.
 #pragma once
 
-#include <map>
 #include <variant>
 
-#include "daemon/pipeline/batcher.hpp"
+#include "daemon/net/handles.hpp"
+#include "daemon/pipeline/outcome.hpp"
+#include "daemon/pipeline/sealing_thread.hpp"
+#include "daemon/subsystem/prune_holds.hpp"
 
 namespace ratchetlog {
 
+// Replies to a request from the control socket.
 using Answer = std::function<void(const Outcome&)>;
+
+// For SealingThread::run_task: answers with the task's error, or with the text that `describe` makes of its
+// value.
+template <typename Describe>
+auto answer_with(Answer answer, Describe describe) {
+  return [answer = std::move(answer), describe = std::move(describe)](const auto& result) {
+    answer(result.ok() ? Outcome{true, describe(*result.value)} : Outcome{false, result.error});
+  };
+}
+
+// The same, for a task that returns nothing.
+inline auto answer_when_done(Answer answer, std::string text = {}) {
+  return answer_with(std::move(answer), [text = std::move(text)](std::monostate) { return text; });
+}
 
 // One fact for `status` and the metrics.
 struct StatusField {
@@ -23,26 +43,11 @@ struct StatusField {
   std::string text;  // The line for people; none if empty.
 };
 
-// By who still needs it, the number of the oldest seal that pruning must leave, with all after it.
-using PruneHolds = std::map<std::string, std::int64_t, std::less<>>;
-
-// All of it outlives the duties.
-struct SubsystemContext {
-  uv_loop_t* loop;
-  const Folder& folder;
-  const Config& config;  // As it stands at each use.
-  const sign::Registry& registry;
-  Host& host;
-  Batcher& batcher;
-  SealingThread& thread;
-  PruneHolds& holds;
-};
-
 class Subsystem {
  public:
   virtual ~Subsystem() = default;
 
-  // Takes a request from the control socket, to answer now or later. False if it is not for this duty.
+  // Takes a request from the control socket, to answer now or later. False if it is not for this subsystem.
   virtual bool handle(std::string_view /*verb*/, const std::string& /*argument*/, const Answer& /*answer*/) {
     return false;
   }
@@ -61,9 +66,5 @@ class Subsystem {
   // The loop has ended, and the log has its last seal. Must not throw, nor take more than a few seconds.
   virtual void finish(Sealer& /*sealer*/) {}
 };
-
-// Made after the log is read and before it starts, which is the only time for a look at `sealer`.
-// Null if there is nothing to do. Throws Error.
-using MakeSubsystem = std::unique_ptr<Subsystem>(const SubsystemContext& context, Sealer& sealer);
 
 }  // namespace ratchetlog

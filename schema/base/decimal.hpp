@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 
 // For text that is made per message: no allocation once `text` has grown. fmt::format_to would do, but
 // clang 14 cannot link it against a libfmt that g++ built.
@@ -17,4 +17,4 @@ inline void append_decimal(std::string& text, std::string_view prefix, std::uint
   text.append(prefix).append(digits.data(), static_cast<std::size_t>(end - digits.data()));
 }
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

@@ -27,6 +27,12 @@ void write_all(const Descriptor& file, Bytes bytes, const std::filesystem::path&
   }
 }
 
+void write_file(const std::filesystem::path& file, Bytes content, mode_t mode) {
+  const Descriptor out(open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode));
+  if (!out) fail_on(file);
+  write_all(out, content, file);
+}
+
 void sync_path(const std::filesystem::path& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   require_io(file && fsync(file.get()) == 0, path);
@@ -42,8 +48,8 @@ std::filesystem::path folder_of(const std::filesystem::path& file) {
   return std::filesystem::absolute(file).parent_path();
 }
 
-bool lock_within(Micros patience, const Descriptor& file, const std::filesystem::path& path) {
-  const Micros deadline = Clock().since_boot() + patience;
+bool lock_within(Micros timeout, const Descriptor& file, const std::filesystem::path& path) {
+  const Micros deadline = Clock().since_boot() + timeout;
   while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
     require_io(errno == EWOULDBLOCK, path);
     if (Clock().since_boot() > deadline) return false;

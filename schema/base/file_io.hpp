@@ -16,6 +16,9 @@ void require_io(bool succeeded, const std::filesystem::path& path);
 
 void write_all(const Descriptor& file, Bytes bytes, const std::filesystem::path& path);
 
+// Creates or empties the file first, and follows no link. Does not sync.
+void write_file(const std::filesystem::path& file, Bytes content, mode_t mode);
+
 // A file or a folder.
 void sync_path(const std::filesystem::path& path);
 
@@ -25,7 +28,7 @@ std::uint64_t size_of_file(const std::filesystem::path& file);
 // A new name lasts only once this is synced.
 std::filesystem::path folder_of(const std::filesystem::path& file);
 
-// Takes an exclusive flock. False if another process still holds it after `patience`.
-[[nodiscard]] bool lock_within(Micros patience, const Descriptor& file, const std::filesystem::path& path);
+// Takes an exclusive flock. False if another process still holds it after `timeout`.
+[[nodiscard]] bool lock_within(Micros timeout, const Descriptor& file, const std::filesystem::path& path);
 
 }  // namespace ratchetlog

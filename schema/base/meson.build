@@ -15,6 +15,7 @@ base = declare_dependency(
     'saved_text.cpp',
     'typed_time.cpp',
     'version.cpp',
+    'whole_file.cpp',
     include_directories: project_root,
     dependencies: base_needs,
   ),

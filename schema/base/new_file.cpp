@@ -32,12 +32,6 @@ void remove_draft_on_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-// Not every file system has both ways of naming a file without replacing another.
-bool rename_without_replacing(const char* from, const char* to) {
-  if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return true;
-  return errno == EINVAL && link(from, to) == 0;
-}
-
 // SQLite's own locks lie much further into the file, and flock would clash with them on NFS.
 bool lock_first_byte(const Descriptor& file) {
   struct flock range {};
@@ -103,13 +97,6 @@ void NewFile::append(std::string_view text) {
   write_all(file, bytes_of(text), path_);
 }
 
-void NewFile::publish() {
-  sync_path(draft_);
-  const bool is_named = if_present_ == IfPresent::kReplace
-                            ? std::rename(draft_.c_str(), path_.c_str()) == 0
-                            : rename_without_replacing(draft_.c_str(), path_.c_str());
-  require_io(is_named, path_);
-  sync_path(folder_of(path_));
-}
+void NewFile::publish() { rename_draft(draft_, path_, if_present_); }
 
 }  // namespace ratchetlog

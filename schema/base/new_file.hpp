@@ -1,4 +1,4 @@
-// A file that appears whole or not at all.
+// A command's output file, which is built up under a draft's name, and appears whole or not at all.
 #pragma once
 
 #include <sys/types.h>
@@ -7,14 +7,13 @@
 #include <string_view>
 
 #include "schema/base/descriptor.hpp"
+#include "schema/base/whole_file.hpp"
 
 namespace ratchetlog {
 
 // Its calls throw Error, naming the file.
 class NewFile {
  public:
-  enum class IfPresent { kRefuse, kReplace };
-
   // Makes an empty draft beside `path`, which is removed unless it is published, also if SIGINT, SIGTERM or
   // SIGHUP ends the process. It removes the drafts for `path` that killed processes have left.
   explicit NewFile(std::filesystem::path path, mode_t mode = 0640, IfPresent if_present = IfPresent::kRefuse);

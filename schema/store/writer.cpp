@@ -108,6 +108,16 @@ void StoreWriter::add_key(const PublicKeyFile& key, Bytes handover) {
   insert.bind(key.first_period()).bind(text).bind_if(!handover.empty(), handover).run();
 }
 
+void StoreWriter::set_handover(const PublicKeyFile& key, Bytes handover) {
+  const std::string text = key.text();
+  Statement(database_, "UPDATE keys SET handover = ? WHERE file = ?").bind(handover).bind(text).run();
+}
+
+// SQLite does it at the first read.
+void StoreWriter::roll_back_journal(const std::filesystem::path& path, const char* vfs) {
+  Database(path, SQLITE_OPEN_READWRITE, vfs).integer("PRAGMA user_version");
+}
+
 void StoreWriter::add_seal(const Seal& seal, Bytes signature, std::size_t shared,
                            const SealAttachments& attachments) {
   const Bytes path =

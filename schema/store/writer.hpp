@@ -48,6 +48,9 @@ class StoreWriter {
   // Makes the tables in an empty file.
   static void create(const std::filesystem::path& path, const char* vfs, Layout layout = Layout::kRows);
 
+  // Rolls back a create() that a crash cut short, which leaves the file empty.
+  static void roll_back_journal(const std::filesystem::path& path, const char* vfs);
+
   // Throws Error, and changes nothing, unless the file is a store with the expected tables.
   StoreWriter(const std::filesystem::path& path, const char* vfs, Journal journal = Journal::kWal,
               EndCheck check = EndCheck::kSkip);
@@ -76,6 +79,7 @@ class StoreWriter {
   void transact(const std::function<void()>& work);
 
   void add_key(const PublicKeyFile& key, Bytes handover);
+  void set_handover(const PublicKeyFile& key, Bytes handover);
   void add_seal(const Seal& seal, Bytes signature, std::size_t shared, const SealAttachments& attachments);
   void add_records(std::span<const RecordRow> rows);
   void add_redaction(const Redaction& order);

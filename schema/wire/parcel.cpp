@@ -2,7 +2,7 @@
 
 #include "schema/base/error.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::wire {
 namespace {
 
 bool read_successor(Bytes text, Parcel& parcel) {
@@ -106,4 +106,4 @@ std::size_t Parcel::memory_of_records() const {
   return unpacked_size + most + static_cast<std::size_t>(seal().count) * sizeof(RecordRow);
 }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::wire

@@ -1,10 +1,11 @@
-// One seal and its records, as they travel to a mirror. docs/specification/parcels.md gives the bytes.
+// A parcel is one seal with its records, in the form in which it travels to a mirror, whatever carries it.
+// docs/specification/parcels.md gives the bytes.
 #pragma once
 
 #include "schema/log/format/public_key.hpp"
 #include "schema/source/sealed_batch.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::wire {
 
 struct Parcel {
   // Far above what a daemon seals at once, which is a few MiB.
@@ -32,4 +33,4 @@ struct Parcel {
   std::size_t memory_of_records() const;
 };
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::wire

@@ -1,9 +1,10 @@
 #include "schema/wire/parcel_reader.hpp"
+#include "schema/store/transactions.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::wire {
 
 std::optional<Parcel> ParcelReader::first_from(std::int64_t number) {
-  const Transaction one_state(store_.database, "BEGIN");
+  const ReadTransaction one_state(store_.database);
   std::optional<SealRow> row = store_.queries.oldest_seal(number);
   if (!row) return std::nullopt;
   Seal& seal = row->seal;
@@ -24,4 +25,4 @@ std::optional<Parcel> ParcelReader::first_from(std::int64_t number) {
   return parcel;
 }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::wire

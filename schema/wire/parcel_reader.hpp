@@ -1,9 +1,10 @@
+// Reads parcels, each a seal with its records, out of a daemon's store, to be sent elsewhere.
 #pragma once
 
 #include "schema/store/read_only_store.hpp"
 #include "schema/wire/parcel.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::wire {
 
 // Reads a live store beside its writer, in short transactions. It never looks at the table `tail`.
 class ParcelReader {
@@ -21,4 +22,4 @@ class ParcelReader {
   Digest key_{};  // That signs `period_`.
 };
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::wire

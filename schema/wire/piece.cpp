@@ -5,7 +5,7 @@
 #include "schema/base/codecs.hpp"
 #include "schema/base/error.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::wire {
 namespace {
 
 constexpr std::string_view kPiecePrefix = "ratchetlog piece 1\n";
@@ -34,10 +34,8 @@ std::vector<Buffer> cut_into_pieces(const Parcel& parcel, std::size_t max_size) 
   const Bytes signature = parcel.batch.row.signature;
   const std::size_t opening = kPieceOverhead + seal.size() + signature.size();
   if (opening > max_size) {
-    throw Error(
-        "seal {} and its signature need a message of {} bytes, and only {} fit; raise "
-        "kafka.output.max_message and the topic's max.message.bytes",
-        parcel.seal().number, opening, max_size);
+    throw SealTooLarge("seal {} and its signature need a message of {} bytes, and only {} fit",
+                       parcel.seal().number, opening, max_size);
   }
 
   const Buffer contents = parcel.pack_contents();
@@ -60,4 +58,4 @@ std::vector<Buffer> cut_into_pieces(const Parcel& parcel, std::size_t max_size) 
 
 std::string message_key(const Digest& log) { return to_hex(log); }
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::wire

@@ -1,10 +1,12 @@
-// A parcel as Kafka messages. The first carries the signed seal, and each names the hash of the next, so
-// nothing that others write between them can pass for a part of it.
+// A parcel cut into pieces, for a carrier that limits the size of a message. The first carries the signed
+// seal, and each names the hash of the next, so nothing that others write between them can pass for a part of
+// it.
 #pragma once
 
+#include "schema/base/error.hpp"
 #include "schema/wire/parcel.hpp"
 
-namespace ratchetlog::kafka {
+namespace ratchetlog::wire {
 
 struct Piece {
   std::optional<Seal> seal;    // Only in the first. Not authenticated.
@@ -18,10 +20,15 @@ struct Piece {
 
 Digest hash_of_piece(Bytes message);
 
-// Requires a complete parcel. Throws Error if its seal and signature alone are over the limit.
+class SealTooLarge : public Error {
+ public:
+  using Error::Error;
+};
+
+// Requires a complete parcel. Throws SealTooLarge if its seal and signature alone are over the limit.
 std::vector<Buffer> cut_into_pieces(const Parcel& parcel, std::size_t max_size);
 
-// The Kafka key of a log's messages, which keeps them in one partition.
+// For a carrier that keeps order only among messages with the same key: the key of all of a log's pieces.
 std::string message_key(const Digest& log);
 
-}  // namespace ratchetlog::kafka
+}  // namespace ratchetlog::wire

@@ -10,7 +10,6 @@ import random
 import shutil
 import subprocess
 import threading
-import time
 
 import pytest
 
@@ -21,6 +20,8 @@ from kafka_rig import PASSWORD, USER, Broker, Mirror, fleet
 
 QUICK = ["--flush", "100ms", "--grace", "1s"]
 STEADY = ["--flush", "100ms", "--grace", "4s"]
+# With debug=topic, librdkafka prints this each time that it looks for an offset to commit.
+COMMIT_ROUND = "[0]: stored offset"
 
 
 @contextlib.contextmanager
@@ -137,12 +138,16 @@ def test_a_record_says_where_it_came_from_and_a_crash_neither_loses_nor_repeats(
     broker.create_topic("crash")
     broker.send_lines("crash", [*lines(range(100)), "<13>" + "x" * 300])
 
-    # What was read but never sealed must not be committed, however long ago it was read.
+    # What was read but never sealed must not be committed, even by a commit that comes after it was read.
     unsealed = new_log("unsealed")
     eager = broker.settings("auto.commit.interval.ms=20", "group.instance.id=one", input_topics="crash")
-    daemon = unsealed.start(settings={**eager, "batch.max_delay": "1h"})
+    watched = broker.settings(
+        "auto.commit.interval.ms=20", "group.instance.id=one", "debug=topic", input_topics="crash"
+    )
+    daemon = unsealed.start(settings={**watched, "batch.max_delay": "1h"})
     until_read(unsealed, 101)
-    time.sleep(0.5)
+    rounds = daemon.output().count(COMMIT_ROUND)
+    until(lambda: daemon.output().count(COMMIT_ROUND) >= rounds + 2, "a whole round of committing")
     daemon.kill()
 
     # This one seals, and dies before it commits.
@@ -308,13 +313,16 @@ def test_pruning_waits_for_the_broker_and_the_mirror_keeps_what_is_pruned(broker
         log.ctl("prune", exits=None)
         return not log.messages()
 
+    def is_held_back():
+        log.evolve()
+        return "has not been sent off the host yet" in log.ctl("prune", exits=None).stderr
+
     # There is no such topic yet.
     daemon = log.start("tcp", settings=settings)
     daemon.send_lines(lines(range(10)))
     log.flush()
-    for _ in range(3):
-        assert not is_pruned()
-        time.sleep(1)
+    until(is_held_back, "pruning to wait for the broker")
+    assert numbers_in(log.messages()) == list(range(10))
     broker.create_topic("pruned")
     until(is_pruned, "the prune")
     until_shipped(log)

@@ -54,7 +54,7 @@ int run_report(const ReportOptions& options) {
   std::optional<NewFile> file;  // Made first, so that a bad name does not waste a long check.
   if (!to_standard_output) {
     require_expendable(options.out, inputs);
-    file.emplace(options.out, kPageMode, NewFile::IfPresent::kReplace);
+    file.emplace(options.out, kPageMode, IfPresent::kReplace);
   }
 
   const sign::Registry registry = registry_of(options.check);

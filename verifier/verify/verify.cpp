@@ -20,7 +20,7 @@ int run_verify(const VerifyOptions& options) {
     // Only a checkpoint that the log extends is ever replaced: any other may be the one proof of a rollback.
     if (std::filesystem::exists(*options.save_checkpoint))
       request.checkpoints.push_back(load_checkpoint(*options.save_checkpoint));
-    saved.emplace(*options.save_checkpoint, 0644, NewFile::IfPresent::kReplace);
+    saved.emplace(*options.save_checkpoint, 0644, IfPresent::kReplace);
   }
 
   const Report report = verify(request, registry);

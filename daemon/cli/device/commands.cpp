@@ -12,6 +12,7 @@
 #include "schema/base/codecs.hpp"
 #include "schema/base/duration.hpp"
 #include "schema/base/escape.hpp"
+#include "schema/base/whole_file.hpp"
 #include "schema/files/load.hpp"
 
 namespace ratchetlog::device {
@@ -48,7 +49,7 @@ class Sender {
  public:
   explicit Sender(const Options& options)
       : state_(options.state, read_patience(options.timeout)),
-        sender_(ServerConnection(options.server), ReceiptBox(options.state, read_keep(options.keep)),
+        sender_(ServerConnection(options.server), ReceiptFolder(options.state, read_keep(options.keep)),
                 read_patience(options.timeout)) {}
 
   std::string name() const { return state_.enrolment().name; }
@@ -104,8 +105,8 @@ void run_init(const Options& options) {
   const std::filesystem::path folder = options.state;
   if (State::exists(folder)) throw Error("{}: holds a device already", options.state);
   make_folder(folder);
-  if (key) publish_durably(folder / "public.key", bytes_of(key->file().text()));
-  publish_durably(folder / "enrolment", bytes_of(State::create(folder, *log, options.name).text()));
+  if (key) write_whole_file(folder / "public.key", key->file().text(), 0644);
+  write_whole_file(folder / "enrolment", State::create(folder, *log, options.name).text(), 0644);
   fmt::print("{}\n", (folder / "enrolment").string());
   fmt::print(stderr, "Take that file to the log's host, and run 'ratchetlogctl device enrol FILE' there.\n");
 }

@@ -13,29 +13,17 @@ void sync_folder_of(const std::filesystem::path& path) {
   sync_path(folder_of(std::filesystem::canonical(path)));
 }
 
-// Returns whether the file was new or empty.
-bool write_and_sync(const std::filesystem::path& file, Bytes content, mode_t mode, int flags) {
-  const Descriptor descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | flags, mode));
+}  // namespace
+
+void overwrite_durably(const std::filesystem::path& file, Bytes content, mode_t mode) {
+  const Descriptor descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, mode));
   struct stat status {};
   require_io(descriptor && fstat(descriptor.get(), &status) == 0, file);
   const Buffer zeros(std::max(static_cast<std::size_t>(status.st_size), content.size()) - content.size());
   write_all(descriptor, content, file);
   write_all(descriptor, zeros, file);
   require_io(fdatasync(descriptor.get()) == 0, file);
-  return status.st_size == 0;
-}
-
-}  // namespace
-
-void overwrite_durably(const std::filesystem::path& file, Bytes content, mode_t mode) {
-  if (write_and_sync(file, content, mode, 0)) sync_folder_of(file);
-}
-
-void publish_durably(const std::filesystem::path& file, Bytes content) {
-  const std::filesystem::path staged = file.parent_path() / ".new";
-  write_and_sync(staged, content, 0644, O_TRUNC);
-  require_io(std::rename(staged.c_str(), file.c_str()) == 0, file);
-  sync_folder_of(file);
+  if (status.st_size == 0) sync_folder_of(file);
 }
 
 void make_folder(const std::filesystem::path& folder) {

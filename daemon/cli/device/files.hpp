@@ -1,3 +1,5 @@
+// Writing a device's secret state. Each call returns when its work would survive a power cut, or throws
+// Error.
 #pragma once
 
 #include <sys/types.h>
@@ -8,13 +10,8 @@
 
 namespace ratchetlog::device {
 
-// Both return when the content would survive a power cut, and throw Error.
-
 // Over the file's own blocks, and zeros the rest of it, so that no old secret stays behind.
 void overwrite_durably(const std::filesystem::path& file, Bytes content, mode_t mode);
-
-// The file appears whole or not at all.
-void publish_durably(const std::filesystem::path& file, Bytes content);
 
 // Makes the folder, and any above it, unless it is there.
 void make_folder(const std::filesystem::path& folder);

@@ -1,3 +1,4 @@
+// The start of an RFC 5424 message, as logger(1) would write it.
 #pragma once
 
 #include <string>
@@ -7,7 +8,6 @@
 
 namespace ratchetlog::device {
 
-// The start of an RFC 5424 message, as logger(1) would write it.
 class Heading {
  public:
   // `priority` is a number, a level, or FACILITY.LEVEL. Throws Error.

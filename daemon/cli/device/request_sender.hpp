@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/cli/device/connection.hpp"
-#include "daemon/cli/device/receipt_box.hpp"
+#include "daemon/cli/device/receipt_folder.hpp"
 
 namespace ratchetlog::device {
 
@@ -14,8 +14,8 @@ class Refusal : public Error {
 
 class RequestSender {
  public:
-  RequestSender(ServerConnection line, ReceiptBox receipts, Micros timeout)
-      : connection_(std::move(line)), receipts_(std::move(receipts)), timeout_(timeout) {}
+  RequestSender(ServerConnection connection, ReceiptFolder receipts, Micros timeout)
+      : connection_(std::move(connection)), receipts_(std::move(receipts)), timeout_(timeout) {}
 
   // Returns when the receipt is on disk. Throws NoAnswer when patience runs out, Refusal, or another Error.
   void deliver(const DeviceRequest& request);
@@ -29,7 +29,7 @@ class RequestSender {
   std::optional<std::uint64_t> send_once(const DeviceRequest& request, Micros deadline);
 
   ServerConnection connection_;
-  ReceiptBox receipts_;
+  ReceiptFolder receipts_;
   Micros timeout_;
   bool went_unproven_ = false;
 };

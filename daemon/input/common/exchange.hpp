@@ -1,4 +1,5 @@
-// A connection's protocol of requests and replies that lives outside the inputs, as a device's does.
+// Lets code outside the inputs speak a protocol of requests and replies over an accepted connection. Devices
+// use it. The inputs keep the socket and its limits.
 #pragma once
 
 #include <functional>

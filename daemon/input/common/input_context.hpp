@@ -1,4 +1,5 @@
-// What all listeners and connections share.
+// What all listeners and connections share: the loop, the sink for their records, the scheduler and the
+// limits.
 #pragma once
 
 #include <map>

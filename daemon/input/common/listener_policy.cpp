@@ -2,32 +2,13 @@
 
 #include <algorithm>
 
-#include "daemon/net/tls/context.hpp"
-
 namespace ratchetlog::input {
-namespace {
-
-Transport transport_of(Protocol protocol) {
-  switch (protocol) {
-    case Protocol::kUdp: return Transport::kUdp;
-    case Protocol::kTcp: return Transport::kTcp;
-    case Protocol::kTls: return Transport::kTls;
-    case Protocol::kRelp:
-    case Protocol::kRelpTls: return Transport::kRelp;
-    case Protocol::kUnix: return Transport::kUnix;
-    case Protocol::kSaots: return Transport::kSaots;
-    case Protocol::kJournal: break;
-  }
-  return Transport::kJournal;
-}
-
-}  // namespace
 
 ListenerPolicy::ListenerPolicy(ListenerConfig config)
     : config_(std::move(config)),
-      transport_(transport_of(config_.protocol)),
+      transport_(traits_of(config_.protocol).transport),
       parser_(config_.zone.empty() ? TimeZone::local() : TimeZone::named(config_.zone)),
-      tls_(config_.uses_tls() ? std::make_shared<TlsContext>(config_.tls) : nullptr) {}
+      tls_(config_.uses_tls() ? std::make_shared<TlsServerContext>(config_.tls) : nullptr) {}
 
 bool ListenerPolicy::admits(const IpAddress& sender) const {
   return config_.allow.empty() ||

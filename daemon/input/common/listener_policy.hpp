@@ -1,18 +1,17 @@
+// How one configured listener treats senders: whom it admits, and how their messages become records.
+// A reload makes a new one, and the sockets stay.
 #pragma once
 
 #include <memory>
 
 #include "daemon/config/input_config.hpp"
+#include "daemon/net/tls/server_context.hpp"
 #include "daemon/parse/framer.hpp"
 #include "daemon/parse/parser.hpp"
 #include "daemon/pipeline/record_sink.hpp"
 
 namespace ratchetlog::input {
 
-class TlsContext;
-
-// How one configured listener treats senders: whom it admits, and how their messages become records.
-// A reload makes a new one, and the sockets stay.
 class ListenerPolicy {
  public:
   // Reads the certificates. Throws Error.
@@ -21,7 +20,7 @@ class ListenerPolicy {
   const ListenerConfig& config() const { return config_; }
 
   // Null without TLS.
-  const std::shared_ptr<const TlsContext>& tls() const { return tls_; }
+  const std::shared_ptr<const TlsServerContext>& tls() const { return tls_; }
 
   bool admits(const IpAddress& sender) const;
 
@@ -34,7 +33,7 @@ class ListenerPolicy {
   ListenerConfig config_;
   Transport transport_;
   SyslogParser parser_;
-  std::shared_ptr<const TlsContext> tls_;
+  std::shared_ptr<const TlsServerContext> tls_;
 };
 
 }  // namespace ratchetlog::input

@@ -8,7 +8,7 @@ namespace ratchetlog::input {
 namespace {
 
 constexpr std::uint64_t kTurnNanoseconds = 4'000'000;
-constexpr std::uint64_t kShutdownOverdraft = 64 << 20;
+constexpr std::uint64_t kExtraRoomAtShutdown = 64 << 20;
 
 }  // namespace
 
@@ -22,14 +22,14 @@ Scheduler::Scheduler(uv_loop_t* loop, RecordSink& sink)
 
 void Scheduler::wake(Source& source) {
   // Muting costs system calls, so it is kept for those who have to wait longer than one turn.
-  if (source.in_line_) return source.mute(true);
+  if (source.is_queued_) return source.mute(true);
   enqueue(source);
 }
 
 void Scheduler::enqueue(Source& source) {
-  if (source.in_line_) return;
-  source.in_line_ = true;
-  line_.push_back(source.weak_from_this());
+  if (source.is_queued_) return;
+  source.is_queued_ = true;
+  queue_.push_back(source.weak_from_this());
   every_turn_.set(true);
 }
 
@@ -38,15 +38,15 @@ void Scheduler::drain(const Sources& sources, std::function<void()> done) {
   for (const auto& source : sources) {
     const std::uint64_t backlog = source->backlog();
     if (backlog == 0) continue;
-    added.debts.push_back({source, source->taken_ + backlog, source->times_empty_});
-    source->owed_until_ = std::max(source->owed_until_, source->taken_ + backlog);
+    added.targets.push_back({source, source->taken_ + backlog, source->times_empty_});
+    source->drain_until_ = std::max(source->drain_until_, source->taken_ + backlog);
     enqueue(*source);
   }
   every_turn_.set(true);
 }
 
-void Scheduler::overdraw() {
-  overdraft_ = kShutdownOverdraft;
+void Scheduler::read_past_limit() {
+  extra_room_ = kExtraRoomAtShutdown;
   every_turn_.set(true);
 }
 
@@ -59,16 +59,16 @@ std::vector<std::function<void()>> Scheduler::abandon_drains() {
 
 void Scheduler::take_turns() {
   const std::uint64_t end = uv_hrtime() + kTurnNanoseconds;
-  // One round at most, so that whoever has had input meanwhile gets in line.
-  for (std::size_t left = line_.size(); left > 0 && may_read(); --left) {
-    const auto source = line_.front().lock();
-    line_.pop_front();
+  // One round at most, so that whoever has had input meanwhile joins the queue.
+  for (std::size_t left = queue_.size(); left > 0 && may_read(); --left) {
+    const auto source = queue_.front().lock();
+    queue_.pop_front();
     if (source) serve(*source);
     if (uv_hrtime() >= end) break;
   }
 
-  const bool blocked = !line_.empty() && !may_read();
-  every_turn_.set(!line_.empty() && !blocked);
+  const bool blocked = !queue_.empty() && !may_read();
+  every_turn_.set(!queue_.empty() && !blocked);
   if (blocked && !*waiting_for_room_) {
     *waiting_for_room_ = true;
     sink_.when_room([this, flag = std::weak_ptr(waiting_for_room_)] {
@@ -81,7 +81,7 @@ void Scheduler::take_turns() {
 }
 
 void Scheduler::serve(Source& source) {
-  source.in_line_ = false;
+  source.is_queued_ = false;
   std::uint64_t amount = 0;
   try {
     source.mute(false);
@@ -90,26 +90,26 @@ void Scheduler::serve(Source& source) {
     sink_.report("input-error", error.what());
     source.fail();
   }
-  if (overdraft_ > 0 && !sink_.has_room()) overdraft_ -= std::min(overdraft_, amount);
+  if (extra_room_ > 0 && !sink_.has_room()) extra_room_ -= std::min(extra_room_, amount);
 
   source.taken_ += amount;
   if (amount == 0) {
     ++source.times_empty_;
-    source.owed_until_ = 0;
+    source.drain_until_ = 0;
   }
-  if (source.taken_ < source.owed_until_) enqueue(source);
+  if (source.taken_ < source.drain_until_) enqueue(source);
 }
 
 void Scheduler::finish_drains() {
-  const auto paid = [](const Debt& debt) {
-    const auto source = debt.source.lock();
-    return !source || source->taken_ >= debt.until || source->times_empty_ > debt.times_empty;
+  const auto is_reached = [](const DrainTarget& target) {
+    const auto source = target.source.lock();
+    return !source || source->taken_ >= target.until || source->times_empty_ > target.times_empty;
   };
   std::vector<std::function<void()>> finished;
   drains_.remove_if([&](Drain& each) {
-    while (!each.debts.empty() && paid(each.debts.back())) each.debts.pop_back();
-    if (each.debts.empty()) finished.push_back(std::move(each.done));
-    return each.debts.empty();
+    while (!each.targets.empty() && is_reached(each.targets.back())) each.targets.pop_back();
+    if (each.targets.empty()) finished.push_back(std::move(each.done));
+    return each.targets.empty();
   });
   for (const auto& done : finished) done();
 }

@@ -1,4 +1,4 @@
-// Decides who is read next. Sources with input stand in one line and get one buffer each in turn, so a
+// Decides who is read next. Sources with input wait in one queue and get one buffer each in turn, so a
 // flood delays a quiet sender by one buffer, and the loop's timers by a few milliseconds.
 #pragma once
 
@@ -32,14 +32,14 @@ class Source : public std::enable_shared_from_this<Source> {
   virtual void fail() {}
 
  protected:
-  bool in_line() const { return in_line_; }
+  bool is_queued() const { return is_queued_; }
 
  private:
   friend class Scheduler;
 
-  bool in_line_ = false;
+  bool is_queued_ = false;
   std::uint64_t taken_ = 0;
-  std::uint64_t owed_until_ = 0;  // A drain keeps it in line until `taken_` gets here.
+  std::uint64_t drain_until_ = 0;  // A drain keeps it queued until `taken_` gets here.
   std::uint64_t times_empty_ = 0;
 };
 
@@ -54,25 +54,25 @@ class Scheduler {
 
   // The source has input.
   void wake(Source& source);
-  std::size_t waiting() const { return line_.size(); }
+  std::size_t waiting() const { return queue_.size(); }
 
   // Calls `done` when each source has been read to its end, or through its present backlog.
   void drain(const Sources& sources, std::function<void()> done);
 
-  // For shutdown: reads on when the inbox has no room, up to a bound.
-  void overdraw();
+  // For shutdown: reads on when the sink has no room, up to a bound.
+  void read_past_limit();
 
   // Returns the callbacks of the drains that have not ended.
   std::vector<std::function<void()>> abandon_drains();
 
  private:
-  struct Debt {
+  struct DrainTarget {
     std::weak_ptr<Source> source;
     std::uint64_t until;
     std::uint64_t times_empty;
   };
   struct Drain {
-    std::vector<Debt> debts;
+    std::vector<DrainTarget> targets;
     std::function<void()> done;
   };
 
@@ -80,14 +80,14 @@ class Scheduler {
   void take_turns();
   void serve(Source& source);
   void finish_drains();
-  bool may_read() const { return overdraft_ > 0 || sink_.has_room(); }
+  bool may_read() const { return extra_room_ > 0 || sink_.has_room(); }
 
   RecordSink& sink_;
   EveryTurn every_turn_;
-  std::deque<std::weak_ptr<Source>> line_;
+  std::deque<std::weak_ptr<Source>> queue_;
   std::list<Drain> drains_;
-  std::uint64_t overdraft_ = 0;
-  // The inbox may call back after this object is gone, so it holds this weakly.
+  std::uint64_t extra_room_ = 0;
+  // The sink may call back after this object is gone, so it holds this weakly.
   std::shared_ptr<bool> waiting_for_room_ = std::make_shared<bool>(false);
 };
 

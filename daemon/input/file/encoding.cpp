@@ -1,7 +1,11 @@
 #include "daemon/input/file/encoding.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <cstring>
 #include <optional>
 
 namespace ratchetlog {
@@ -13,70 +17,64 @@ constexpr std::size_t kEncodingSample = 4096;
 
 struct WideEncoding {
   std::string_view mark;  // As long as one code unit.
-  bool big_endian;
+  const char* name;
 };
 
-constexpr WideEncoding kUtf16Little{"\xff\xfe", false};
-constexpr WideEncoding kUtf16Big{"\xfe\xff", true};
+constexpr WideEncoding kUtf16Little{"\xff\xfe", "UTF-16LE"};
+constexpr WideEncoding kUtf16Big{"\xfe\xff", "UTF-16BE"};
 // UTF-32 comes first, as one of its marks begins like UTF-16's.
-constexpr std::array kWideEncodings{WideEncoding{"\xff\xfe\0\0"sv, false},
-                                    WideEncoding{"\0\0\xfe\xff"sv, true}, kUtf16Little, kUtf16Big};
+constexpr std::array kWideEncodings{WideEncoding{"\xff\xfe\0\0"sv, "UTF-32LE"},
+                                    WideEncoding{"\0\0\xfe\xff"sv, "UTF-32BE"}, kUtf16Little, kUtf16Big};
 
 class WideTextDecoder : public Source {
  public:
   WideTextDecoder(std::unique_ptr<Source> inner, WideEncoding encoding)
-      : inner_(std::move(inner)), encoding_(encoding) {}
+      : inner_(std::move(inner)),
+        unit_size_(encoding.mark.size()),
+        converter_(iconv_open("UTF-8", encoding.name)) {
+    if (reinterpret_cast<std::intptr_t>(converter_) == -1)
+      throw BadInput("this system cannot convert {}: {}", encoding.name, std::strerror(errno));
+  }
+  WideTextDecoder(const WideTextDecoder&) = delete;
+  WideTextDecoder& operator=(const WideTextDecoder&) = delete;
+  ~WideTextDecoder() override { iconv_close(converter_); }
 
   std::string_view next() override {
-    utf8_.clear();
-    while (utf8_.empty()) {
+    do {
       const std::string_view bytes = inner_->next();
-      for (const char byte : bytes) add_byte(static_cast<unsigned char>(byte));
-      if (bytes.empty()) {
-        if (unit_bytes_ != 0 || high_surrogate_ != 0) append(kReplacement);
-        unit_bytes_ = high_surrogate_ = 0;
-        break;
-      }
-    }
+      if (bytes.empty()) return std::exchange(wide_, {}).empty() ? ""sv : kReplacement;
+      wide_ += bytes;
+      convert();
+    } while (utf8_.empty());
     return utf8_;
   }
 
  private:
-  static constexpr char32_t kReplacement = 0xfffd;
+  static constexpr std::string_view kReplacement = "\xef\xbf\xbd";
 
-  void add_byte(char32_t byte) {
-    unit_ = encoding_.big_endian ? unit_ << 8 | byte : unit_ | byte << (8 * unit_bytes_);
-    if (++unit_bytes_ < encoding_.mark.size()) return;
-    unit_bytes_ = 0;
-    add_unit(std::exchange(unit_, 0));
-  }
-
-  void add_unit(char32_t unit) {
-    const bool is_low = unit >= 0xdc00 && unit <= 0xdfff;
-    if (const char32_t high = std::exchange(high_surrogate_, 0); high != 0) {
-      append(is_low ? 0x10000 + ((high - 0xd800) << 10) + (unit - 0xdc00) : kReplacement);
-      if (is_low) return;
+  // Leaves only an unfinished character in `wide_`.
+  void convert() {
+    utf8_.resize(2 * wide_.size());  // Two bytes become at most three.
+    char* in = wide_.data();
+    char* out = utf8_.data();
+    std::size_t in_left = wide_.size();
+    std::size_t out_left = utf8_.size();
+    while (iconv(converter_, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) &&
+           errno == EILSEQ) {
+      in += unit_size_;
+      in_left -= unit_size_;
+      out += kReplacement.copy(out, out_left);
+      out_left -= kReplacement.size();
     }
-    if (unit >= 0xd800 && unit <= 0xdbff) {
-      high_surrogate_ = unit;
-    } else {
-      append(is_low || unit > 0x10ffff ? kReplacement : unit);
-    }
-  }
-
-  void append(char32_t character) {
-    constexpr std::array<char32_t, 4> kLeadBits{0, 0xc0, 0xe0, 0xf0};
-    std::size_t following = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-    utf8_ += static_cast<char>(kLeadBits[following] | character >> (6 * following));
-    while (following-- > 0) utf8_ += static_cast<char>(0x80 | (character >> (6 * following) & 0x3f));
+    wide_.erase(0, wide_.size() - in_left);
+    utf8_.resize(utf8_.size() - out_left);
   }
 
   std::unique_ptr<Source> inner_;
-  WideEncoding encoding_;
+  std::size_t unit_size_;
+  iconv_t converter_;
+  std::string wide_;
   std::string utf8_;
-  char32_t unit_ = 0;
-  std::size_t unit_bytes_ = 0;
-  char32_t high_surrogate_ = 0;
 };
 
 // Logs are mostly ASCII, so in UTF-16 most pairs of bytes have one NUL, always on the same side.

@@ -1,3 +1,5 @@
+// One listener's positions, in the log's bookmarks. A bookmark can never be removed, and series come and go,
+// so all journal listeners share the names "journal 0", "journal 1" and so on, and use them again.
 #pragma once
 
 #include <cstddef>
@@ -12,8 +14,6 @@
 
 namespace ratchetlog::input {
 
-// One listener's positions, in the log's bookmarks. A bookmark can never be removed, and series come and go,
-// so all journal listeners share the names "journal 0", "journal 1" and so on, and use them again.
 class JournalBookmarks {
  public:
   // A seal may repeat them all, and has 1 MiB for that.

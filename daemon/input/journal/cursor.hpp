@@ -1,3 +1,4 @@
+// Reads systemd's journal cursors, which say where an entry is and identify it.
 #pragma once
 
 #include <cstdint>

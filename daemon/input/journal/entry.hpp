@@ -1,3 +1,5 @@
+// Builds the record of one journal entry. Its raw bytes are the entry in systemd's export format, which
+// keeps every field, binary and repeated ones too. Reuse one object, and it stops allocating.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +11,6 @@
 
 namespace ratchetlog::input {
 
-// Builds the record of one journal entry. Its raw bytes are the entry in systemd's export format, which
-// keeps every field, binary and repeated ones too. Reuse one object, and it stops allocating.
 class JournalEntry {
  public:
   // Starts the next entry.

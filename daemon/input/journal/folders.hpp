@@ -1,3 +1,4 @@
+// Finds a journal's files, and watches for changes to them. Everything here throws Error.
 #pragma once
 
 #include <filesystem>
@@ -11,7 +12,6 @@
 
 namespace ratchetlog::input {
 
-// Finds a journal's files, and watches for changes to them. Everything here throws Error.
 class JournalFolders {
  public:
   struct Unreadable {

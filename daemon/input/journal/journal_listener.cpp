@@ -31,7 +31,7 @@ void JournalListener::catch_up(Sources& sources) {
   sources.push_back(shared_from_this());
 }
 
-// A journal that is kept in memory will not outlast a shutdown. The inbox's room bounds the reading.
+// A journal that is kept in memory will not outlast a shutdown. The sink's room bounds the reading.
 void JournalListener::retire() {
   try {
     journal_.list_files();
@@ -78,6 +78,11 @@ std::uint64_t JournalListener::step(Micros now) {
   record.peer = url_;
   context_.sink.deliver(record);
   return record.raw.size();
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is that of every open function.
+std::shared_ptr<Listener> open_journal_listener(ListenerParts parts) {
+  return std::make_shared<JournalListener>(parts.context, parts.policy->config());
 }
 
 }  // namespace ratchetlog::input

@@ -1,3 +1,5 @@
+// Follows a journal. Positions are committed with each entry's record, so after any stop or crash it goes
+// on with the next entry. Entries that cannot be read any more are reported as a gap.
 #pragma once
 
 #include <string>
@@ -8,8 +10,6 @@
 
 namespace ratchetlog::input {
 
-// Follows a journal. Positions are committed with each entry's record, so after any stop or crash it goes
-// on with the next entry. Entries that cannot be read any more are reported as a gap.
 class JournalListener final : public Listener, public Source {
  public:
   JournalListener(InputContext& context, const ListenerConfig& config);

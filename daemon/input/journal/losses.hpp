@@ -1,3 +1,5 @@
+// Reports journal entries that can no longer be read: it counts them, and seals an event that says which and
+// why.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,6 @@
+// Reads all series of a journal as one stream, the oldest entry first. Each entry comes once, or its loss is
+// reported: it finds numbers that no file has, and passes over entries that were read before they were moved.
+// Everything here throws Error.
 #pragma once
 
 #include <cstddef>
@@ -13,9 +16,6 @@
 
 namespace ratchetlog::input {
 
-// Reads all series of a journal as one stream, the oldest entry first. Each entry comes once, or its loss is
-// reported: it finds numbers that no file has, and passes over entries that were read before they were moved.
-// Everything here throws Error.
 class JournalMerger {
  public:
   enum class Step : std::uint8_t { kEntry, kNothingYet, kEnd };

@@ -1,3 +1,4 @@
+// How far one series of journal files has been read. Stored in a bookmark, so fields keep their order.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,6 @@
 
 namespace ratchetlog::input {
 
-// How far one series of journal files has been read. Stored in a bookmark, so fields keep their order.
 struct SeriesPosition {
   enum Flag : std::uint8_t {
     kByJournald = 1,  // These two are as in JournalFile.

@@ -1,3 +1,7 @@
+// One journal file, read through sd-journal. Given several files, sd-journal keeps one position for all, and
+// passes over entries that sort before it.
+//
+// Damage ends a step as the file's end does. Only the header's count tells the two apart.
 #pragma once
 
 #include <cstdint>
@@ -21,10 +25,6 @@ class JournalFileMoved : public Error {
   using Error::Error;
 };
 
-// One journal file, read through sd-journal. Given several files, sd-journal keeps one position for all, and
-// passes over entries that sort before it.
-//
-// Damage ends a step as the file's end does. Only the header's count tells the two apart.
 class JournalReader {
  public:
   // `file` has a header. This and each seek throw JournalFileMoved or Error, but not for damage.

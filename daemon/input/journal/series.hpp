@@ -1,3 +1,5 @@
+// A series is the journal files that were rotated into one another. This reads one in the order of its
+// entries' numbers, which no clock affects.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,5 @@
+// Sorts a journal's files into series (see series.hpp), and keeps each series' bookmark until its files have
+// gone.
 #pragma once
 
 #include <cstdint>

@@ -29,19 +29,21 @@ Properties input_defaults(const Sealer& sealer) {
 
 }  // namespace
 
-TopicInput::TopicInput(const SubsystemContext& context, const ClientSettings& settings, const Sealer& sealer)
-    : context_(context),
-      sink_(context.batcher),
-      group_(context.config.kafka.input_group),
-      parser_(TimeZone::named(context.config.kafka.input_zone)),
-      last_error_(context, "input"),
-      settings_(settings),
-      topics_(context.config.kafka.input_topics),
+TopicInput::TopicInput(const KafkaInputNeeds& needs, const Sealer& sealer)
+    : max_message_(needs.max_message),
+      thread_(needs.thread),
+      sink_(needs.sink),
+      group_(needs.config.input_group),
+      parser_(TimeZone::named(needs.config.input_zone)),
+      last_error_({"kafka", "Kafka", "input", "kafka-error"}, needs.clock,
+                  [this](Event event) { thread_.note(std::move(event)); }),
+      settings_(needs.config.access),
+      topics_(needs.config.input_topics),
       defaults_(input_defaults(sealer)),
-      watch_(context.loop, bell_.descriptor(), [this] { read(); }),
-      next_read_(context.loop, [this] { read(); }),
-      release_anyway_(context.loop, [this] { release(); }),
-      join_again_(context.loop, [this] { join_again(); }) {
+      watch_(needs.loop, wakeup_.descriptor(), [this] { read(); }),
+      next_read_(needs.loop, [this] { read(); }),
+      release_anyway_(needs.loop, [this] { release(); }),
+      join_again_(needs.loop, [this] { join_again(); }) {
   for (const auto& [name, place] : sealer.head().bookmarks) {
     bookmark_names_.insert(name);
     bookmark_bytes_ += name.size() + kBookmarkOverhead;
@@ -54,11 +56,11 @@ void TopicInput::join() {
   group_offsets_ = {};
   gained_.clear();
   consumer_ = std::make_unique<Consumer>(settings_, group_, topics_, defaults_, static_cast<Reader&>(*this));
-  shares_.clear();
+  partitions_.clear();
   losing_.clear();
   delivered_.clear();
   committing_.clear();
-  consumer_->ring_at_events(bell_);
+  consumer_->notify_at_events(wakeup_);
 }
 
 // The library gives a consumer up for good when it is fenced, which a broker's crash can cause.
@@ -66,24 +68,24 @@ void TopicInput::join_again() {
   try {
     if (!stopped_) join();
   } catch (const Error& error) {
-    hear({.text = error.what(), .fatal = true});
+    on_error({.text = error.what(), .fatal = true});
   }
 }
 
 void TopicInput::read() {
-  bell_.answer();
+  wakeup_.clear();
   if (stopped_ || awaits_room_) return;
   now_ = sink_.now();
   int events = 0;
   while (events < kEventsPerTurn && sink_.has_room() && knows_group_offsets() && consumer_->poll(0)) ++events;
   commit_when_durable();
 
-  if (events == kEventsPerTurn) bell_.ring();
+  if (events == kEventsPerTurn) wakeup_.notify();
   if (sink_.has_room()) return next_read_.start(gained_.empty() ? kIdlePoll : kLookupPoll);
   awaits_room_ = true;
   sink_.when_room([this] {
     awaits_room_ = false;
-    bell_.ring();
+    wakeup_.notify();
   });
 }
 
@@ -97,14 +99,14 @@ bool TopicInput::knows_group_offsets() {
     if (group_offsets_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
     const Offsets committed = group_offsets_.get();
     for (const auto& [partition, unused] : gained_) {
-      Share& share = shares_.at(partition);
+      PartitionState& state = partitions_.at(partition);
       const auto found = committed.find(partition);
-      share.gaps = GapCheck(share.overlap.awaited(),
+      state.gaps = GapCheck(state.overlap.awaited(),
                             found != committed.end() ? std::optional(found->second) : std::nullopt);
     }
   } catch (const std::exception& error) {
-    for (const auto& [partition, unused] : gained_) shares_.erase(partition);
-    hear({.text = error.what(), .fatal = true});
+    for (const auto& [partition, unused] : gained_) partitions_.erase(partition);
+    on_error({.text = error.what(), .fatal = true});
   }
   gained_.clear();
   return true;
@@ -119,14 +121,14 @@ std::int64_t TopicInput::gain(const Partition& partition) {
   } else if (bookmark_names_.insert(name).second) {
     bookmark_bytes_ += name.size() + kBookmarkOverhead;
   }
-  shares_[partition] = {name, Overlap(sink_.bookmark(name).value_or(""))};
+  partitions_[partition] = {name, Overlap(sink_.bookmark(name).value_or(""))};
   gained_[partition] = RD_KAFKA_OFFSET_INVALID;
   return RD_KAFKA_OFFSET_STORED;
 }
 
 // The next reader repeats nothing if the group waits for our seal.
 void TopicInput::lose(const std::vector<Partition>& partitions) {
-  for (const Partition& partition : partitions) shares_.erase(partition);
+  for (const Partition& partition : partitions) partitions_.erase(partition);
   losing_ = partitions;
   release_anyway_.start(kLongestHandover);
   sink_.hurry();
@@ -143,37 +145,37 @@ void TopicInput::release() {
 }
 
 void TopicInput::take(const Message& message) {
-  const auto found = shares_.find(message.partition);
-  if (found == shares_.end()) return;
-  Share& share = found->second;
-  report_gap(message.partition, share, message.offset);
-  switch (share.overlap.at_message(message.offset, message.timestamp, message.value.size())) {
-    case Overlap::Step::kSkip: return share.gaps.skip(message.offset);
-    case Overlap::Step::kGoBack: return go_back(message.partition, share);
+  const auto found = partitions_.find(message.partition);
+  if (found == partitions_.end()) return;
+  PartitionState& state = found->second;
+  report_gap(message.partition, state, message.offset);
+  switch (state.overlap.at_message(message.offset, message.timestamp, message.value.size())) {
+    case Overlap::Step::kSkip: return state.gaps.skip(message.offset);
+    case Overlap::Step::kGoBack: return go_back(message.partition, state);
     case Overlap::Step::kSeal:
-      if (share.gaps.is_behind(message.offset)) {
-        start_over(message.partition, share, message.offset);
-        report_gap(message.partition, share, message.offset);
+      if (state.gaps.is_behind(message.offset)) {
+        start_over(message.partition, state, message.offset);
+        report_gap(message.partition, state, message.offset);
       }
-      deliver(message, share);
+      deliver(message, state);
       break;
     case Overlap::Step::kSkipLast: break;
   }
-  share.gaps.advance_to(message.offset + 1);
+  state.gaps.advance_to(message.offset + 1);
   delivered_[message.partition] = message.offset + 1;
 }
 
-void TopicInput::deliver(const Message& message, const Share& share) {
+void TopicInput::deliver(const Message& message, const PartitionState& state) {
   peer_ = fmt::format("topic={} partition={} offset={}", message.partition.topic, message.partition.number,
                       message.offset);
   Record record{.received_at = now_,
                 .transport = Transport::kKafka,
                 .peer = peer_,
-                .raw = message.value.substr(0, context_.config.input.max_message)};
+                .raw = message.value.substr(0, max_message_)};
   if (record.raw.size() < message.value.size()) record.full_length = message.value.size();
   parser_.parse(record);
-  if (!share.bookmark_name.empty())
-    sink_.set_bookmark(share.bookmark_name,
+  if (!state.bookmark_name.empty())
+    sink_.set_bookmark(state.bookmark_name,
                        bookmark_of(message.offset, message.timestamp, message.value.size()));
   sink_.deliver(record);
   ++messages_;
@@ -182,23 +184,23 @@ void TopicInput::deliver(const Message& message, const Share& share) {
 // The group's offset goes on to the end, past a gap or a transaction's marker, so that neither is reported
 // later.
 void TopicInput::reach_end(const Partition& partition, std::int64_t offset) {
-  const auto found = shares_.find(partition);
-  if (found == shares_.end()) return;
-  Share& share = found->second;
-  const bool has_moved = !share.gaps.is_next(offset);
-  report_gap(partition, share, offset);
-  if (share.overlap.at_end()) return go_back(partition, share);
-  if (share.gaps.is_behind(offset)) {
-    start_over(partition, share, offset);
-    report_gap(partition, share, offset);
+  const auto found = partitions_.find(partition);
+  if (found == partitions_.end()) return;
+  PartitionState& state = found->second;
+  const bool has_moved = !state.gaps.is_next(offset);
+  report_gap(partition, state, offset);
+  if (state.overlap.at_end()) return go_back(partition, state);
+  if (state.gaps.is_behind(offset)) {
+    start_over(partition, state, offset);
+    report_gap(partition, state, offset);
   }
-  share.gaps.advance_to(offset);
+  state.gaps.advance_to(offset);
   if (has_moved) commit_after_events(partition, offset);
 }
 
-void TopicInput::report_gap(const Partition& partition, Share& share, std::int64_t offset) {
+void TopicInput::report_gap(const Partition& partition, PartitionState& state, std::int64_t offset) {
   const auto gap =
-      share.gaps.gap_before(offset, [&] { return consumer_->oldest_offset(partition).value_or(offset); });
+      state.gaps.gap_before(offset, [&] { return consumer_->oldest_offset(partition).value_or(offset); });
   if (!gap) return;
   const auto count = static_cast<std::uint64_t>(offset - gap->first);
   sink_.report(
@@ -209,44 +211,41 @@ void TopicInput::report_gap(const Partition& partition, Share& share, std::int64
           partition.topic, partition.number, count, gap->first, offset,
           gap->may_be_read ? "; the group's offset is gone, so another member may have sealed them" : ""));
   sink_.count_dropped("gone from Kafka unread", count);
-  share.overlap = Overlap();
+  state.overlap = Overlap();
 }
 
-void TopicInput::start_over(const Partition& partition, Share& share, std::int64_t offset) {
+void TopicInput::start_over(const Partition& partition, PartitionState& state, std::int64_t offset) {
   sink_.report(
       "kafka-rewound",
       fmt::format("topic {} partition {} lacks the message that was last sealed from it; reading from "
                   "offset {}",
                   partition.topic, partition.number, offset));
-  share.gaps.start_over(offset);
+  state.gaps.start_over(offset);
 }
 
-void TopicInput::go_back(const Partition& partition, Share& share) {
-  const std::int64_t offset = share.overlap.first_skipped();
-  start_over(partition, share, offset);
+void TopicInput::go_back(const Partition& partition, PartitionState& state) {
+  const std::int64_t offset = state.overlap.first_skipped();
+  start_over(partition, state, offset);
   consumer_->seek(partition, offset);
 }
 
 // Otherwise a crash could leave the group past a gap that no log tells of.
 void TopicInput::commit_after_events(const Partition& partition, std::int64_t offset) {
-  const auto seal_events = [](Pacer& pacer) {
-    pacer.do_what_is_due();
-    return std::string();
-  };
-  const auto commit = [this, partition, offset](const Outcome& sealed) {
-    const auto found = shares_.find(partition);
-    if (!sealed.ok || found == shares_.end() || !found->second.gaps.is_next(offset)) return;
+  const auto seal_events = [](Pacer& pacer) { pacer.do_what_is_due(); };
+  const auto commit = [this, partition, offset](const TaskResult<>& sealed) {
+    const auto found = partitions_.find(partition);
+    if (!sealed.ok() || found == partitions_.end() || !found->second.gaps.is_next(offset)) return;
     delivered_[partition] = offset;
     commit_when_durable();
   };
-  context_.thread.submit(SealingThread::SealerTask{seal_events, commit});
+  thread_.run_task(seal_events, commit);
 }
 
-void TopicInput::hear(const Complaint& complaint) {
+void TopicInput::on_error(const ClientError& problem) {
   // The offsets show that too, whatever the library's log_level.
-  if (complaint.skipped_messages) return;
-  last_error_.note(complaint.text + (complaint.fatal ? "; joining the group again" : ""));
-  if (complaint.fatal && !join_again_.running()) join_again_.start(kPauseBeforeJoiningAgain);
+  if (problem.skipped_messages) return;
+  last_error_.note(problem.text + (problem.fatal ? "; joining the group again" : ""));
+  if (problem.fatal && !join_again_.running()) join_again_.start(kPauseBeforeJoiningAgain);
 }
 
 void TopicInput::commit_when_durable() {
@@ -265,9 +264,9 @@ void TopicInput::commit_when_durable() {
 }
 
 void TopicInput::describe(std::vector<StatusField>& fields) const {
-  fields.push_back(
-      {"kafka_input_partitions", "Kafka input", std::ssize(shares_),
-       fmt::format("{} partitions in group {}, {} messages since start", shares_.size(), group_, messages_)});
+  fields.push_back({"kafka_input_partitions", "Kafka input", std::ssize(partitions_),
+                    fmt::format("{} partitions in group {}, {} messages since start", partitions_.size(),
+                                group_, messages_)});
   fields.push_back({"kafka_input_messages_total", "Messages read from Kafka", messages_});
   last_error_.describe(fields);
 }
@@ -279,15 +278,19 @@ void TopicInput::finish(Sealer& sealer) {
   delivered_.merge(committing_);
   const Bookmarks& sealed = sealer.head().bookmarks;
   std::erase_if(delivered_, [&](const auto& entry) {
-    const auto share = shares_.find(entry.first);
-    if (share == shares_.end() || share->second.bookmark_name.empty()) return true;
-    const std::string& name = share->second.bookmark_name;
+    const auto state = partitions_.find(entry.first);
+    if (state == partitions_.end() || state->second.bookmark_name.empty()) return true;
+    const std::string& name = state->second.bookmark_name;
     const auto bookmark = sealed.find(name);
     return sink_.bookmark(name) !=
            (bookmark != sealed.end() ? std::optional(bookmark->second) : std::nullopt);
   });
   consumer_->commit(delivered_);
   consumer_->close(2 * kSecond);
+}
+
+std::unique_ptr<Subsystem> make_input(const KafkaInputNeeds& needs, const Sealer& sealer) {
+  return needs.config.input_topics.empty() ? nullptr : std::make_unique<TopicInput>(needs, sealer);
 }
 
 }  // namespace ratchetlog::kafka

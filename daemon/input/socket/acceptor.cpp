@@ -58,4 +58,9 @@ void Acceptor::accept_some(int most) {
   }
 }
 
+std::shared_ptr<Listener> open_stream_listener(ListenerParts parts) {
+  return std::make_shared<Acceptor>(parts.context, parts.connections, std::move(parts.socket.descriptor),
+                                    std::move(parts.policy));
+}
+
 }  // namespace ratchetlog::input

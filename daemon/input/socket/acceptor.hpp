@@ -1,3 +1,4 @@
+// A listening TCP socket. It accepts even when the sink has no room, so that a refusal is never late.
 #pragma once
 
 #include "daemon/input/common/listener.hpp"
@@ -6,7 +7,6 @@
 
 namespace ratchetlog::input {
 
-// A listening TCP socket. It accepts even when the inbox has no room, so that a refusal is never late.
 class Acceptor final : public Listener {
  public:
   Acceptor(InputContext& context, ConnectionPool& pool, Descriptor socket,

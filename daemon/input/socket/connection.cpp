@@ -31,14 +31,14 @@ Connection::Connection(InputContext& context, ConnectionPool& pool, Descriptor s
       socket_(std::move(socket)),
       watch_(context.loop, socket_.get(), [this] { on_ready(); }),
       timer_(context.loop, [this] { on_timer(); }),
-      conversation_(context.sink, std::move(policy), std::move(peer), context.limits.max_message),
+      protocols_(context.sink, std::move(policy), std::move(peer), context.limits.max_message),
       phase_began_(loop_time(context.loop)) {}
 
 void Connection::start(ConnectionPool::Place place) {
   place_ = place;
-  if (conversation_.needs_exchange()) {
+  if (protocols_.needs_exchange()) {
     if (!context_.open_device_exchange) return expel(cause::kNotAllowed);
-    conversation_.hand_to(
+    protocols_.hand_to(
         context_.open_device_exchange([alive = weak_from_this(), this](std::string_view reply) {
           if (const auto self = alive.lock()) send_reply(reply);
         }));
@@ -48,7 +48,7 @@ void Connection::start(ConnectionPool::Place place) {
 
 void Connection::send_reply(std::string_view reply) {
   if (phase_ == Phase::kClosed) return;
-  conversation_.reply(reply);
+  protocols_.reply(reply);
   advance();
 }
 
@@ -80,16 +80,16 @@ std::uint64_t Connection::read_some() {
 }
 
 void Connection::consume(std::string_view bytes) {
-  conversation_.receive(bytes);
-  if (conversation_.relp() != nullptr) await_durability();
+  protocols_.receive(bytes);
+  if (protocols_.relp() != nullptr) await_durability();
   flush();
-  pool_.note_input(place_, conversation_.buffered());
+  pool_.note_input(place_, protocols_.buffered());
   if (phase_ == Phase::kClosed) return;
 
   grace_bytes_ -= std::min<std::uint64_t>(grace_bytes_, bytes.size());
-  if (conversation_.over()) {
-    if (const auto fault = conversation_.fault())
-      context_.refuse(fault->cause, conversation_.peer(), fault->detail);
+  if (protocols_.over()) {
+    if (const auto fault = protocols_.fault())
+      context_.refuse(fault->cause, protocols_.peer(), fault->detail);
     stop_reading();
   } else if (phase_ == Phase::kDismissed && grace_bytes_ == 0) {
     stop_reading();
@@ -97,14 +97,14 @@ void Connection::consume(std::string_view bytes) {
 }
 
 void Connection::await_durability() {
-  RelpSession& relp = *conversation_.relp();
+  RelpSession& relp = *protocols_.relp();
   if (!relp.hold_replies()) return;
-  if (relp.unacknowledged() == 0 && relp.held() == 1) return conversation_.reply(relp.release());
+  if (relp.unacknowledged() == 0 && relp.held() == 1) return protocols_.reply(relp.release());
 
   context_.sink.when_durable([this, alive = weak_from_this()] {
     const auto self = alive.lock();
     if (!self || phase_ == Phase::kClosed) return;
-    conversation_.reply(conversation_.relp()->release());
+    protocols_.reply(protocols_.relp()->release());
     advance();
   });
   if (relp.sender_may_be_waiting()) context_.sink.hurry();
@@ -133,7 +133,7 @@ void Connection::on_timer() {
     deadline = std::min(phase_began_ + kGrace, std::max(phase_began_, place_->last_active) + kQuiet);
   } else if (phase_ != Phase::kOpen) {
     return close();
-  } else if (conversation_.in_handshake()) {
+  } else if (protocols_.in_handshake()) {
     deadline = phase_began_ + context_.limits.handshake_timeout;
     if (idle_timeout) deadline = std::min(deadline, place_->last_active + *idle_timeout);
   } else if (idle_timeout) {
@@ -149,7 +149,7 @@ void Connection::on_timer() {
     return timer_.start(kQuiet);
   }
   if (phase_ == Phase::kDismissed) return stop_reading();
-  expel(conversation_.in_handshake() ? cause::kSlowHandshake : cause::kIdle);
+  expel(protocols_.in_handshake() ? cause::kSlowHandshake : cause::kIdle);
 }
 
 void Connection::dismiss() {
@@ -159,7 +159,7 @@ void Connection::dismiss() {
   grace_bytes_ = queued_bytes() + kMostInFlight;
   // A bare FIN tells the sender to go. Any other goodbye must wait: data sent to a socket that its
   // program has closed makes that kernel throw away what it had yet to send.
-  if (conversation_.is_one_way()) shutdown(socket_.get(), SHUT_WR);
+  if (protocols_.is_one_way()) shutdown(socket_.get(), SHUT_WR);
   timer_.start(kQuiet);
 }
 
@@ -167,30 +167,30 @@ void Connection::stop_reading() {
   phase_ = Phase::kSettling;
   timer_.stop();
   watch_.want_input(false);
-  conversation_.finish();
-  if (conversation_.relp() != nullptr && conversation_.relp()->held() > 0) context_.sink.hurry();
+  protocols_.finish();
+  if (protocols_.relp() != nullptr && protocols_.relp()->held() > 0) context_.sink.hurry();
   advance();
 }
 
 void Connection::advance() {
-  if (phase_ == Phase::kSettling && !conversation_.owes_reply()) {
+  if (phase_ == Phase::kSettling && !protocols_.owes_reply()) {
     phase_ = Phase::kParting;
-    conversation_.say_goodbye();
-    timer_.start(conversation_.output().size() > read_buffer().size() ? kGrace : kQuiet);
+    protocols_.say_goodbye();
+    timer_.start(protocols_.output().size() > read_buffer().size() ? kGrace : kQuiet);
   }
   flush();
-  pool_.note_buffered(place_, conversation_.buffered());
+  pool_.note_buffered(place_, protocols_.buffered());
   if (phase_ != Phase::kParting) return;
 
-  if (conversation_.output().empty()) {
-    if (sender_ended_ || (!conversation_.acknowledges() && !conversation_.over())) return close();
+  if (protocols_.output().empty()) {
+    if (sender_ended_ || (!protocols_.acknowledges() && !protocols_.over())) return close();
     shutdown(socket_.get(), SHUT_WR);
   }
   watch_.want_input(!sender_ended_);
 }
 
 void Connection::flush() {
-  std::string& output = conversation_.output();
+  std::string& output = protocols_.output();
   if (output.empty()) return;
   const ssize_t sent = send(socket_.get(), output.data(), output.size(), MSG_NOSIGNAL);
   if (sent >= 0) output.erase(0, static_cast<std::size_t>(sent));
@@ -200,24 +200,24 @@ void Connection::flush() {
 }
 
 void Connection::expel(std::string_view cause) {
-  context_.refuse(cause, conversation_.peer());
+  context_.refuse(cause, protocols_.peer());
   close();
 }
 
 void Connection::close() {
   if (phase_ == Phase::kClosed) return;
   if (phase_ != Phase::kParting) {
-    conversation_.say_goodbye();
+    protocols_.say_goodbye();
     flush();
   }
   phase_ = Phase::kClosed;
   pool_.remove(place_);
-  conversation_.finish();
+  protocols_.finish();
   // A RELP sender or a device will send it again. For the others, it is gone.
-  if (!conversation_.acknowledges() && !conversation_.over() && !conversation_.in_handshake()) {
+  if (!protocols_.acknowledges() && !protocols_.over() && !protocols_.in_handshake()) {
     if (const std::uint64_t unread = queued_bytes(); unread > 0) {
       context_.sink.count_dropped(cause::kUnread, 1);
-      context_.explain(cause::kUnread, conversation_.peer(), fmt::format("{} bytes", unread));
+      context_.explain(cause::kUnread, protocols_.peer(), fmt::format("{} bytes", unread));
     }
   }
 }

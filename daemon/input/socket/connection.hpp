@@ -1,12 +1,12 @@
+// One accepted socket, from its first byte to its close. Whoever calls it holds a shared_ptr to it,
+// since closing takes it out of the pool.
 #pragma once
 
 #include "daemon/input/socket/connection_pool.hpp"
-#include "daemon/input/socket/conversation.hpp"
+#include "daemon/input/socket/protocol_stack.hpp"
 
 namespace ratchetlog::input {
 
-// One accepted socket, from its first byte to its close. Whoever calls it holds a shared_ptr to it,
-// since closing takes it out of the pool.
 class Connection final : public Source {
  public:
   Connection(InputContext& context, ConnectionPool& pool, Descriptor socket, std::string peer,
@@ -18,9 +18,7 @@ class Connection final : public Source {
   void mute(bool muted) override;
   void fail() override { close(); }
 
-  [[nodiscard]] bool adopt(const std::shared_ptr<ListenerPolicy>& policy) {
-    return conversation_.adopt(policy);
-  }
+  [[nodiscard]] bool adopt(const std::shared_ptr<ListenerPolicy>& policy) { return protocols_.adopt(policy); }
 
   // Ends it politely, from later turns: what the sender has on the way is still read.
   void dismiss();
@@ -55,7 +53,7 @@ class Connection final : public Source {
   Descriptor socket_;
   Watch watch_;
   Timer timer_;
-  Conversation conversation_;
+  ProtocolStack protocols_;
   Phase phase_ = Phase::kOpen;
   bool sender_ended_ = false;
   Micros phase_began_ = 0;

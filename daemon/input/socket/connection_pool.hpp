@@ -1,3 +1,4 @@
+// Owns the connections of all listeners, and holds them to the limits on their number and their memory.
 #pragma once
 
 #include <functional>
@@ -14,7 +15,6 @@ namespace ratchetlog::input {
 
 class Connection;
 
-// Owns the connections of all listeners, and holds them to the limits on their number and their memory.
 class ConnectionPool {
  public:
   struct Member {

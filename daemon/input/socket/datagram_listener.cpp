@@ -85,7 +85,7 @@ DatagramListener::DatagramListener(InputContext& context, BoundSocket socket,
       drop_check_(context.loop,
                   [this] {
                     count_kernel_drops();
-                    if (in_line()) drop_check_.start(kSecond);
+                    if (is_queued()) drop_check_.start(kSecond);
                   }),
       drops_counted_(drops_reported(socket_.descriptor)) {}
 
@@ -178,6 +178,10 @@ void DatagramListener::count_kernel_drops() {
   context_.sink.count_dropped(cause::kKernelDrop, drops - drops_counted_);
   drops_counted_ = drops;
   set_drops_reported(socket_.descriptor, drops);
+}
+
+std::shared_ptr<Listener> open_datagram_listener(ListenerParts parts) {
+  return std::make_shared<DatagramListener>(parts.context, std::move(parts.socket), std::move(parts.policy));
 }
 
 }  // namespace ratchetlog::input

@@ -1,3 +1,4 @@
+// A UDP or Unix datagram socket. Each datagram is one record, exactly.
 #pragma once
 
 #include <memory>
@@ -9,7 +10,6 @@
 
 namespace ratchetlog::input {
 
-// A UDP or Unix datagram socket. Each datagram is one record, exactly.
 class DatagramListener final : public Listener, public Source {
  public:
   DatagramListener(InputContext& context, BoundSocket socket, std::shared_ptr<ListenerPolicy> policy);

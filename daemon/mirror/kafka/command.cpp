@@ -1,8 +1,7 @@
-// Feeds a Mirror from a consumer group.
 #include "daemon/mirror/kafka/command.hpp"
 
 #include "daemon/kafka/consumer.hpp"
-#include "daemon/mirror/metrics.hpp"
+#include "daemon/mirror/kafka/topic_feed.hpp"
 #include "daemon/net/event_loop.hpp"
 #include "daemon/net/signals.hpp"
 #include "schema/base/escape.hpp"
@@ -11,11 +10,11 @@
 namespace ratchetlog::kafka {
 namespace {
 
-constexpr Micros kBrokerPatience = 5 * kSecond;
+constexpr Micros kBrokerTimeout = 5 * kSecond;
 
 // For --once. Joining can take a session's time-out, if a member has died.
-constexpr Micros kPatienceToReach = 30 * kSecond;
-constexpr Micros kPatienceToJoin = 3 * kMinute;
+constexpr Micros kTimeoutToReach = 30 * kSecond;
+constexpr Micros kTimeoutToJoin = 3 * kMinute;
 
 Assignment typed(const char* option, const std::string& value) {
   return {.origin = "mirror", .key = option, .value = value};
@@ -35,41 +34,41 @@ KafkaAccess access_of(const MirrorArguments& arguments) {
   return access;
 }
 
-void say_on_stderr(const std::string& line) {
+void warn_on_stderr(const std::string& line) {
   std::fprintf(stderr, "ratchetlogctl: %s\n", printable(line).c_str());
 }
 
-Mirror::Options options_of(const MirrorArguments& arguments) {
+mirror::Mirror::Options options_of(const MirrorArguments& arguments) {
   const Assignment silence = typed("--max-silence", arguments.max_silence);
   return {typed("--keys", arguments.keys).path(),
           typed("--out", arguments.out).path(),
-          read_kafka_topic(typed("--topic", arguments.topic)),
           {typed("--grace", arguments.grace).duration(0, 366 * kDay),
            silence.is_unlimited() ? 36525 * kDay : silence.duration(kSecond, 36525 * kDay), arguments.once},
           typed("--buffer", arguments.buffer).size(1 << 20, 1ULL << 40),
-          say_on_stderr};
+          warn_on_stderr};
 }
 
 class MirrorRun : private Consumer::Reader {
  public:
-  MirrorRun(const MirrorArguments& arguments, const Mirror::Options& options, const sign::Registry& registry)
+  MirrorRun(const MirrorArguments& arguments, const mirror::Mirror::Options& options,
+            const sign::Registry& registry)
       : arguments_(arguments),
         flush_interval_(typed("--flush", arguments.flush).duration(10 * kMillisecond, kMinute)),
         review_interval_(
             arguments.once ? 0 : std::clamp(options.thresholds.grace / 4, 100 * kMillisecond, 5 * kSecond)),
         settings_(access_of(arguments)),
-        mirror_(options, registry, clock_),
+        feed_(read_kafka_topic(typed("--topic", arguments.topic)), options, registry, clock_),
         // Someone's open transaction must not hold back the hosts' messages, which are in none.
         consumer_(settings_, read_kafka_group(typed("--group", arguments.group)), {arguments.topic},
                   {{"isolation.level", "read_uncommitted"}}, *this) {
-    if (!arguments.metrics_file.empty()) write_note(arguments.metrics_file, metrics_of(mirror_, false));
+    if (!arguments.metrics_file.empty()) write_note(arguments.metrics_file, feed_.metrics(false));
   }
 
   void run() {
     while (signals_.take() == 0 && !has_finished_) {
       const Micros flush_at = clock_.since_boot() + flush_interval_;
       bool is_idle = false;
-      while (!mirror_.is_full() && clock_.since_boot() < flush_at && !(is_idle && arguments_.once)) {
+      while (!feed_.core().is_full() && clock_.since_boot() < flush_at && !(is_idle && arguments_.once)) {
         is_idle = !consumer_.poll(std::min(flush_interval_, 100 * kMillisecond));
         if (is_idle && signals_.take() != 0) return finish();
       }
@@ -88,13 +87,13 @@ class MirrorRun : private Consumer::Reader {
     if (!std::exchange(has_counted_, true)) count_partitions();
     set_partition_count(std::max(partition_count_, partition.number + 1));
     owned_[partition] = 0;
-    return mirror_.gain(partition.number).value_or(RD_KAFKA_OFFSET_BEGINNING);
+    return feed_.gain(partition.number).value_or(RD_KAFKA_OFFSET_BEGINNING);
   }
 
   void lose(const std::vector<Partition>& partitions) override {
     flush();
     for (const Partition& partition : partitions) {
-      mirror_.lose(partition.number);
+      feed_.lose(partition.number);
       owned_.erase(partition);
     }
     has_counted_ = false;
@@ -102,30 +101,30 @@ class MirrorRun : private Consumer::Reader {
   }
 
   void take(const Message& message) override {
-    mirror_.take(message.partition.number, message.offset, bytes_of(message.value));
+    feed_.take(message.partition.number, message.offset, bytes_of(message.value));
   }
 
   void reach_end(const Partition& partition, std::int64_t offset) override {
-    mirror_.reach_end(partition.number, offset);
+    feed_.reach_end(partition.number, offset);
   }
 
-  void hear(const Complaint& complaint) override {
-    if (complaint.fatal) throw Error("Kafka: {}", complaint.text);
-    last_complaint_ = complaint.text;
-    if (!complaint.skipped_messages && clock_.since_boot() < quiet_until_) return;
+  void on_error(const ClientError& problem) override {
+    if (problem.fatal) throw Error("Kafka: {}", problem.text);
+    last_error_text_ = problem.text;
+    if (!problem.skipped_messages && clock_.since_boot() < quiet_until_) return;
     quiet_until_ = clock_.since_boot() + kMinute;
-    say_on_stderr("Kafka: " + complaint.text);
+    warn_on_stderr("Kafka: " + problem.text);
   }
 
   bool count_partitions() {
-    const std::optional<std::int32_t> count = consumer_.count_partitions(arguments_.topic, kBrokerPatience);
+    const std::optional<std::int32_t> count = consumer_.count_partitions(arguments_.topic, kBrokerTimeout);
     if (count) set_partition_count(*count);
     return count.has_value();
   }
 
   void set_partition_count(std::int32_t count) {
     if (std::exchange(partition_count_, count) == count) return;
-    mirror_.set_homes([count](std::string_view key) {
+    feed_.set_homes([count](std::string_view key) {
       return rd().kafka_msg_partitioner_murmur2(nullptr, key.data(), key.size(), count, nullptr, nullptr);
     });
   }
@@ -133,18 +132,18 @@ class MirrorRun : private Consumer::Reader {
   // The group's offsets are only for those who watch its lag.
   void flush() {
     Offsets offsets;
-    for (const auto& [partition, offset] : mirror_.flush()) offsets[{arguments_.topic, partition}] = offset;
+    for (const auto& [partition, offset] : feed_.flush()) offsets[{arguments_.topic, partition}] = offset;
     consumer_.commit(offsets);
   }
 
   bool ask_for_ends() {
     const Micros asked_at = clock_.wall();
-    std::optional<Mirror::PartitionOffsets> ends;
-    if (const auto found = count_partitions() ? consumer_.ends(owned_, kBrokerPatience) : std::nullopt) {
+    std::optional<TopicFeed::PartitionOffsets> ends;
+    if (const auto found = count_partitions() ? consumer_.ends(owned_, kBrokerTimeout) : std::nullopt) {
       ends.emplace();
       for (const auto& [partition, offset] : *found) ends->emplace(partition.number, offset);
     }
-    mirror_.note_ends(ends, asked_at);
+    feed_.note_ends(ends, asked_at);
     return ends.has_value();
   }
 
@@ -154,26 +153,26 @@ class MirrorRun : private Consumer::Reader {
     review_at_ = clock_.since_boot() + review_interval_;
     if (arguments_.once && !is_at_end(broker_answers)) return;
 
-    const Mirror::PartitionOffsets rewinds = mirror_.review();
+    const TopicFeed::PartitionOffsets rewinds = feed_.review();
     for (const auto& [partition, offset] : rewinds) consumer_.seek({arguments_.topic, partition}, offset);
     if (!rewinds.empty()) began_at_ = clock_.wall();
     has_finished_ = arguments_.once && rewinds.empty();
     try {
       if (!arguments_.metrics_file.empty())
-        write_note(arguments_.metrics_file, metrics_of(mirror_, broker_answers));
+        write_note(arguments_.metrics_file, feed_.metrics(broker_answers));
     } catch (const Error& error) {
-      hear({error.what()});
+      on_error({error.what()});
     }
   }
 
   bool is_at_end(bool broker_answers) {
     if (broker_answers && consumer_.has_joined()) {
       last_able_at_ = clock_.since_boot();
-      return mirror_.read_until().value_or(began_at_) >= began_at_;
+      return feed_.read_until().value_or(began_at_) >= began_at_;
     }
-    if (clock_.since_boot() < last_able_at_ + (broker_answers ? kPatienceToJoin : kPatienceToReach))
+    if (clock_.since_boot() < last_able_at_ + (broker_answers ? kTimeoutToJoin : kTimeoutToReach))
       return false;
-    throw Error("cannot read topic {}: {}", arguments_.topic, last_complaint_);
+    throw Error("cannot read topic {}: {}", arguments_.topic, last_error_text_);
   }
 
   void finish() {
@@ -182,10 +181,10 @@ class MirrorRun : private Consumer::Reader {
     const auto has_alarm = [](const auto& entry) {
       return !std::ranges::all_of(entry.second.alarms, &std::string::empty);
     };
-    const auto alarmed = std::ranges::count_if(mirror_.logs(), has_alarm);
+    const auto alarmed = std::ranges::count_if(feed_.core().logs(), has_alarm);
     if (arguments_.once && !has_finished_) throw Error("interrupted before the topic's end");
     if (arguments_.once && alarmed > 0)
-      throw Error("{} of {} logs have an alarm", alarmed, mirror_.logs().size());
+      throw Error("{} of {} logs have an alarm", alarmed, feed_.core().logs().size());
   }
 
   Signals signals_{SIGTERM, SIGINT};
@@ -194,7 +193,7 @@ class MirrorRun : private Consumer::Reader {
   const Micros flush_interval_;
   const Micros review_interval_;
   ClientSettings settings_;
-  Mirror mirror_;
+  TopicFeed feed_;
   Consumer consumer_;
   Offsets owned_;
   std::int32_t partition_count_ = 0;
@@ -204,20 +203,17 @@ class MirrorRun : private Consumer::Reader {
   Micros last_able_at_ = clock_.since_boot();
   Micros review_at_ = 0;
   Micros quiet_until_ = 0;
-  std::string last_complaint_ = "the broker does not answer";
+  std::string last_error_text_ = "the broker does not answer";
 };
 
 }  // namespace
-}  // namespace ratchetlog::kafka
-
-namespace ratchetlog {
 
 void run_mirror(const MirrorArguments& arguments) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   sign::Registry registry;
   for (const std::string& plugin : arguments.plugins) registry.load_plugin(plugin);
-  kafka::MirrorRun(arguments, kafka::options_of(arguments), registry).run();
+  MirrorRun(arguments, options_of(arguments), registry).run();
 }
 
-}  // namespace ratchetlog
+}  // namespace ratchetlog::kafka

@@ -1,9 +1,11 @@
+// `ratchetlogctl mirror`: runs a mirror that a Kafka consumer group feeds. It can be included without
+// librdkafka.
 #pragma once
 
 #include <string>
 #include <vector>
 
-namespace ratchetlog {
+namespace ratchetlog::kafka {
 
 // As typed.
 struct MirrorArguments {
@@ -26,4 +28,4 @@ struct MirrorArguments {
 // Runs until SIGTERM or SIGINT. Throws Error.
 void run_mirror(const MirrorArguments& arguments);
 
-}  // namespace ratchetlog
+}  // namespace ratchetlog::kafka

@@ -15,8 +15,6 @@
 namespace ratchetlog {
 namespace {
 
-using input::Owned;
-
 std::string alternative_name(const std::string& name) {
   in6_addr address{};
   if (inet_pton(AF_INET, name.c_str(), &address) == 1 || inet_pton(AF_INET6, name.c_str(), &address) == 1)
@@ -74,7 +72,7 @@ std::string make_certificate(const std::string& name, const std::filesystem::pat
   const Owned<EVP_PKEY> pair(EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", std::size_t{3072}), EVP_PKEY_free);
   const Owned<X509> made(X509_new(), X509_free);
   if (!pair || !made || !self_sign(made.get(), pair.get(), name, alternative)) {
-    throw Error("cannot make a certificate: {}", input::take_openssl_error());
+    throw Error("cannot make a certificate: {}", take_openssl_error());
   }
   append_pem(key_file, [&](BIO* out) {
     return PEM_write_bio_PrivateKey(out, pair.get(), nullptr, nullptr, 0, nullptr, nullptr);
@@ -82,7 +80,7 @@ std::string make_certificate(const std::string& name, const std::filesystem::pat
   append_pem(certificate_file, [&](BIO* out) { return PEM_write_bio_X509(out, made.get()); });
   key_file.publish();
   certificate_file.publish();
-  return input::sha256_fingerprint(made.get());
+  return sha256_fingerprint(made.get());
 }
 
 }  // namespace ratchetlog

@@ -1,3 +1,4 @@
+// Makes a self-signed certificate, for a site that has no certificate authority.
 #pragma once
 
 #include <filesystem>

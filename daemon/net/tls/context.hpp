@@ -1,34 +1,20 @@
+// The part of OpenSSL's set-up that servers and clients share. Each call throws Error, naming any file.
 #pragma once
 
-#include <string>
+#include <openssl/ssl.h>
 
-#include "daemon/config/input_config.hpp"
+#include <filesystem>
+
 #include "daemon/net/tls/x509.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 
-// One listener's certificate, and its rule for senders' certificates (RFC 5425, section 5).
-class TlsContext {
- public:
-  // Throws Error, naming the file.
-  explicit TlsContext(TlsConfig config);
-  TlsContext(const TlsContext&) = delete;
-  TlsContext& operator=(const TlsContext&) = delete;
+// Allows TLS 1.2 and later, with forward-secret AEAD ciphers only.
+Owned<SSL_CTX> new_tls_context(const SSL_METHOD* method);
 
-  SSL_CTX* get() const { return context_.get(); }
+void use_certificate(SSL_CTX* context, const std::filesystem::path& cert, const std::filesystem::path& key);
 
-  // Whether an established session's sender would pass this context's rule.
-  bool authorises(const SSL* session) const;
+// Trusts each certificate in the file, be it a root or not.
+void trust_certificates(SSL_CTX* context, const std::filesystem::path& ca);
 
-  // The certificate's name that `names` admits, or else its first. It may hold any bytes, or none.
-  std::string sender_name(X509* certificate) const;
-
- private:
-  bool asks_for_certificate() const { return !config_.ca.empty() || !config_.fingerprints.empty(); }
-  bool verify(X509_STORE_CTX* chain) const;
-
-  TlsConfig config_;
-  Owned<SSL_CTX> context_;
-};
-
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

@@ -8,7 +8,7 @@
 
 #include "schema/base/error.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 namespace {
 
 constexpr std::size_t kHandshakeMemory = 48 << 10;
@@ -48,14 +48,24 @@ const BIO_METHOD* TlsStream::memory_method() {
   return shared.get();
 }
 
-TlsStream::TlsStream(std::shared_ptr<const TlsContext> context, std::string& output)
+TlsStream::TlsStream(std::shared_ptr<const TlsServerContext> context, std::string& output)
     : context_(std::move(context)), output_(output), session_(SSL_new(context_->get()), SSL_free) {
+  attach_buffers();
+  SSL_set_accept_state(session_.get());
+}
+
+TlsStream::TlsStream(const TlsClientContext& context, const std::string& host, std::string& output)
+    : output_(output), session_(context.new_session(host)) {
+  attach_buffers();
+  feed({}, {});
+}
+
+void TlsStream::attach_buffers() {
   BIO* bio = session_ ? BIO_new(memory_method()) : nullptr;
   if (bio == nullptr) throw Error("cannot start a TLS session: {}", take_openssl_error());
   BIO_set_data(bio, this);
   BIO_set_init(bio, 1);
   SSL_set_bio(session_.get(), bio, bio);
-  SSL_set_accept_state(session_.get());
 }
 
 void TlsStream::feed(std::string_view encrypted, const std::function<void(std::string_view)>& on_plain) {
@@ -63,8 +73,8 @@ void TlsStream::feed(std::string_view encrypted, const std::function<void(std::s
   std::array<char, SSL3_RT_MAX_PLAIN_LENGTH> plain;
   while (!over_) {
     ERR_clear_error();
-    const int size =
-        established_ ? SSL_read(session_.get(), plain.data(), plain.size()) : SSL_accept(session_.get());
+    const int size = established_ ? SSL_read(session_.get(), plain.data(), plain.size())
+                                  : SSL_do_handshake(session_.get());
     if (size > 0) {
       if (std::exchange(established_, true)) on_plain({plain.data(), static_cast<std::size_t>(size)});
       continue;
@@ -83,7 +93,7 @@ void TlsStream::feed(std::string_view encrypted, const std::function<void(std::s
 void TlsStream::note_failure() {
   const bool not_tls = !established_ && ERR_GET_REASON(ERR_peek_error()) == SSL_R_WRONG_VERSION_NUMBER;
   fault_ = take_openssl_error();
-  if (not_tls) fault_ = "the sender does not speak TLS";
+  if (not_tls) fault_ = fmt::format("the {} does not speak TLS", context_ ? "sender" : "server");
   if (const long verdict = SSL_get_verify_result(session_.get()); verdict != X509_V_OK) {
     fault_ = fmt::format("its certificate is not accepted ({})", X509_verify_cert_error_string(verdict));
   }
@@ -101,8 +111,8 @@ void TlsStream::close() {
 
 std::string TlsStream::identity() const {
   X509* certificate = SSL_get0_peer_certificate(session_.get());
-  if (certificate == nullptr) return "";
-  std::string name = context_->sender_name(certificate).substr(0, 255);
+  if (certificate == nullptr || !context_) return "";
+  std::string name = context_->client_name(certificate).substr(0, 255);
   // So that a name cannot pose as another field.
   for (char& c : name) c = c > ' ' && c <= '~' && c != '=' ? c : '_';
   return fmt::format("{}{} fingerprint={}", name.empty() ? "" : " name=", name,
@@ -116,4 +126,4 @@ std::size_t TlsStream::buffered() const {
   return mid_record ? kRecordMemory : 0;
 }
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

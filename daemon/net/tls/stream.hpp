@@ -1,3 +1,5 @@
+// Either end of one TLS session, apart from any socket: encrypted bytes are fed in, and appended to a string
+// to be sent. It holds back no decrypted byte, so a socket with nothing to read means nothing to deliver.
 #pragma once
 
 #include <openssl/bio.h>
@@ -7,16 +9,18 @@
 #include <string>
 #include <string_view>
 
-#include "daemon/net/tls/context.hpp"
+#include "daemon/net/tls/client_context.hpp"
+#include "daemon/net/tls/server_context.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 
-// The server's side of one TLS session, apart from any socket. It keeps no decrypted byte to itself,
-// so a socket with nothing to read means a session with nothing to deliver.
 class TlsStream {
  public:
-  // Appends whatever is to be sent to `output`, which must outlive it. Throws Error.
-  TlsStream(std::shared_ptr<const TlsContext> context, std::string& output);
+  // Both append whatever is to be sent to `output`, which must outlive the stream, and throw Error.
+  // The server's end.
+  TlsStream(std::shared_ptr<const TlsServerContext> context, std::string& output);
+  // The client's end, for a server that must prove to be `host`. Its first message is in `output` at once.
+  TlsStream(const TlsClientContext& context, const std::string& host, std::string& output);
   TlsStream(const TlsStream&) = delete;
   TlsStream& operator=(const TlsStream&) = delete;
 
@@ -30,11 +34,11 @@ class TlsStream {
   bool over() const { return over_; }
   const std::string& fault() const { return fault_; }
 
-  // " name=NAME fingerprint=sha-256:...", to follow the sender's address; empty without a certificate.
+  // " name=NAME fingerprint=sha-256:...", of a client's certificate; empty without one, and at a client.
   std::string identity() const;
 
-  // Whether the sender would be let in under another context. An unfinished handshake would not.
-  bool satisfies(const TlsContext& context) const {
+  // Whether the client would be let in under another context. An unfinished handshake would not.
+  bool satisfies(const TlsServerContext& context) const {
     return established_ && context.authorises(session_.get());
   }
 
@@ -43,9 +47,10 @@ class TlsStream {
 
  private:
   static const BIO_METHOD* memory_method();
+  void attach_buffers();
   void note_failure();
 
-  std::shared_ptr<const TlsContext> context_;
+  std::shared_ptr<const TlsServerContext> context_;  // Null at the client's end.
   std::string_view input_;
   std::string& output_;
   Owned<SSL> session_;
@@ -54,4 +59,4 @@ class TlsStream {
   std::string fault_;
 };
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

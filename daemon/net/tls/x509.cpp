@@ -9,7 +9,7 @@
 
 #include "schema/base/error.hpp"
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 namespace {
 
 std::string fingerprint_with(const X509* certificate, const EVP_MD* hash, std::string label) {
@@ -77,4 +77,4 @@ std::optional<std::string> matching_name(X509* certificate, const std::vector<st
   return std::nullopt;
 }
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace ratchetlog::input {
+namespace ratchetlog {
 
 template <typename Object>
 using Owned = std::unique_ptr<Object, void (*)(Object*)>;
@@ -27,4 +27,4 @@ std::vector<std::string> names_in(const X509* certificate);
 // first label, which stands for one label.
 std::optional<std::string> matching_name(X509* certificate, const std::vector<std::string>& wanted);
 
-}  // namespace ratchetlog::input
+}  // namespace ratchetlog

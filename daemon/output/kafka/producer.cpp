@@ -23,29 +23,36 @@ ClientSettings::Conf producer_conf(const ClientSettings& settings, std::size_t m
   throw Error("topic {}: {}", topic, rd().kafka_err2str(error));
 }
 
+std::vector<Buffer> pieces_of(const wire::Parcel& parcel, std::size_t max_message) {
+  try {
+    return wire::cut_into_pieces(parcel, max_message - kKafkaOverhead);
+  } catch (const wire::SealTooLarge& error) {
+    throw Error("{}; raise kafka.output.max_message and the topic's max.message.bytes", error.what());
+  }
+}
+
 }  // namespace
 
 Producer::Producer(const ClientSettings& settings, std::string topic, std::size_t max_message,
-                   const Wakeup& bell)
+                   const Wakeup& wakeup)
     : topic_(std::move(topic)),
       max_message_(max_message),
       client_(RD_KAFKA_PRODUCER, settings, producer_conf(settings, max_message)) {
-  client_.ring_at_events(bell);
+  client_.notify_at_events(wakeup);
 }
 
 bool Producer::has_room() const { return bytes_in_flight_ < kMaxBytesInFlight; }
 
-void Producer::send(const Parcel& parcel) {
-  const std::string key = message_key(parcel.seal().log);
-  std::vector<Buffer> pieces = cut_into_pieces(parcel, max_message_ - kKafkaOverhead);
-  InFlight& flight =
-      in_flight_.emplace_back(InFlight{{parcel.seal().number + 1, parcel.seal().tail}, pieces.size()});
+void Producer::send(const wire::Parcel& parcel) {
+  const std::string key = wire::message_key(parcel.seal().log);
+  std::vector<Buffer> pieces = pieces_of(parcel, max_message_);
+  InFlight& flight = in_flight_.emplace_back(InFlight{pieces.size()});
   for (Buffer& piece : pieces) {
     const auto error = rd().kafka_producev(client_.get(), RD_KAFKA_VTYPE_TOPIC, topic_.c_str(),
                                            RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_KEY,
                                            key.data(), key.size(), RD_KAFKA_VTYPE_VALUE, piece.data(),
                                            piece.size(), RD_KAFKA_VTYPE_OPAQUE, &flight, RD_KAFKA_VTYPE_END);
-    // poll() will hear the cause.
+    // poll() will report the cause.
     if (error == RD_KAFKA_RESP_ERR__FATAL) return;
     if (error != RD_KAFKA_RESP_ERR_NO_ERROR) fail_to_send(topic_, error);
     flight.bytes += piece.size();
@@ -53,35 +60,34 @@ void Producer::send(const Parcel& parcel) {
   }
 }
 
-std::optional<std::string> Producer::poll(Shipped& shipped) {
+std::optional<std::string> Producer::poll() {
   std::optional<std::string> said;
   std::optional<std::string> fatal;
-  advance(shipped);
   while (const Client::Event event = client_.poll(fatal ? 100 * kMillisecond : 0)) {
     if (rd().kafka_event_type(event.get()) == RD_KAFKA_EVENT_DR) {
-      confirm(event, shipped);
-    } else if (auto complaint = client_.complaint_in(event)) {
-      (complaint->fatal ? fatal : said) = std::move(complaint->text);
+      confirm(event);
+    } else if (auto problem = client_.error_in(event)) {
+      (problem->fatal ? fatal : said) = std::move(problem->text);
     }
   }
   if (fatal) throw Error("{}", *fatal);
   return said;
 }
 
-void Producer::confirm(const Client::Event& event, Shipped& shipped) {
+void Producer::confirm(const Client::Event& event) {
   while (const rd_kafka_message_t* message = rd().kafka_event_message_next(event.get())) {
     // Messages are purged after a fatal error, which says why.
     if (message->err == RD_KAFKA_RESP_ERR__PURGE_QUEUE || message->err == RD_KAFKA_RESP_ERR__PURGE_INFLIGHT)
       continue;
     if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR) fail_to_send(topic_, message->err);
     --static_cast<InFlight*>(message->_private)->unconfirmed;
-    advance(shipped);
+    advance();
   }
 }
 
-void Producer::advance(Shipped& shipped) {
+void Producer::advance() {
   for (; !in_flight_.empty() && in_flight_.front().unconfirmed == 0; in_flight_.pop_front()) {
-    shipped = in_flight_.front().after;
+    ++confirmed_;
     bytes_in_flight_ -= in_flight_.front().bytes;
   }
 }

@@ -15,7 +15,7 @@
 namespace ratchetlog::publish {
 namespace {
 
-constexpr std::size_t kMaxComplaint = 300;
+constexpr std::size_t kMaxErrorOutput = 300;
 constexpr int kLookEveryMillis = 20;
 
 // Not the daemon's own, which names its credentials and its supervisor's socket.
@@ -66,19 +66,19 @@ pid_t spawn_apart(std::vector<std::string> words, std::vector<std::string> envir
 }
 
 // Waits a moment for output, and keeps the start of it. Closes the pipe at its end.
-void gather_complaint(Descriptor& pipe, std::string& complaint) {
+void gather_error_output(Descriptor& pipe, std::string& error_output) {
   pollfd output{pipe.get(), POLLIN, 0};
   if (poll(&output, 1, kLookEveryMillis) != 1) return;
   std::array<char, 4096> block;
   const ssize_t size = read(pipe.get(), block.data(), block.size());
   if (size <= 0) pipe = Descriptor();
-  if (size > 0 && complaint.size() < kMaxComplaint)
-    complaint.append(block.data(), static_cast<std::size_t>(size));
+  if (size > 0 && error_output.size() < kMaxErrorOutput)
+    error_output.append(block.data(), static_cast<std::size_t>(size));
 }
 
-class CommandOutlet final : public Destination {
+class CommandDestination final : public Destination {
  public:
-  explicit CommandOutlet(std::vector<std::string> words) : words_(std::move(words)) {}
+  explicit CommandDestination(std::vector<std::string> words) : words_(std::move(words)) {}
 
   std::optional<Attestation> deliver(const Submission& submission, const DeliveryLimits& limits) override {
     // A file, so that a command which does not read cannot block us.
@@ -94,7 +94,7 @@ class CommandOutlet final : public Destination {
         spawn_apart(words_, environment_for(submission.checkpoint), input.get(), Descriptor(ends[1]).get());
 
     const Micros limit = Clock().since_boot() + limits.timeout;
-    std::string complaint;
+    std::string error_output;
     int status = 0;
     for (pid_t ended = 0; ended != child; ended = waitpid(child, &status, WNOHANG)) {
       if (ended < 0) throw Error("cannot wait for it: {}", std::strerror(errno));
@@ -103,16 +103,16 @@ class CommandOutlet final : public Destination {
         waitpid(child, &status, 0);
         throw Error("killed, as it had not ended within {}", format_duration(limits.timeout));
       }
-      gather_complaint(errors, complaint);
+      gather_error_output(errors, error_output);
     }
     if (WIFEXITED(status) && WEXITSTATUS(status) == 0) return std::nullopt;
 
-    gather_complaint(errors, complaint);
-    complaint =
-        printable(complaint.substr(0, std::min(kMaxComplaint, complaint.find_last_not_of("\r\n") + 1)));
+    gather_error_output(errors, error_output);
+    error_output = printable(
+        error_output.substr(0, std::min(kMaxErrorOutput, error_output.find_last_not_of("\r\n") + 1)));
     throw Error("{} {}{}{}", WIFEXITED(status) ? "exited with status" : "ended by signal",
-                WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), complaint.empty() ? "" : ": ",
-                complaint);
+                WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), error_output.empty() ? "" : ": ",
+                error_output);
   }
 
  private:
@@ -121,8 +121,8 @@ class CommandOutlet final : public Destination {
 
 }  // namespace
 
-std::shared_ptr<Destination> command_outlet(std::vector<std::string> words) {
-  return std::make_shared<CommandOutlet>(std::move(words));
+std::shared_ptr<Destination> command_destination(std::vector<std::string> words) {
+  return std::make_shared<CommandDestination>(std::move(words));
 }
 
 }  // namespace ratchetlog::publish

@@ -3,11 +3,11 @@
 namespace ratchetlog::publish {
 
 Delivery::Delivery(std::shared_ptr<Destination> destination, Submission submission, Micros timeout,
-                   std::shared_ptr<const Wakeup> bell) {
-  const auto finish = [shared = shared_, bell = std::move(bell)](Result result) {
+                   std::shared_ptr<const Wakeup> wakeup) {
+  const auto finish = [shared = shared_, wakeup = std::move(wakeup)](Result result) {
     shared->result = std::move(result);
     shared->done = true;
-    bell->ring();
+    wakeup->notify();
   };
   try {
     thread_ = std::thread(

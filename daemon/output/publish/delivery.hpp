@@ -1,5 +1,5 @@
-// One delivery, on a thread of its own. Name lookups and network file systems can block beyond any time-out,
-// so the thread shares nothing that could end before it does.
+// Sends one checkpoint to one destination, on a thread of its own. A name lookup or a network file system can
+// block beyond any timeout, so the thread may be abandoned, and shares ownership of all that it uses.
 #pragma once
 
 #include <thread>
@@ -17,9 +17,9 @@ class Delivery {
     bool fork = false;
   };
 
-  // Rings the bell when it is done.
+  // Notifies `wakeup` when it is done.
   Delivery(std::shared_ptr<Destination> destination, Submission submission, Micros timeout,
-           std::shared_ptr<const Wakeup> bell);
+           std::shared_ptr<const Wakeup> wakeup);
   Delivery(const Delivery&) = delete;
   Delivery& operator=(const Delivery&) = delete;
 

@@ -1,4 +1,5 @@
-// Somewhere off the host that checkpoints go to.
+// What a receiver of checkpoints implements: a witness, a time-stamp authority, a folder or a command. A
+// checkpoint is a signed summary of the log so far, so only the newest need arrive.
 #pragma once
 
 #include <atomic>
@@ -51,11 +52,11 @@ class Destination {
   virtual std::optional<LastCosigned> last_cosigned() const { return std::nullopt; }
 };
 
-std::shared_ptr<Destination> folder_outlet(std::filesystem::path folder);
-std::shared_ptr<Destination> command_outlet(std::vector<std::string> words);
+std::shared_ptr<Destination> folder_destination(std::filesystem::path folder);
+std::shared_ptr<Destination> command_destination(std::vector<std::string> words);
 std::shared_ptr<Destination> authority_client(AttesterConfig config);
 
-// It looks for its foothold in the store, as far as `memory` before the first checkpoint.
-std::shared_ptr<Destination> witness_client(AttesterConfig config, Folder log, Micros memory);
+// It searches the store for its last cosignature, as far as `look_back` before the first checkpoint.
+std::shared_ptr<Destination> witness_client(AttesterConfig config, Folder log, Micros look_back);
 
 }  // namespace ratchetlog::publish

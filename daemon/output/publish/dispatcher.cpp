@@ -39,14 +39,14 @@ void Dispatcher::set_routes(std::vector<Route> wanted, Micros timeout, Micros st
   timeout_ = timeout;
   stamp_interval_ = stamp_interval;
   for (Route& route : routes_) {
-    if (newest_ && route.delivery_seal < 0 && !route.owed_since) route.owed_since = clock_.since_boot();
+    if (newest_ && route.delivery_seal < 0 && !route.pending_since) route.pending_since = clock_.since_boot();
   }
 }
 
 void Dispatcher::offer(Checkpoint checkpoint) {
   if (newest_ && newest_->checkpoint.seal.number >= checkpoint.seal.number) return;
   newest_ = {std::move(checkpoint)};
-  for (Route& route : routes_) route.owed_since = route.owed_since.value_or(clock_.since_boot());
+  for (Route& route : routes_) route.pending_since = route.pending_since.value_or(clock_.since_boot());
 }
 
 void Dispatcher::offer_last(Checkpoint checkpoint) {
@@ -55,7 +55,8 @@ void Dispatcher::offer_last(Checkpoint checkpoint) {
 }
 
 bool Dispatcher::is_busy() const {
-  return std::ranges::any_of(routes_, [](const Route& route) { return route.delivery || route.owed_since; });
+  return std::ranges::any_of(routes_,
+                             [](const Route& route) { return route.delivery || route.pending_since; });
 }
 
 Micros Dispatcher::due_time(const Route& route) const {
@@ -63,15 +64,15 @@ Micros Dispatcher::due_time(const Route& route) const {
   if (route.kind == Route::Kind::kAuthority && route.last_success && !is_last_)
     return std::max(retry_at, *route.last_success + stamp_interval_);
   const auto is_attesting = [](const Route& other) {
-    return other.kind != Route::Kind::kOutlet && other.delivery;
+    return other.kind != Route::Kind::kPlain && other.delivery;
   };
-  if (route.kind == Route::Kind::kOutlet && std::ranges::any_of(routes_, is_attesting))
-    return std::max(retry_at, *route.owed_since + kWaitForAttesters);
+  if (route.kind == Route::Kind::kPlain && std::ranges::any_of(routes_, is_attesting))
+    return std::max(retry_at, *route.pending_since + kWaitForAttesters);
   return retry_at;
 }
 
 std::optional<Micros> Dispatcher::advance() {
-  bell_->answer();
+  wakeup_->clear();
   abandoned_.remove_if([](const auto& delivery) { return delivery->done(); });
   const Micros now = clock_.since_boot();
   std::optional<Micros> wait;
@@ -81,11 +82,11 @@ std::optional<Micros> Dispatcher::advance() {
   };
   for (Route& route : routes_) {
     if (route.delivery && route.delivery->done()) collect(route);
-    if (!route.delivery && route.owed_since && has_come(due_time(route))) {
-      route.delivery = std::make_unique<Delivery>(route.destination, *newest_, timeout_, bell_);
+    if (!route.delivery && route.pending_since && has_come(due_time(route))) {
+      route.delivery = std::make_unique<Delivery>(route.destination, *newest_, timeout_, wakeup_);
       route.delivery_seal = newest_->checkpoint.seal.number;
       route.delivery_began = now;
-      route.owed_since.reset();
+      route.pending_since.reset();
     }
     const Micros limit = kTimeoutsPerDelivery * timeout_;
     if (route.delivery && route.problem.empty() && has_come(route.delivery_began + limit))
@@ -105,7 +106,7 @@ void Dispatcher::collect(Route& route) {
   if (!result.problem.empty()) {
     route.back_off = std::clamp(2 * route.back_off, kFirstBackOff, kLongestBackOff);
     route.retry_at = now + route.back_off;
-    if (!is_last_) route.owed_since = route.owed_since.value_or(now);
+    if (!is_last_) route.pending_since = route.pending_since.value_or(now);
     return note_failure(route, result);
   }
 

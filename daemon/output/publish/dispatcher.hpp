@@ -13,9 +13,10 @@ namespace ratchetlog::publish {
 
 // A destination, and how it has fared.
 struct Route {
-  enum class Kind { kOutlet, kWitness, kAuthority };
+  // A plain destination, a folder or a command, returns no attestation.
+  enum class Kind { kPlain, kWitness, kAuthority };
 
-  Kind kind = Kind::kOutlet;
+  Kind kind = Kind::kPlain;
   std::string name;      // For people.
   std::string settings;  // A reload keeps the route if these are the same.
   std::shared_ptr<Destination> destination;
@@ -23,7 +24,7 @@ struct Route {
   std::unique_ptr<Delivery> delivery;
   std::int64_t delivery_seal = -1;
   std::int64_t delivered_seal = -1;
-  std::optional<Micros> owed_since;  // This and the next four are by the boot-time clock.
+  std::optional<Micros> pending_since;  // This and the next four are by the boot-time clock.
   Micros delivery_began = 0;
   std::optional<Micros> last_success;
   Micros retry_at = 0;
@@ -47,7 +48,7 @@ class Dispatcher {
   Dispatcher(const Clock& clock, Sinks sinks) : clock_(clock), sinks_(std::move(sinks)) {}
   ~Dispatcher();
 
-  // Keeps those of the old routes that are wanted again. Outlets must come last.
+  // Keeps those of the old routes that are wanted again. Plain routes must come last.
   void set_routes(std::vector<Route> wanted, Micros timeout, Micros stamp_interval);
   const std::vector<Route>& routes() const { return routes_; }
 
@@ -57,10 +58,10 @@ class Dispatcher {
   // The same at shutdown: every route gets one attempt at once, whatever its back-off or spacing.
   void offer_last(Checkpoint checkpoint);
 
-  // Takes what has come back, and starts what is due. Call it again when the bell rings, or after the
+  // Takes what has come back, and starts what is due. Call it again when wakeup() is notified, or after the
   // time that it returns.
   std::optional<Micros> advance();
-  const Wakeup& bell() const { return *bell_; }
+  const Wakeup& wakeup() const { return *wakeup_; }
 
   [[nodiscard]] bool is_busy() const;
 
@@ -71,7 +72,7 @@ class Dispatcher {
 
   const Clock& clock_;
   Sinks sinks_;
-  std::shared_ptr<const Wakeup> bell_ = std::make_shared<Wakeup>();
+  std::shared_ptr<const Wakeup> wakeup_ = std::make_shared<Wakeup>();
   std::vector<Route> routes_;
   std::list<std::unique_ptr<Delivery>> abandoned_;
   std::optional<Submission> newest_;

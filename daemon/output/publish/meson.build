@@ -9,7 +9,7 @@ publish = declare_dependency(
     'command.cpp',
     'delivery.cpp',
     'dispatcher.cpp',
-    'folder_outlet.cpp',
+    'folder.cpp',
     'http.cpp',
     'publisher.cpp',
     'status_fields.cpp',

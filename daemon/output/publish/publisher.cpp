@@ -7,11 +7,10 @@
 #include "schema/base/escape.hpp"
 #include "schema/log/attest/note.hpp"
 
-namespace ratchetlog {
-namespace publish {
+namespace ratchetlog::publish {
 namespace {
 
-constexpr Micros kPatienceAtShutdown = 4 * kSecond;
+constexpr Micros kTimeoutAtShutdown = 4 * kSecond;
 constexpr std::string_view kHoldName = "a witness";
 
 std::vector<Route> routes_of(const PublishConfig& config, const Folder& log) {
@@ -29,10 +28,10 @@ std::vector<Route> routes_of(const PublishConfig& config, const Folder& log) {
   }
   if (config.folder)
     routes.push_back(
-        {Route::Kind::kOutlet, "folder " + config.folder->string(), "", folder_outlet(*config.folder)});
+        {Route::Kind::kPlain, "folder " + config.folder->string(), "", folder_destination(*config.folder)});
   if (!config.command.empty()) {
-    routes.push_back({Route::Kind::kOutlet, "publish.command", format_list(config.command, std::identity()),
-                      command_outlet(config.command)});
+    routes.push_back({Route::Kind::kPlain, "publish.command", format_list(config.command, std::identity()),
+                      command_destination(config.command)});
   }
   return routes;
 }
@@ -46,8 +45,8 @@ void append_attestation(Sealer& sealer, std::int64_t seal, const std::string& li
 
 class Publisher final : public Subsystem {
  public:
-  explicit Publisher(const SubsystemContext& context) : context_(context) {
-    const PublishConfig& config = context.config.publish;
+  explicit Publisher(const PublisherNeeds& needs) : needs_(needs) {
+    const PublishConfig& config = needs.config;
     if (!config.witnesses.empty() || !config.authorities.empty()) require_http();
     configure();
   }
@@ -55,22 +54,18 @@ class Publisher final : public Subsystem {
   void follow(const SealingProgress& progress) override {
     if (dispatcher_.routes().empty() || progress.period == fetched_period_) return;
     fetched_period_ = progress.period;
-    const auto fetched = std::make_shared<Checkpoint>();
-    context_.thread.submit({[fetched](Pacer& pacer) {
-                              *fetched = last_closed_checkpoint(pacer.sealer());
-                              return std::string();
-                            },
-                            [this, fetched](const Outcome& outcome) {
-                              store_problem_ = outcome.text;
-                              if (!outcome.ok) return;
-                              dispatcher_.offer(std::move(*fetched));
-                              advance();
-                            }});
+    needs_.thread.run_task([](Pacer& pacer) { return last_closed_checkpoint(pacer.sealer()); },
+                           [this](TaskResult<Checkpoint> checkpoint) {
+                             store_problem_ = checkpoint.error;
+                             if (!checkpoint.value) return;
+                             dispatcher_.offer(std::move(*checkpoint.value));
+                             advance();
+                           });
   }
 
   void reload() override {
     configure();
-    follow(context_.thread.progress());
+    follow(needs_.thread.progress());
   }
 
   void describe(std::vector<StatusField>& fields) const override {
@@ -82,65 +77,62 @@ class Publisher final : public Subsystem {
     stopped_log_ = &sealer;
     try {
       dispatcher_.offer_last(last_closed_checkpoint(sealer));
-      const Micros limit = context_.host.since_boot() + kPatienceAtShutdown;
+      const Micros limit = needs_.clock.since_boot() + kTimeoutAtShutdown;
       for (;;) {
-        const Micros left = limit - context_.host.since_boot();
+        const Micros left = limit - needs_.clock.since_boot();
         const Micros wait = std::min(left, dispatcher_.advance().value_or(left));
         if (left <= 0 || !dispatcher_.is_busy()) break;
-        pollfd bell{dispatcher_.bell().descriptor(), POLLIN, 0};
-        poll(&bell, 1, static_cast<int>(wait / kMillisecond) + 1);
+        pollfd wakeup{dispatcher_.wakeup().descriptor(), POLLIN, 0};
+        poll(&wakeup, 1, static_cast<int>(wait / kMillisecond) + 1);
       }
       for (const Route& route : dispatcher_.routes()) {
         if (route.delivered_seal != sealer.head().next.number - 1)
-          say_at_shutdown(route.name + " did not take the last checkpoint");
+          warn_at_shutdown(route.name + " did not take the last checkpoint");
       }
       sealer.shrink_wal();
     } catch (const std::exception& error) {
-      say_at_shutdown(error.what());
+      warn_at_shutdown(error.what());
     }
   }
 
  private:
   // Nothing more can be sealed.
-  static void say_at_shutdown(const std::string& text) {
+  static void warn_at_shutdown(const std::string& text) {
     std::fprintf(stderr, "%s: %s\n", program_invocation_short_name, printable(text).c_str());
   }
 
   void configure() {
-    const PublishConfig& config = context_.config.publish;
-    dispatcher_.set_routes(routes_of(config, context_.folder), config.timeout, config.stamp_interval);
+    const PublishConfig& config = needs_.config;
+    dispatcher_.set_routes(routes_of(config, needs_.folder), config.timeout, config.stamp_interval);
     advance();
   }
 
   void advance() {
     const std::optional<Micros> wait = dispatcher_.advance();
     wait ? timer_.start(*wait + kMillisecond) : timer_.stop();
-    context_.holds.erase(std::string(kHoldName));
-    const Micros longest = context_.config.publish.prune_hold;
-    if (const auto seal = seal_to_hold(dispatcher_.routes(), context_.host.wall(), longest))
-      context_.holds.emplace(kHoldName, *seal);
+    needs_.holds.erase(std::string(kHoldName));
+    const Micros longest = needs_.config.prune_hold;
+    if (const auto seal = seal_to_hold(dispatcher_.routes(), needs_.clock.wall(), longest))
+      needs_.holds.emplace(kHoldName, PruneHold{*seal});
   }
 
   void store(std::int64_t seal, const std::string& line) {
     if (stopped_log_ != nullptr) return append_attestation(*stopped_log_, seal, line);
-    context_.thread.submit({[=](Pacer& pacer) {
-                              append_attestation(pacer.sealer(), seal, line);
-                              return std::string();
-                            },
-                            [this](const Outcome& outcome) { store_problem_ = outcome.text; }});
+    needs_.thread.run_task([=](Pacer& pacer) { append_attestation(pacer.sealer(), seal, line); },
+                           [this](const TaskResult<>& stored) { store_problem_ = stored.error; });
   }
 
   void note(const Event& event) {
-    if (stopped_log_ == nullptr) return context_.thread.note(event);
-    if (event.level == Event::Level::kWarning) say_at_shutdown(event.text);
+    if (stopped_log_ == nullptr) return needs_.thread.note(event);
+    if (event.level == Event::Level::kWarning) warn_at_shutdown(event.text);
   }
 
-  const SubsystemContext& context_;
-  Dispatcher dispatcher_{context_.host,
+  const PublisherNeeds needs_;
+  Dispatcher dispatcher_{needs_.clock,
                          {[this](std::int64_t seal, const std::string& line) { store(seal, line); },
                           [this](const Event& event) { note(event); }}};
-  input::Timer timer_{context_.loop, [this] { advance(); }};
-  input::Watch bell_watch_{context_.loop, dispatcher_.bell().descriptor(), [this] { advance(); }};
+  Timer timer_{needs_.loop, [this] { advance(); }};
+  Watch wakeup_watch_{needs_.loop, dispatcher_.wakeup().descriptor(), [this] { advance(); }};
   std::int64_t fetched_period_ = -1;
   std::string store_problem_;
   Sealer* stopped_log_ = nullptr;
@@ -175,10 +167,8 @@ Checkpoint last_closed_checkpoint(Sealer& sealer) {
   return {key->name, std::move(found->seal), std::move(found->signature)};
 }
 
-}  // namespace publish
-
-std::unique_ptr<Subsystem> make_publisher(const SubsystemContext& context, Sealer& /*sealer*/) {
-  return std::make_unique<publish::Publisher>(context);
+std::unique_ptr<Subsystem> make_publisher(const PublisherNeeds& needs) {
+  return std::make_unique<Publisher>(needs);
 }
 
-}  // namespace ratchetlog
+}  // namespace ratchetlog::publish

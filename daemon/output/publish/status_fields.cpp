@@ -9,19 +9,19 @@ namespace {
 // Beyond this, either clock is wrong enough to mislead whoever gives a break-in's time.
 constexpr Micros kTolerableClockLead = kMinute;
 
-void describe_kind(const std::vector<Route>& routes, Route::Kind kind, StatusField reading,
+void describe_kind(const std::vector<Route>& routes, Route::Kind kind, StatusField field,
                    std::vector<StatusField>& fields) {
   if (std::ranges::count(routes, kind, &Route::kind) == 0) return;
   std::optional<Micros> latest;
   for (const Route& route : routes) {
     if (route.kind != kind) continue;
     latest = std::max(latest, route.vouched_at);
-    reading.text +=
-        fmt::format("{}{} ({})", reading.text.empty() ? "" : ", ",
+    field.text +=
+        fmt::format("{}{} ({})", field.text.empty() ? "" : ", ",
                     route.vouched_at ? format_for_people(*route.vouched_at) : "not yet", route.name);
   }
-  if (latest) reading.value = StatusField::Instant{*latest};
-  fields.push_back(std::move(reading));
+  if (latest) field.value = StatusField::Instant{*latest};
+  fields.push_back(std::move(field));
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ void describe_kind(const std::vector<Route>& routes, Route::Kind kind, StatusFie
 void describe_routes(const std::vector<Route>& routes, const std::string& store_problem,
                      std::vector<StatusField>& fields) {
   if (routes.empty()) return;
-  describe_kind(routes, Route::Kind::kOutlet, {"published_at", "Published"}, fields);
+  describe_kind(routes, Route::Kind::kPlain, {"published_at", "Published"}, fields);
   describe_kind(routes, Route::Kind::kWitness, {"witnessed_at", "Witnessed"}, fields);
   describe_kind(routes, Route::Kind::kAuthority, {"stamped_at", "Stamped"}, fields);
 

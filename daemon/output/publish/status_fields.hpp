@@ -1,4 +1,4 @@
-// What the rest of the daemon learns of the routes.
+// Turns the state of the checkpoint destinations into status fields, and into a hold on pruning.
 #pragma once
 
 #include "daemon/output/publish/dispatcher.hpp"

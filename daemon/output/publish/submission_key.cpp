@@ -2,7 +2,7 @@
 
 #include <sodium.h>
 
-#include "daemon/files/whole_file.hpp"
+#include "daemon/seal/host.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/error.hpp"
 #include "schema/base/saved_text.hpp"
@@ -18,8 +18,8 @@ constexpr std::string_view kSubmissionKeyHeader = "ratchetlog submission key 1";
 // The daemon's threads and ratchetlogctl may all try at once.
 void make_submission_key(const std::filesystem::path& file) {
   Host host;
-  create_whole(host, file, fmt::format("{}\n{}\n", kSubmissionKeyHeader, to_hex(host.random_digest())),
-               kOwnerOnly);
+  host.write_whole(file, fmt::format("{}\n{}\n", kSubmissionKeyHeader, to_hex(host.random_digest())),
+                   kOwnerOnly, IfPresent::kKeep);
 }
 
 }  // namespace

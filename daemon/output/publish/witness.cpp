@@ -5,6 +5,7 @@
 #include "schema/log/attest/cosignature.hpp"
 #include "schema/source/stored_tree.hpp"
 #include "schema/store/read_only_store.hpp"
+#include "schema/store/seal_search.hpp"
 
 namespace ratchetlog::publish {
 namespace {
@@ -15,20 +16,19 @@ constexpr int kMaxConflicts = 2;
 merkle::TreeHead head_of(const Seal& seal) { return {static_cast<std::uint64_t>(seal.end_seq()), seal.root}; }
 
 std::optional<SealRow> attested_seal_before(ReadOnlyStore& store, std::int64_t number) {
-  Statement select(store.database, "SELECT seal FROM attestations WHERE seal < ? ORDER BY seal DESC");
-  if (!select.bind(number).step()) return std::nullopt;
-  return store.queries.newest_seal(std::min(Row(select).integer(), number - 1));
+  const std::optional<std::int64_t> found = attested_seal_number_before(store.database, number);
+  return found ? store.queries.newest_seal(*found) : std::nullopt;
 }
 
 // It reads the store without a transaction, as what it reads never changes.
 class WitnessClient final : public Destination {
  public:
-  WitnessClient(AttesterConfig config, Folder log, Micros memory)
-      : config_(std::move(config)), key_(config_.key), log_(std::move(log)), memory_(memory) {}
+  WitnessClient(AttesterConfig config, Folder log, Micros look_back)
+      : config_(std::move(config)), key_(config_.key), log_(std::move(log)), look_back_(look_back) {}
 
   std::optional<Attestation> deliver(const Submission& submission, const DeliveryLimits& limits) override {
     const Seal& seal = submission.checkpoint.seal;
-    if (!std::exchange(has_recalled_, true)) recall(submission.checkpoint, limits);
+    if (!std::exchange(has_looked_back_, true)) find_last_cosigned(submission.checkpoint, limits);
     // The forward-secure line stays out: witnesses cannot check it, and cap the size of a request.
     const std::string head = head_text(submission.checkpoint.name, head_of(seal));
     const std::string note = head + "\n" + SubmissionKey(log_, submission.checkpoint.name).sign(head).text();
@@ -71,10 +71,10 @@ class WitnessClient final : public Destination {
     return std::nullopt;
   }
 
-  void recall(const Checkpoint& newest, const DeliveryLimits& limits) {
+  void find_last_cosigned(const Checkpoint& newest, const DeliveryLimits& limits) {
     ReadOnlyStore store(log_.store());
     for (auto row = attested_seal_before(store, newest.seal.number);
-         row && row->seal.sealed_at >= newest.seal.sealed_at - memory_ && !limits.cancelled;
+         row && row->seal.sealed_at >= newest.seal.sealed_at - look_back_ && !limits.cancelled;
          row = attested_seal_before(store, row->seal.number)) {
       const Seal& seal = row->seal;
       const Buffer lines = store.queries.attestations(seal.number);
@@ -126,16 +126,16 @@ class WitnessClient final : public Destination {
   AttesterConfig config_;
   WitnessKey key_;
   Folder log_;
-  Micros memory_;
-  bool has_recalled_ = false;
+  Micros look_back_;
+  bool has_looked_back_ = false;
   std::int64_t cosigned_size_ = 0;
   std::optional<LastCosigned> last_cosigned_;
 };
 
 }  // namespace
 
-std::shared_ptr<Destination> witness_client(AttesterConfig config, Folder log, Micros memory) {
-  return std::make_shared<WitnessClient>(std::move(config), std::move(log), memory);
+std::shared_ptr<Destination> witness_client(AttesterConfig config, Folder log, Micros look_back) {
+  return std::make_shared<WitnessClient>(std::move(config), std::move(log), look_back);
 }
 
 }  // namespace ratchetlog::publish

@@ -33,7 +33,7 @@ struct Dispatch {
     std::vector<Route> routes;
     routes.push_back({Route::Kind::kWitness, "witness", "", witness});
     routes.push_back({Route::Kind::kAuthority, "authority", "", authority});
-    routes.push_back({Route::Kind::kOutlet, "folder", "", folder});
+    routes.push_back({Route::Kind::kPlain, "folder", "", folder});
     dispatcher.set_routes(std::move(routes), 10 * kSecond, kHour);
   }
 
@@ -45,8 +45,8 @@ struct Dispatch {
         return route.delivery && !(route.destination == witness && witness->hangs);
       };
       if (std::ranges::none_of(dispatcher.routes(), is_at_work)) return wait;
-      pollfd bell{dispatcher.bell().descriptor(), POLLIN, 0};
-      REQUIRE(poll(&bell, 1, 120'000) == 1);
+      pollfd wakeup{dispatcher.wakeup().descriptor(), POLLIN, 0};
+      REQUIRE(poll(&wakeup, 1, 120'000) == 1);
     }
   }
   std::optional<Micros> offer(std::int64_t number) {

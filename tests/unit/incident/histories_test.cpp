@@ -5,7 +5,7 @@
 
 #include "schema/store/untrusted_store.hpp"
 #include "tests/unit/incident/long_log.hpp"
-#include "tests/unit/kafka/mirror_bench.hpp"
+#include "tests/unit/mirror/mirror_bench.hpp"
 
 namespace ratchetlog::test {
 namespace {

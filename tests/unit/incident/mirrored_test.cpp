@@ -1,7 +1,7 @@
 // A mirror raises an alarm exactly when `fleet` would find fault with its store.
 #include "tests/rig/thief.hpp"
 #include "tests/unit/incident/long_log.hpp"
-#include "tests/unit/kafka/mirror_bench.hpp"
+#include "tests/unit/mirror/mirror_bench.hpp"
 
 namespace ratchetlog::test {
 namespace {

@@ -97,7 +97,7 @@ TEST_CASE("the archive check refuses a fork at either edge") {
     edit_store(store,
                fmt::format("ATTACH '{0}' AS forged; INSERT OR IGNORE INTO {1} SELECT * FROM forged.{1}",
                            thief.folder.store().string(), is_packed(store) ? "blocks" : "records"));
-    log.order.first_seal_needed =
+    log.order.holds["mirror"].first_seal =
         log.number(fmt::format("SELECT max(number) + 1 FROM seals WHERE period = {}", edge));
   }
   log.start();

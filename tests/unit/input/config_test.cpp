@@ -1,7 +1,7 @@
 #include "daemon/config/config.hpp"
 
 #include "daemon/config/listener_url.hpp"
-#include "daemon/config/network.hpp"
+#include "daemon/net/network.hpp"
 #include "tests/unit/input/rig.hpp"
 
 namespace ratchetlog::test {
@@ -177,7 +177,7 @@ TEST_CASE("a listener's URL carries its options") {
 
 TEST_CASE("a network holds its own addresses") {
   const auto holds = [](const char* network, const char* host) {
-    return Network::parse(network).contains(input::resolve(host, 0).front().ip());
+    return Network::parse(network).contains(resolve(host, 0).front().ip());
   };
   CHECK(holds("10.0.0.0/9", "10.127.255.255"));
   CHECK_FALSE(holds("10.0.0.0/9", "10.128.0.0"));

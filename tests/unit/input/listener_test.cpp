@@ -20,7 +20,7 @@ TEST_CASE("a record names the sender's address") {
   const Sender sender(rig.url());
   sender.send("hello\n");
   rig.drain();
-  input::SocketAddress own;
+  SocketAddress own;
   socklen_t size = sizeof own;
   getsockname(sender.descriptor(), &own.any, &size);
   CHECK(rig.sink.records.at(0).peer == fmt::format("{}:{}", host, own.port()));
@@ -110,11 +110,11 @@ TEST_CASE("a reload keeps what stays, empties what goes, and changes nothing if 
 }
 
 bool name_matches(const std::string& wanted, std::string_view certified) {
-  const input::Owned<X509> certificate(X509_new(), X509_free);
+  const Owned<X509> certificate(X509_new(), X509_free);
   REQUIRE(X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate.get()), NID_commonName, MBSTRING_UTF8,
                                      reinterpret_cast<const unsigned char*>(certified.data()),
                                      static_cast<int>(certified.size()), -1, 0) == 1);
-  return input::matching_name(certificate.get(), {wanted}).has_value();
+  return matching_name(certificate.get(), {wanted}).has_value();
 }
 
 TEST_CASE("a wildcard stands for one whole leftmost label") {

@@ -5,6 +5,7 @@ test(
     'config_test.cpp',
     'flow_test.cpp',
     'journal_entry_test.cpp',
+    'kafka_overlap_test.cpp',
     'limits_test.cpp',
     'listener_test.cpp',
     'relp_test.cpp',

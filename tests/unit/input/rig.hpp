@@ -63,9 +63,9 @@ class Sender {
       REQUIRE(connect(local.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0);
       return local;
     }
-    const auto address = input::resolve(to.host, to.port).front();
+    const auto address = resolve(to.host, to.port).front();
     Descriptor remote(socket(address.family(), to.is_stream() ? SOCK_STREAM : SOCK_DGRAM, 0));
-    input::set_option(remote, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(remote, IPPROTO_TCP, TCP_NODELAY, 1);
     REQUIRE(connect(remote.get(), &address.any, address.size()) == 0);
     return remote;
   }

@@ -205,9 +205,17 @@ TEST_CASE_METHOD(AgedLog, "a legal hold stops pruning at any step") {
 }
 
 TEST_CASE_METHOD(AgedLog, "pruning leaves what has not been sent off the host") {
-  order.first_seal_needed = 11;  // The second batch of the third day.
+  order.holds["mirror"].first_seal = 11;  // The second batch of the third day.
   CHECK_THAT(prune().waiting, mentions("not been sent"));
   CHECK(check().messages() == sent_from_day(2));
+}
+
+TEST_CASE_METHOD(AgedLog, "a hold with a limit gives way once the records are older than that") {
+  order.holds["mirror"] = {0, 3650 * kDay};
+  CHECK_THAT(prune().waiting, mentions("not been sent"));
+  order.holds["mirror"].max_age = kHour;
+  CHECK(prune().waiting.empty());
+  CHECK(check().messages() == sent_from_day(5));
 }
 
 TEST_CASE("a log verifies between the steps of a prune, and after a crash there") {

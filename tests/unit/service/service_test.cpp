@@ -52,7 +52,7 @@ TEST_CASE("the rate is that of the last minute") {
   CHECK(meter.per_second(4 * kMinute) == 0);
 }
 
-TEST_CASE("a duty's readings become metrics, and their text stays text") {
+TEST_CASE("a subsystem's status fields become metrics, and their text stays text") {
   const Status status{
       .fields = {{"witnessed_at", "Witnessed", StatusField::Instant{1500 * kMillisecond}, "a\nb"},
                  {"stamped_at", "", {}},

@@ -87,6 +87,11 @@ TEST_CASE("half a character of UTF-16 is replaced, and takes nothing with it") {
   CHECK(lines_in("\xff\xfe\x00\xd8\n\0x\0\x00\xdcy\0z"s) == Lines{"\uFFFD", "x\uFFFDy\uFFFD"});
 }
 
+TEST_CASE("a UTF-32 unit that is no character is replaced") {
+  CHECK(lines_in("\xff\xfe\0\0x\0\0\0\0\0\x11\0y\0\0\0\0\xd8\0\0z\0\0\0!\0"s) ==
+        Lines{"x\uFFFDy\uFFFDz\uFFFD"});
+}
+
 TEST_CASE("compressed files may be joined and padded, but not cut or damaged") {
   const std::string packed = GENERATE(gzip_of_one(), zstd_of_one());
   CHECK(lines_in(packed + packed + std::string(20, '\0')) == Lines{"one", "one"});

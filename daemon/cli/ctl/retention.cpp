@@ -1,0 +1,117 @@
+// `ratchetlogctl prune`, `hold`, `release` and `redact`.
+#include "daemon/cli/ctl/commands.hpp"
+#include "daemon/control/client.hpp"
+#include "daemon/retention/orders.hpp"
+#include "schema/base/codecs.hpp"
+#include "schema/base/escape.hpp"
+#include "schema/files/load.hpp"
+
+namespace ratchetlog {
+namespace {
+
+struct RetentionArguments {
+  std::string accept;
+  bool keeps_damage = false;
+  std::string reason;
+  std::vector<std::string> orders;
+  std::optional<std::string> store;
+  std::string log_key;
+};
+
+void print_answer(const Target& target, const std::string& request) {
+  fmt::print("{}\n", printable(ask_daemon(target.folder, request)));
+}
+
+// The log on this host that `store` is a copy of: the one that was named, or else one that it lies in or the
+// default.
+std::optional<Target> own_log_of(const std::filesystem::path& store, const Digest& log, Target target,
+                                 bool was_named) {
+  const auto is_its_log = [&](const Folder& folder) {
+    std::error_code absent;
+    return std::filesystem::exists(folder.secret_key(), absent) &&
+           load_public_key(folder.public_key()).log() == log;
+  };
+  if (was_named && load_public_key(target.folder.public_key()).log() != log)
+    throw Error("{}: holds another log than the one that --log-key is of", target.folder.path.string());
+  if (was_named) return target;
+  for (auto above = std::filesystem::weakly_canonical(std::filesystem::absolute(store));
+       above.has_relative_path();) {
+    above = above.parent_path();
+    if (is_its_log({above})) return Target{{above}, target.plugins};
+  }
+  return is_its_log(target.folder) ? std::optional(target) : std::nullopt;
+}
+
+void redact_in_store(const Target& target, const RetentionArguments& arguments,
+                     const std::vector<Redaction>& orders, bool dir_was_named) {
+  const PublicKeyFile key = load_public_key(arguments.log_key);
+  const std::filesystem::path store = *arguments.store;
+  const std::optional<Target> own = own_log_of(store, key.log(), target, dir_was_named);
+  for (const Redaction& order : orders) {
+    const std::string request = fmt::format("redact-copy {} {}", to_base64(order.encode()),
+                                            printable(std::filesystem::absolute(store).string()));
+    fmt::print("{}\n", redact_in_copy(store, order, key, [&] {
+                         if (own) with_daemon(*own, [&] { ask_daemon(own->folder, request); });
+                       }).text());
+  }
+  if (own) return;
+  fmt::print(
+      stderr,
+      "ratchetlogctl: the log's own folder is not here, so no legal hold was checked and no event sealed\n");
+}
+
+void run_redact(const Target& target, const RetentionArguments& arguments, bool dir_was_named) {
+  std::vector<Redaction> orders(arguments.orders.size());
+  std::ranges::transform(arguments.orders, orders.begin(), load_redaction);
+  if (arguments.store) return redact_in_store(target, arguments, orders, dir_was_named);
+  with_daemon(target, [&] {
+    for (const Redaction& order : orders) print_answer(target, "redact " + to_base64(order.encode()));
+  });
+}
+
+}  // namespace
+
+void add_retention_commands(CLI::App& app, Target& target) {
+  const auto arguments = std::make_shared<RetentionArguments>();
+
+  CLI::App& prune = add_command(
+      app, "prune", "Apply the running daemon's store.retention now, vouching for the clock", target);
+  prune
+      .add_option("--accept", arguments->accept,
+                  "A closing seal with the right time; no earlier one counts as later")
+      ->type_name("HASH");
+  prune.add_flag("--keep-damaged", arguments->keeps_damage,
+                 "Archive what does not verify as it is, as evidence, and prune it");
+  prune.callback([=, &target] {
+    const std::string& hash = arguments->accept;
+    if (!hash.empty() && !digest_from_hex(hash))
+      throw Error("--accept: '{}' is not a seal's hash of 64 hex digits", hash);
+    print_answer(target, (arguments->keeps_damage ? "prune-damaged " : "prune ") + hash);
+  });
+
+  CLI::App& hold = add_command(app, "hold", "Place a legal hold, which stops pruning and redaction", target);
+  hold.add_option("REASON", arguments->reason, "Sealed in an event, and shown by 'status'")
+      ->type_name("")
+      ->required();
+  hold.callback([=, &target] {
+    with_daemon(target, [&] { print_answer(target, "hold " + printable(arguments->reason)); });
+  });
+
+  add_command(app, "release", "End the legal hold", target).callback([&] {
+    with_daemon(target, [&] { print_answer(target, "release"); });
+  });
+
+  CLI::App& redact = add_command(app, "redact", "Remove records' content by an officer's orders", target);
+  redact.add_option("ORDER", arguments->orders, "What 'officer sign' printed")->type_name("")->required();
+  CLI::Option* store =
+      redact.add_option("--store", arguments->store, "Work on this archive, export or mirror instead")
+          ->type_name("FILE");
+  store->needs(
+      redact
+          .add_option("--log-key", arguments->log_key, "With --store: the public key that pins the officer")
+          ->type_name("FILE")
+          ->needs(store));
+  redact.callback([=, &target, &redact] { run_redact(target, *arguments, redact.count("--dir") > 0); });
+}
+
+}  // namespace ratchetlog

@@ -1,0 +1,12 @@
+// The subsystem that ships the log: one Follower for each destination that the configuration names.
+#pragma once
+
+#include "daemon/config/config.hpp"
+#include "daemon/output/follow/follower.hpp"
+
+namespace ratchetlog::output {
+
+// The destinations stay as they are until a restart. Throws Error.
+std::unique_ptr<Subsystem> make_shipping(const FollowerNeeds& needs, const Config& config, Sealer& sealer);
+
+}  // namespace ratchetlog::output

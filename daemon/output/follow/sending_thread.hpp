@@ -1,0 +1,83 @@
+// Reads seals from the store and hands them to a destination, on a thread of its own, so that no outage
+// delays sealing. After a failure it waits from 250 ms up to 30 s, and starts again at the first unconfirmed
+// seal.
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "daemon/output/follow/cursor.hpp"
+#include "daemon/output/follow/destination.hpp"
+#include "schema/base/clock.hpp"
+#include "schema/wire/parcel_reader.hpp"
+
+namespace ratchetlog::output {
+
+class SendingThread {
+ public:
+  struct Progress {
+    Cursor cursor;
+    std::optional<std::string> error;  // The latest since progress was last taken.
+  };
+
+  // Notifies `progressed` when take_progress() has something new. Throws Error if the first session cannot be
+  // made.
+  SendingThread(std::filesystem::path store, const char* vfs, std::unique_ptr<Destination> destination,
+                Cursor start, const Wakeup& progressed);
+  ~SendingThread() { finish(0); }
+
+  // The seals before this number are durable, and may be sent.
+  void send_before(std::int64_t number);
+
+  void rewind(Cursor cursor);
+  Progress take_progress();
+
+  // Ends the thread when all is confirmed, or the time is up.
+  void finish(Micros timeout);
+
+ private:
+  struct Requests {
+    std::int64_t end = 0;
+    std::optional<Cursor> rewind;
+    std::optional<Micros> finish_by;
+  };
+
+  // The cursor gets here once the session has confirmed this many parcels.
+  struct Unconfirmed {
+    Cursor cursor;
+    std::size_t parcels;
+  };
+
+  void run();
+  bool send_some(std::int64_t end);
+  void send_next(std::int64_t end);
+  void advance_cursor();
+  void fail(const std::exception& failure);
+  void report(std::optional<std::string> error);
+
+  const std::filesystem::path store_;
+  const char* const vfs_;
+  const Wakeup& progressed_;
+  Wakeup work_;
+  Clock clock_;
+
+  // Only the thread uses these.
+  std::unique_ptr<Destination> destination_;
+  std::unique_ptr<Session> session_;
+  std::optional<wire::ParcelReader> reader_;
+  Cursor cursor_;
+  std::int64_t unsent_;
+  std::size_t parcels_sent_ = 0;  // In this session.
+  std::deque<Unconfirmed> unconfirmed_;
+  Micros retry_at_ = 0;
+  Micros back_off_ = 0;
+
+  std::mutex mutex_;
+  Requests requests_;
+  Progress progress_;
+
+  std::thread thread_;
+};
+
+}  // namespace ratchetlog::output

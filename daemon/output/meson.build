@@ -1,0 +1,13 @@
+follow_needs = [pipeline]
+follow = declare_dependency(
+  dependencies: follow_needs,
+  link_with: static_library(
+    'follow',
+    'follow/cursor.cpp',
+    'follow/follower.cpp',
+    'follow/sending_thread.cpp',
+    dependencies: follow_needs,
+  ),
+)
+
+subdir('publish')

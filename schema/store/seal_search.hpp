@@ -1,0 +1,34 @@
+// Finds seals in a store that this program wrote, by their columns alone. No signature is checked. Long scans
+// read a page at a time, so they never keep the WAL from being emptied. All calls throw Error.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "schema/store/queries.hpp"
+
+namespace ratchetlog {
+
+struct ClosingRow {
+  std::int64_t number = -1;
+  std::int64_t period = -1;
+  Micros sealed_at = 0;
+  Micros next_due = 0;  // Its deadline, or for a stop its own time.
+  std::int64_t end_seq = 0;
+  bool stops = false;
+};
+
+// From this seal number on, until `visit` returns false.
+void scan_closing_seals(Database& store, std::int64_t from,
+                        const std::function<bool(const ClosingRow&)>& visit);
+
+// 0 if there is none.
+std::int64_t last_closing_seal_number(Database& store);
+
+// The number of the seal with this hash, if the seal after it is there to name it.
+std::optional<std::int64_t> seal_number_with_hash(Database& store, const Digest& hash);
+
+// The newest seal before `number` that has a cosignature or a time stamp.
+std::optional<std::int64_t> attested_seal_number_before(Database& store, std::int64_t number);
+
+}  // namespace ratchetlog

@@ -1,0 +1,13 @@
+test(
+  'mirror',
+  executable(
+    'mirror_tests',
+    'junk_test.cpp',
+    'mirror_test.cpp',
+    'plain_feed_test.cpp',
+    'released_pieces_test.cpp',
+    dependencies: [test_support, rig, mirror],
+    override_options: test_options,
+  ),
+  timeout: 300,
+)
