@@ -115,7 +115,7 @@ void RecordUpload::finish() {
 }
 
 void RecordUpload::send_pending() {
-  // The daemon hangs up early only with a complaint, which this throws.
+  // The daemon hangs up early only with an error, which this throws.
   if (!send_all(socket_, pending_.view(), folder_, kDaemonTimeout))
     await_answer(socket_, folder_, kDaemonTimeout);
   pending_.clear();

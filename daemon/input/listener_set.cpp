@@ -82,7 +82,7 @@ void ListenerSet::require_use_of_passed_sockets(const std::vector<ListenerConfig
 BoundSocket ListenerSet::Entry::bind() const {
   const ListenerConfig& config = policy->config();
   if (config.socket() == SocketKind::kNone) return {Descriptor()};
-  if (passed != nullptr) return passed->share();
+  if (passed != nullptr) return passed->duplicate();
   if (config.socket() == SocketKind::kUnix) return bind_path(config.path);
   return bind_address(address, config.is_stream() ? SOCK_STREAM : SOCK_DGRAM, ipv6_only);
 }

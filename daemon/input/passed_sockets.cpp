@@ -70,7 +70,7 @@ std::string PassedSocket::url() const {
   return ListenerConfig{.protocol = protocol, .host = host, .port = address.port()}.url();
 }
 
-BoundSocket PassedSocket::share() const {
+BoundSocket PassedSocket::duplicate() const {
   Descriptor copy(fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
   if (!copy || fcntl(copy.get(), F_SETFL, O_NONBLOCK) != 0) throw Error("{}", std::strerror(errno));
   if (is_stream) set_stream_options(copy);

@@ -24,7 +24,7 @@ struct PassedSocket {
   std::string url() const;
 
   // A descriptor of its own, set up as if it had been bound here. Throws Error.
-  BoundSocket share() const;
+  BoundSocket duplicate() const;
 };
 
 // Both throw Error if a descriptor is of a kind that no listener could read.

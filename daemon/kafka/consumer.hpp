@@ -58,7 +58,7 @@ class Consumer {
 
   void seek(const Partition& partition, std::int64_t offset);
 
-  // Whether the group has given it its share, which may be nothing.
+  // Whether the group has assigned it its partitions, which may be none.
   bool has_joined() const { return has_joined_; }
 
   // Both ask the broker, and give nothing without its answer.

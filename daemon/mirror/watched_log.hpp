@@ -17,7 +17,8 @@ struct AlarmThresholds {
   bool looks_once = false;  // It cannot wait to see whether things mend.
 };
 
-// How well a feed hears a host. A host is never blamed for the mirror's lag, or for an outage of the feed.
+// How much of a host's output a feed has received. A host is never blamed for the mirror's lag, or for an
+// outage of the feed.
 struct Coverage {
   Micros read_until = 0;       // All that was sent before this time has been received.
   Micros reachable_since = 0;  // The feed has worked without a break since this time.

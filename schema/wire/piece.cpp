@@ -39,18 +39,17 @@ std::vector<Buffer> cut_into_pieces(const Parcel& parcel, std::size_t max_size) 
   }
 
   const Buffer contents = parcel.pack_contents();
-  std::vector<Bytes> shares;
-  for (Bytes rest = contents; !rest.empty(); rest = rest.subspan(shares.back().size()))
-    shares.push_back(
-        rest.first(std::min(rest.size(), max_size - (shares.empty() ? opening : kPieceOverhead))));
+  std::vector<Bytes> parts;
+  for (Bytes rest = contents; !rest.empty(); rest = rest.subspan(parts.back().size()))
+    parts.push_back(rest.first(std::min(rest.size(), max_size - (parts.empty() ? opening : kPieceOverhead))));
 
-  std::vector<Buffer> pieces(shares.size());
+  std::vector<Buffer> pieces(parts.size());
   Digest next{};
   for (std::size_t index = pieces.size(); index-- > 0;) {
     ByteWriter out;
     out.bytes(bytes_of(kPiecePrefix)).bytes(next);
     out.counted(index == 0 ? Bytes(seal) : Bytes()).counted(index == 0 ? signature : Bytes());
-    pieces[index] = out.bytes(shares[index]).take();
+    pieces[index] = out.bytes(parts[index]).take();
     if (index > 0) next = hash_of_piece(pieces[index]);
   }
   return pieces;

@@ -17,7 +17,7 @@ class RequestSender {
   RequestSender(ServerConnection connection, ReceiptFolder receipts, Micros timeout)
       : connection_(std::move(connection)), receipts_(std::move(receipts)), timeout_(timeout) {}
 
-  // Returns when the receipt is on disk. Throws NoAnswer when patience runs out, Refusal, or another Error.
+  // Returns when the receipt is on disk. Throws NoAnswer at the timeout, Refusal, or another Error.
   void deliver(const DeviceRequest& request);
 
   // Whether it had to move on without the signed receipt that this device expects.

@@ -18,7 +18,7 @@ class State {
   static Enrolment create(const std::filesystem::path& folder, const Digest& log, const std::string& name);
   static bool exists(const std::filesystem::path& folder);
 
-  // To sign, a process must be the state's only user, and waits for that. Without `patience` it only looks.
+  // To sign, a process must be the state's only user, and waits for that. Without `timeout` it only looks.
   State(std::filesystem::path folder, std::optional<Micros> timeout);
 
   sign::assisted::SaotsClient& client() { return *client_; }

@@ -135,7 +135,7 @@ TEST_CASE("a seal that is public before its turn does not let a flood push out t
   CHECK(bench.check().messages() == log.sent);
 }
 
-TEST_CASE("a stranger's seals do not have the topic read again for each new key") {
+TEST_CASE("seals by an unknown key do not have the topic read again for each new key") {
   TestLog log;
   TestLog unknown_key({.seed = 2});
   TestLog newcomer({.seed = 3});

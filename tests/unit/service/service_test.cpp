@@ -3,6 +3,7 @@
 #include "daemon/service/diagnostics.hpp"
 #include "daemon/service/exposition.hpp"
 #include "daemon/service/rate_meter.hpp"
+#include "schema/base/whole_file.hpp"
 #include "tests/unit/test.hpp"
 
 namespace ratchetlog::test {
@@ -66,6 +67,30 @@ TEST_CASE("a subsystem's status fields become metrics, and their text stays text
   CHECK_THAT(page, mentions("ratchetlog_shipped_total counter\nratchetlog_shipped_total 7\n"));
   CHECK_THAT(page, mentions(R"(ratchetlog_trouble_info{value="\"} 0\\nratchetlog_period 9\\xff"} 1)"));
   CHECK_THAT(status.for_people(), mentions("\nWitnessed:   a\\nb"));
+}
+
+TEST_CASE("the status is one line of JSON, in which any text stays text") {
+  const Status status{
+      .name = "a\"\x1b\xff\u200b", .rate = 1.0 / 3, .fields = {{"forked", "", true}, {"error"}}};
+  const std::string json = status.as_json();
+  CHECK_THAT(json, mentions("{\"name\":\"a\\\"\\u001b\uFFFD\\u200b\","));
+  CHECK_THAT(json, mentions(R"("rate":0.33,)"));
+  CHECK_THAT(json, mentions(R"("listeners":[],"metrics":null,"forked":true,"error":null})"));
+}
+
+TEST_CASE("a file is written whole or not at all, and leaves no draft") {
+  const ScratchFolder folder;
+  const std::filesystem::path file = folder / "file";
+  write_whole_file(file, "first", 0600, IfPresent::kKeep);
+  write_whole_file(file, "second", 0600, IfPresent::kKeep);
+  CHECK_THROWS_WITH(write_whole_file(file, "third", 0600, IfPresent::kRefuse), mentions("File exists"));
+  const DiskCalls failing{.sync = [](const std::filesystem::path&) { throw Error("the disk has failed"); }};
+  CHECK_THROWS(write_whole_file(file, "fourth", 0600, IfPresent::kReplace, failing));
+  CHECK(file_content(file) == "first");
+  CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
+
+  write_whole_file(file, "last", 0600);
+  CHECK(file_content(file) == "last");
 }
 
 }  // namespace
