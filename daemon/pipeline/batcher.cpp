@@ -35,6 +35,8 @@ void Batcher::deliver(const Record& record) {
     opened_at_ = clock_.since_boot();
     // The rest of the delay is for the commit.
     delay_.start(config_.batch.max_delay - config_.batch.max_delay / 10);
+    // After a silence, waiting for company would only leave the message unprotected for longer.
+    if (!submitted_at_ || opened_at_ - *submitted_at_ >= config_.batch.max_delay) hurry();
   }
   if (open_.records.size() == kLargeBatch)
     delay_.start(std::max<Micros>(opened_at_ + config_.batch.max_delay / 2 - clock_.since_boot(), 0));
@@ -67,6 +69,7 @@ void Batcher::submit_open_batch() {
   expected_size_ = open_.records.size();
   progress_.bytes_queued += open_.memory();
   ++submitted_;
+  submitted_at_ = clock_.since_boot();
   thread_.submit(std::exchange(open_, {}));
 }
 

@@ -54,6 +54,7 @@ class Batcher : public RecordSink {
   std::vector<Batch::Bookmark> moved_;
   Batch open_;
   Micros opened_at_ = 0;
+  std::optional<Micros> submitted_at_;  // When the last batch was.
   std::size_t expected_size_ = 0;
   bool hurried_ = false;
   std::uint64_t submitted_ = 0;

@@ -23,9 +23,12 @@ std::optional<ClosingRow> ClosingSeals::with_hash(const Digest& hash) {
   return found;
 }
 
-bool ClosingSeals::is_authentic(const ClosingRow& closing, const sign::Registry& registry) {
+bool ClosingSeals::is_authentic(const ClosingRow& closing, const PublicKeyFile& present,
+                                const sign::Registry& registry) {
   std::optional<SealRow> row = store_.queries.seal(closing.number);
-  const auto key = row && row->sound ? store_.queries.key_for(row->seal.period) : std::nullopt;
+  if (!row || !row->sound) return false;
+  const auto key =
+      row->seal.period >= present.first_period() ? present : store_.queries.key_for(row->seal.period);
   return key && LogKey(*key, registry).authenticate(row->seal, row->signature);
 }
 

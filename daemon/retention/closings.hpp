@@ -21,8 +21,8 @@ class ClosingSeals {
   // The one with this hash, if a later seal names it.
   std::optional<ClosingRow> with_hash(const Digest& hash);
 
-  // By the key that the store names for it, which is enough to tell damage.
-  bool is_authentic(const ClosingRow& closing, const sign::Registry& registry);
+  // By the daemon's present key, or an earlier one that the store names, which is enough to tell damage.
+  bool is_authentic(const ClosingRow& closing, const PublicKeyFile& present, const sign::Registry& registry);
 
   // When that closing seal was made, if its time is one that a person can vouch for.
   std::optional<Micros> time_to_vouch_for(std::int64_t number);

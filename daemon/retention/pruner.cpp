@@ -146,7 +146,7 @@ ClosingRow Pruner::last_due(ClosingSeals& closings, const PruneOrder& order, Mic
 
   // A damaged seal must not say where the prune ends.
   for (const ClosingRow& end : {due, due_before}) {
-    if (end.number == last_pruned_.number || closings.is_authentic(end, registry_)) return end;
+    if (end.number == last_pruned_.number || closings.is_authentic(end, key_, registry_)) return end;
   }
   outcome.waiting =
       fmt::format("seal {} is damaged, and no later one is due yet; run 'ratchetlog verify'", due.number);
@@ -203,7 +203,7 @@ void Pruner::find_last_pruned(ClosingSeals& closings, std::int64_t pruned_before
   }
   ClosingRow found = last_pruned_;
   closings.scan(last_pruned_.number + 1, [&](const ClosingRow& closing) {
-    if (closing.period >= pruned_before) return !closings.is_authentic(closing, registry_);
+    if (closing.period >= pruned_before) return !closings.is_authentic(closing, key_, registry_);
     found = closing;
     // Nothing that was pruned is from the future, whatever it says.
     if (closing.sealed_at <= host_.wall() && closing.number >= accepted_)
@@ -211,7 +211,7 @@ void Pruner::find_last_pruned(ClosingSeals& closings, std::int64_t pruned_before
     return true;
   });
   // If it is damaged, nothing more is removed on its word.
-  if (found.number != last_pruned_.number && !closings.is_authentic(found, registry_)) {
+  if (found.number != last_pruned_.number && !closings.is_authentic(found, key_, registry_)) {
     closings.reader()(
         [&](StoreQueries& store) { found.end_seq = std::min(found.end_seq, store.first_seq().value_or(0)); });
   }
@@ -220,10 +220,9 @@ void Pruner::find_last_pruned(ClosingSeals& closings, std::int64_t pruned_before
 
 PruneOutcome Pruner::run(const PruneOrder& order) {
   std::int64_t pruned_before = 0;
-  PublicKeyFile key;
   with_sealer_([&](Pacer& pacer) {
     pruned_before = pacer.sealer().head().pruned_before.value_or(0);
-    key = pacer.sealer().signer().public_key();
+    key_ = pacer.sealer().signer().public_key();
   });
   ClosingSeals closings(folder_);
   find_last_pruned(closings, pruned_before);
@@ -236,7 +235,7 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
   if (auto doubt = doubt_about_clock(closings, now, order.by_hand))
     return {.waiting = std::move(*doubt), .doubts_clock = true};
   PruneOutcome outcome;
-  const ClosingRow due = last_due(closings, order, now, key.policy.min_retention, outcome);
+  const ClosingRow due = last_due(closings, order, now, key_.policy.min_retention, outcome);
   if (due.end_seq <= last_pruned_.end_seq) return outcome;
 
   outcome.done =
@@ -244,7 +243,7 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
                   last_pruned_.end_seq, due.end_seq - 1, due.period, format_instant(due.sealed_at));
   std::optional<Archive> archive;
   if (order.config.archive) {
-    archive = write_archive({folder_, key, *order.config.archive, last_pruned_, due, order.keeps_damage},
+    archive = write_archive({folder_, key_, *order.config.archive, last_pruned_, due, order.keeps_damage},
                             closings, registry_, keep_going_);
     outcome.done += fmt::format("; they are archived in {}", archive->file.string());
     if (!archive->damage.empty()) outcome.done += fmt::format(", with their damage ({})", archive->damage);

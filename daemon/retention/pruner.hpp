@@ -61,6 +61,7 @@ class Pruner {
   WithSealer with_sealer_;
   std::function<void()> keep_going_;
   ClockSteps steps_;
+  PublicKeyFile key_;  // The daemon's, as of this run.
   ClosingRow last_pruned_;
   PeriodDating dating_of_pruned_;
   std::int64_t cleared_to_ = -1;       // No ordinary seal is left up to this number.

@@ -13,9 +13,9 @@
 namespace ratchetlog {
 namespace {
 
-std::array<std::filesystem::path, 6> files_of_log(const Folder& folder) {
-  return {folder.store(), folder.secret_key(), folder.public_key(),
-          folder.wal(),   folder.tail(),       folder.next_key()};
+std::array<std::filesystem::path, 7> files_of_log(const Folder& folder) {
+  return {folder.store(), folder.secret_key(), folder.public_key(), folder.wal(),
+          folder.tail(),  folder.next_key(),   folder.step_key()};
 }
 
 void remove_unfinished_log(const Folder& folder) {
@@ -89,6 +89,8 @@ void create_log(const Folder& folder, Host& host, Signer first_key, Layout layou
 std::filesystem::path install_fresh_key(const FolderLock& lock, Host& host, const PublicKeyFile& first_key,
                                         const Policy& policy, sign::SigningKey key) {
   const Folder& folder = lock.folder();
+  // A kill may have left the last seal unsynced, and the key must not follow one that can still vanish.
+  if (size_of_file(folder.wal()) > 0) host.sync(folder.wal());
   const Signer signer(
       {.name = first_key.name, .policy = policy, .succession = succession_in(folder, first_key.log())},
       std::move(key));

@@ -29,6 +29,7 @@ struct Folder {
   std::filesystem::path fresh_public_key() const { return path / "fresh.pub"; }
   std::filesystem::path secret_key() const { return path / "secret.key"; }
   std::filesystem::path next_key() const { return path / "secret.key.next"; }
+  std::filesystem::path step_key() const { return path / "secret.key.step"; }
   std::filesystem::path reserve() const { return path / "reserve"; }
   std::filesystem::path init_marker() const { return path / "init-unfinished"; }
   std::filesystem::path damage_marker() const { return path / "store-damaged"; }

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "daemon/seal/background_sync.hpp"
 #include "schema/base/bytes.hpp"
 #include "schema/base/clock.hpp"
 #include "schema/base/whole_file.hpp"
@@ -34,6 +35,9 @@ class Host : public Clock {
   // A file or a folder.
   virtual void sync(const std::filesystem::path& path);
 
+  // Returns at once. The file must be one that exists durably, and whose size has not changed since.
+  virtual void sync_soon(const std::filesystem::path& file) { background_.request(file); }
+
   virtual DiskSpace space(const std::filesystem::path& folder);
 
   // The name of the folder's file system, if that is known to keep the old blocks of an overwritten file.
@@ -50,6 +54,9 @@ class Host : public Clock {
   // write_whole_file() through this host, so the file gets exactly `mode`, and its folder's owner.
   void write_whole(const std::filesystem::path& file, std::string_view text, mode_t mode,
                    IfPresent if_present = IfPresent::kReplace);
+
+ private:
+  BackgroundSync background_;
 };
 
 // So that root can work on a service's log without locking the service out.

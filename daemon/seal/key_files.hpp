@@ -42,6 +42,11 @@ class KeyFiles {
   // Makes a key the current one, and every other key gone.
   void install(const Signer& signer);
 
+  // Whether a key or a period secret that is spent may still be on the disk.
+  void mark_outdated() { is_outdated_ = true; }
+  void mark_current() { is_outdated_ = false; }
+  bool is_outdated() const { return is_outdated_; }
+
  private:
   void finish_install();
   std::optional<SecretKeyFile> read_staged() const;
@@ -50,6 +55,7 @@ class KeyFiles {
   Folder folder_;
   Host& host_;
   sign::Secret half_installed_;  // What is staged, while secret.key may be torn.
+  bool is_outdated_ = false;
 };
 
 }  // namespace ratchetlog

@@ -9,7 +9,7 @@ namespace {
 constexpr Micros kClosingLead = 250 * kMillisecond;
 constexpr Micros kClockStep = kSecond;
 constexpr Micros kUrgentSpacing = kSecond;
-constexpr Micros kCheckpointRetry = kSecond;
+constexpr Micros kRetryInterval = kSecond;
 
 // Fewer are hashed in less time than it takes to start a thread.
 constexpr std::size_t kRecordsWorthAThread = 512;
@@ -39,7 +39,7 @@ void Pacer::close_period() {
   // A closing that failed only at the key's erasure must not be made twice.
   const std::int64_t period = sealer_.signer().period();
   write([&] {
-    sealer_.signer().period() == period ? sealer_.close_period(pace_.interval) : void(sealer_.catch_up());
+    sealer_.signer().period() == period ? sealer_.close_period(pace_.interval) : sealer_.catch_up();
   });
 }
 
@@ -98,8 +98,7 @@ Micros Pacer::closing_due() const {
 }
 
 Micros Pacer::do_what_is_due() {
-  bool caught_up = false;
-  write([&] { caught_up = sealer_.catch_up(); });
+  write([&] { sealer_.catch_up(); });
   // After a step, the announced deadline no longer says when the key will go, so a new one is due.
   if (clock_has_stepped()) must_close_ = true;
   write([&] { sealer_.seal_events(); });
@@ -107,7 +106,7 @@ Micros Pacer::do_what_is_due() {
   space_.tend();
   write([&] { sealer_.seal_events(); });
   const Micros wait = std::max<Micros>(closing_due() - host_.since_boot(), 0);
-  return caught_up && !space_.wal_is_blocked() ? wait : std::min(wait, kCheckpointRetry);
+  return !sealer_.is_behind() && !space_.wal_is_blocked() ? wait : std::min(wait, kRetryInterval);
 }
 
 void Pacer::seal_now(std::span<const Event> events, const Bookmarks& moved) {

@@ -89,14 +89,17 @@ void require_key_not_behind(const Folder& folder, Resumption& state, KeyFiles& k
   state.signer = std::move(*successor);
 }
 
-bool key_fits_after(const Seal& last, const Signer& signer) {
+bool is_fresh_after(const Seal& last, const Signer& signer) {
   const PublicKeyFile& key = signer.public_key();
-  if (key.is_fresh() && signer.period() == key.first_period() && key.succession->follows == last.hash())
-    return true;
-  return signer.period() <= last.next_period();
+  return key.is_fresh() && signer.period() == key.first_period() && key.succession->follows == last.hash();
 }
 
-// The store was settled before the pledge was made, so only tampering or damage can have moved its end.
+bool key_fits_after(const Seal& last, const Signer& signer) {
+  return is_fresh_after(last, signer) || signer.period() <= last.next_period();
+}
+
+// The store was settled before the closing seal was saved, so only tampering or damage can have moved its
+// end.
 void take_up_pending_closing(const Folder& folder, Resumption& state, const sign::Registry& registry) {
   const std::optional<PendingClosing>& pending_closing = state.signer.pending_closing();
   ChainHead& head = state.head;
@@ -174,6 +177,7 @@ Resumption resume(const Folder& folder, Signer signer, KeyFiles& key_files, Tail
   }
   for (const SealRow& row : rows) {
     for (const auto& [name, place] : row.seal.extensions.bookmarks) head.bookmarks[name] = place;
+    if (!keeps_step_key(row.seal)) head.step_key = row.seal.extensions.step.next_key;
   }
 
   const bool has_unsealed_rows = last && head.next.seq > last->end_seq();
@@ -181,8 +185,8 @@ Resumption resume(const Folder& folder, Signer signer, KeyFiles& key_files, Tail
                         ? rebuild_tree(rows, *last, store)
                         : std::nullopt;
   head.tree = tree.value_or(blank_tree(head.next.seq));
-  head.records_since_frontier =
-      1;  // So that the first closing seal keeps the frontier, whatever came before.
+  // So that the first closing seal keeps the frontier, whatever came before.
+  head.records_since_frontier = 1;
 
   if (rows.empty()) {
     state.discontinuity = "the store was missing or held no seals";
@@ -200,6 +204,21 @@ Resumption resume(const Folder& folder, Signer signer, KeyFiles& key_files, Tail
   }
   take_up_pending_closing(folder, state, registry);
   return state;
+}
+
+void resume_step_keys(Resumption& state, StepFile& steps, StoreQueries& store) {
+  // After a break, and with a fresh key, whoever knows the old step keys must not know the new ones.
+  std::optional<StepPublicKey>& in_force = state.head.step_key;
+  if (state.discontinuity || (state.last_seal && is_fresh_after(*state.last_seal, state.signer)))
+    in_force.reset();
+  if (in_force && steps.recover(*in_force, store)) return;
+
+  // A closing seal that is still to be committed may begin a chain.
+  const std::optional<PendingClosing>& pending = state.signer.pending_closing();
+  const auto begun = pending ? pending->seal.extensions.step.next_key : std::nullopt;
+  const bool is_lost = std::exchange(in_force, std::nullopt) || (begun && !steps.recover(*begun, store));
+  if (is_lost && !state.discontinuity)
+    state.discontinuity = "the step key in force was lost or already spent";
 }
 
 }  // namespace ratchetlog

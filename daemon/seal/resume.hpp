@@ -4,6 +4,7 @@
 
 #include "daemon/seal/chain_head.hpp"
 #include "daemon/seal/key_files.hpp"
+#include "daemon/seal/step_file.hpp"
 #include "daemon/seal/tail_file.hpp"
 
 namespace ratchetlog {
@@ -20,6 +21,10 @@ struct Resumption {
 // Also recovers `tail`. Throws UnusableKey if the key must not sign, and Error if the store is another log's.
 Resumption resume(const Folder& folder, Signer signer, KeyFiles& key_files, TailFile& tail,
                   StoreQueries& store, const sign::Registry& registry);
+
+// Recovers the step key in force, or else has a new chain of them begin. A key that is gone is a
+// discontinuity.
+void resume_step_keys(Resumption& state, StepFile& steps, StoreQueries& store);
 
 // The newest seal that can be read, even if the store is damaged after it.
 std::optional<SealRow> newest_readable_seal(StoreQueries& store, std::int64_t at_most = RowSpan().last);

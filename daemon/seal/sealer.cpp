@@ -1,31 +1,8 @@
 #include "daemon/seal/sealer.hpp"
 
 #include "daemon/seal/fresh_key_file.hpp"
-#include "schema/base/calendar.hpp"
 
 namespace ratchetlog {
-namespace {
-
-constexpr Micros kPatienceWithReaders = 2 * kSecond;
-
-// While nothing can be written, events must not fill memory.
-constexpr std::size_t kMaxWaitingEvents = 10'000;
-
-// A lost store is made anew, since logging must go on; the first seal in it then marks a discontinuity.
-std::filesystem::path store_in(const Folder& folder, Host& host, Layout layout = Layout::kRows) {
-  std::error_code absent;
-  const std::uintmax_t size = std::filesystem::file_size(folder.store(), absent);
-  if (absent ? absent != std::errc::no_such_file_or_directory : size > 0) return folder.store();
-  if (std::filesystem::exists(folder.wal())) {
-    throw Error("{}: is missing or empty, but its WAL is there; move {} away, as it is evidence",
-                folder.store().string(), folder.wal().string());
-  }
-  host.write_durably(folder.store(), {}, kGroupMayRead);
-  StoreWriter::create(folder.store(), host.sqlite_vfs(), layout);
-  return folder.store();
-}
-
-}  // namespace
 
 Sealer::Sealer(const FolderLock& lock, Host& host, const sign::Registry& registry, Observer observer)
     : Sealer(lock.folder(), host, registry, KeyFiles(lock.folder(), host).load(registry),
@@ -36,43 +13,28 @@ Sealer::Sealer(const Folder& folder, Host& host, const sign::Registry& registry,
     : folder_(folder),
       host_(host),
       observer_(std::move(observer)),
-      key_files_(folder, host),
-      tail_(folder, host),
       damaged_(take_up_known_damage(folder, host, signer.period(), tail_, registry)),
       store_(open_store(signer.period(), registry)),
       state_(damaged_ ? std::move(damaged_->resumption)
-                      : resume(folder, std::move(signer), key_files_, tail_, store_.queries(), registry)),
-      next_keys_(host) {
+                      : resume(folder, std::move(signer), key_files_, tail_, store_.queries(), registry)) {
+  resume_step_keys(state_, steps_, store_.queries());
   // With the store, the seal that named this key is gone too, so verifiers will need its file.
   if ((damaged_ || !state_.last_seal) && key_at_start_.succession && !key_at_start_.is_fresh())
     publish_key_file(folder, host, key_at_start_);
-  if (const auto system = host.file_system_keeping_old_blocks(folder.path)) {
-    old_keys_kept_ = fmt::format(
-        "secret.key lies on {}, which keeps old blocks, so an intruder may find old keys there and rewrite "
-        "their periods; move the log to ext4 or XFS with their defaults",
-        *system);
-  }
 }
 
 Sealer::Sealer(NewLog, const Folder& folder, Host& host, Signer first_key)
-    : folder_(folder),
-      host_(host),
-      key_files_(folder, host),
-      tail_(folder, host),
-      store_(store_in(folder, host), host.sqlite_vfs()),
-      state_{std::move(first_key)},
-      next_keys_(host) {}
+    : folder_(folder), host_(host), store_(folder, host), state_{std::move(first_key)} {}
 
 // For the constructor, so it may use only the members before `store_`.
-StoreWriter Sealer::open_store(std::int64_t period, const sign::Registry& registry) {
-  const auto file = [&] { return store_in(folder_, host_, damaged_ ? damaged_->layout : Layout::kRows); };
+LiveStore Sealer::open_store(std::int64_t period, const sign::Registry& registry) {
   try {
-    return {file(), host_.sqlite_vfs(), Journal::kWal, EndCheck::kRequire};
+    return {folder_, host_, damaged_ ? damaged_->layout : Layout::kRows, EndCheck::kRequire};
   } catch (const SqliteError& error) {
     if (error.code() != SQLITE_CORRUPT) throw;
   }
   damaged_ = set_aside_damaged_store(folder_, host_, period, tail_, registry);
-  return {file(), host_.sqlite_vfs()};
+  return {folder_, host_, damaged_->layout};
 }
 
 void Sealer::create(const FolderLock& lock, Host& host, Signer first_key) {
@@ -91,86 +53,50 @@ void Sealer::start(Micros interval) {
   describe_start();
   if (state_.discontinuity) close(interval);
   close_period(interval);
+  // A crash may have left a signed stop on the disk, outside the log. The thief of the next period's key
+  // could put it in, and go on from there with no step key. So that period takes no message.
+  if (state_.last_seal && !state_.last_seal->stops()) close(interval);
   publish_fresh_key_files(folder_, host_, key_at_start_, store_.queries());
   unlink(folder_.init_marker().c_str());
 }
 
 void Sealer::heal() {
-  if (signer().period() < head().next.period) {
-    store_.settle();  // A kill may have left the closing seal unsynced, and the key must not get ahead of it.
-    state_.signer = next_keys_.take_next(signer(), false);
-  }
-  old_secrets_remain_ = true;
+  // A kill may have left the last seal unsynced, and no key must get ahead of it.
+  if (signer().period() < head().next.period || head().step_key) store_.settle();
+  if (signer().period() < head().next.period) state_.signer = next_keys_.take_next(signer(), false);
+  key_files_.mark_outdated();
   finish_closing();
-  deadline_is_stale_ = false;  // A start closes the period anyway.
+  last_closing_.was_pending = false;  // A start closes the period anyway.
 
-  // Until the main file has lost the copied secret, deleting the WAL would undo the whole run unnoticed.
-  // The checkpoint comes before the first closing seal, so the main file by itself ends in a bygone period.
-  store_.set_copied_secret({});
-  checkpoint_is_owed_ = !store_.checkpoint(kPatienceWithReaders);
+  // This comes before the first closing seal, so the main file by itself ends in a bygone period.
+  store_.remove_copied_secret();
 }
 
+// A start that fails is repeated, but described only once.
 void Sealer::describe_start() {
-  if (std::exchange(start_is_described_, true)) return;
-  const std::optional<Seal>& last = state_.last_seal;
-  std::vector<Record> noted_earlier = std::exchange(events_, {});
-  note({"started", fmt::format("started version {}", RATCHETLOG_VERSION)});
-  if (last && !last->stops()) {
-    note(Event::warning(
-        "recovered", fmt::format("recovered from a crash after {}; an unknown number of messages may be lost",
-                                 format_instant(last->sealed_at))));
-  }
-  if (state_.discontinuity) note(Event::warning("discontinuity", "discontinuity: " + *state_.discontinuity));
-  if (last && host_.wall() < last->sealed_at - kSecond) {
-    note(Event::warning("clock-stepped", fmt::format("the clock stepped back: the last seal is dated {}",
-                                                     format_instant(last->sealed_at))));
-  }
-  if (checkpoint_is_owed_) {
-    note(Event::warning("wal-blocked",
-                        "a reader keeps the WAL from being emptied; until it lets go, deleting the WAL would "
-                        "undo this run unnoticed"));
-  }
-  if (open_key_mode_) {
-    note(Event::warning(
-        "key-readable",
-        fmt::format("secret.key had the mode {:04o}; whoever has read it can sign for all later "
-                    "periods until you run 'ratchetlogctl rekey --fresh'",
-                    *open_key_mode_)));
-  }
-  if (old_keys_kept_) note(Event::warning("old-keys-kept", *old_keys_kept_));
-  if (!sign::secrets_are_locked()) {
-    note(Event::warning("memory-unlocked",
-                        "the key could not be locked in memory and may reach swap; raise RLIMIT_MEMLOCK"));
-  }
-  events_.insert(events_.end(), noted_earlier.begin(), noted_earlier.end());
+  const std::optional<StartConditions> found = std::exchange(undescribed_start_, std::nullopt);
+  if (!found) return;
+  const std::vector<Event> events = start_events(state_, *found, store_.owes_checkpoint(), host_.wall());
+  if (observer_) std::ranges::for_each(events, observer_);
+  events_.add_first(events, host_.wall());
 }
 
-bool Sealer::catch_up() {
+void Sealer::catch_up() {
   finish_closing();
   state_.signer.prepare();
-  if (checkpoint_is_owed_ && store_.checkpoint(0)) {
-    checkpoint_is_owed_ = false;
-    note({"wal-emptied", "the WAL has been emptied"});
-  }
-  return !checkpoint_is_owed_;
+  if (store_.retry_checkpoint()) note({"wal-emptied", "the WAL has been emptied"});
 }
 
 void Sealer::note(const Event& event) {
   if (observer_) observer_(event);
-  if (events_.size() < kMaxWaitingEvents && event_texts_.allocated() < Seal::kMaxBytes / 2)
-    return events_.push_back(event.to_record(host_.wall(), event_texts_));
-  lost_in_unkept_events_ = lost_in_unkept_events_.value_or(0) + event.lost_messages;
+  events_.add(event, host_.wall());
 }
 
 void Sealer::seal_events() {
-  if (events_.empty()) return;
-  make_room();  // First, as a closing can add an event.
-  seal(SealKind::kEvents, events_, {});
-  events_.clear();
-  event_texts_ = Arena();
-  if (const auto lost = std::exchange(lost_in_unkept_events_, std::nullopt)) {
-    note(Event::dropped(*lost, "the sum over further events, too many to keep while none could be stored"));
-    seal_events();
+  while (!events_.records().empty()) {
+    make_room();  // First, as a closing can add an event.
+    seal(SealKind::kEvents, events_.records(), {});
+    if (const std::optional<Event> summary = events_.clear()) note(*summary);
   }
 }
 
@@ -196,29 +122,27 @@ std::future<PreparedRecords> Sealer::prepare_ahead(std::int64_t first_seq, std::
 void Sealer::seal(SealKind kind, std::span<const Record> records, const Bookmarks& moved,
                   std::optional<PreparedRecords> prepared) {
   make_room();
+  // A closing has failed. With its secret, a thief who finds that seal could put it in place of this batch.
+  if (tail_.has_next()) {
+    store_.settle();
+    tail_.drop_next();
+  }
   reserve_key();
   if (!prepared || !prepared->are(head().next.seq, records))
     prepared =
         PreparedRecords::of(head().next.seq, records, host_.random_digest(), store_.queries().layout());
-  ChainHead extended = head();
-  Commit batch = extended.begin_batch(kind, *std::move(prepared), moved);
-  commit(std::move(extended), batch, host_.wall(), host_.random_digest(), tail_.current());
+  const StepKey& step_key = steps_.key();
+  SealDraft batch = head().draft_batch(signer(), host_.wall(), kind, *std::move(prepared), moved);
+  batch.complete({host_.random_digest(), tail_.current()}, &step_key);
+  commit(batch);
   records_in_period_ += std::ssize(records);
 }
 
-void Sealer::commit(ChainHead head, Commit& commit, Micros now, const Digest& token, Bytes period_secret) {
-  if (!key_is_in_store_) commit.keys.push_back(&signer().public_key());
-  head.finish(commit, now, token, period_secret, state_.signer);
-  store_is_settled_ = false;
-  try {
-    store_.commit(commit);
-  } catch (const SqliteError& error) {
-    if (error.code() != SQLITE_CORRUPT) throw;
-    mark_store_as_damaged(folder_, host_, error);
-  }
-  store_is_settled_ = true;
-  state_.head = std::move(head);
-  key_is_in_store_ = true;
+void Sealer::commit(SealDraft& draft) {
+  draft.sign(state_.signer);
+  store_.commit(draft.commit, signer().public_key());
+  state_.head = std::move(draft.head);
+  steps_.follow(draft.seal());
 }
 
 void Sealer::close_period(Micros interval) {
@@ -247,7 +171,7 @@ std::string Sealer::give_up_rekey() {
   if (reached == Rekey::kBegun) {
     state_.next_signer.reset();
     try {
-      if (!store_is_settled_) store_.settle();
+      store_.settle();
     } catch (const SqliteError& error) {
       // A full disk refuses a commit before it is whole. After other errors it may be on the disk.
       if (error.code() != SQLITE_FULL) return "the key stays, unless the daemon crashes before its next seal";
@@ -264,45 +188,52 @@ void Sealer::stop() {
 void Sealer::close(std::optional<Micros> interval, bool to_successor) {
   finish_closing();
   interval_ = interval.value_or(interval_);
-  if (!state_.next_signer || (to_successor && !hands_over()))
+  if (!state_.next_signer || (to_successor && successor() == nullptr))
     state_.next_signer = next_keys_.take_next(signer(), to_successor);
   if (signer().signatures_left() == 1) return save_pending_closing(interval);
   reserve_key();
 
   // 1. All that the closing seal commits to is durable before it is.
-  const Bytes next_secret = tail_.prepare_next();
-  if (hands_over()) key_files_.stage(*state_.next_signer);
-
+  if (successor() != nullptr) key_files_.stage(*state_.next_signer);
   const ClosingTime now{host_.wall(), host_.since_boot()};
-  ChainHead extended = head();
-  Commit closing = begin_closing(extended, now.wall, interval);
-  end_period(std::move(extended), closing, host_.random_digest(), next_secret, now);
+  end_period(complete_closing(now.wall, interval), now);
 }
 
-Commit Sealer::begin_closing(ChainHead& head, Micros now, std::optional<Micros> interval) const {
-  Commit closing = head.begin_closing(interval ? std::optional(now + *interval) : std::nullopt);
-  closing.seal.sealed_at = now;
-  closing.seal.extensions.discontinuity = state_.discontinuity;
-  if (hands_over()) closing.seal.extensions.successor = state_.next_signer->identity();
+const PublicKeyFile* Sealer::successor() const {
+  return state_.next_signer->identity() != signer().identity() ? &state_.next_signer->public_key() : nullptr;
+}
+
+// Also makes the next period's secret durable.
+SealDraft Sealer::complete_closing(Micros now, std::optional<Micros> interval) {
+  const StepKey& step_key = steps_.key();
+  const auto deadline = interval ? std::optional(now + *interval) : std::nullopt;
+  SealDraft closing = head().draft_closing(signer(), now, {deadline, state_.discontinuity, successor()});
+
+  // After a failed attempt the next secret is fixed, and cannot be part of another signature.
+  if (!closing.is_idle_closing(step_key) || tail_.has_next()) {
+    closing.complete({host_.random_digest(), tail_.prepare_next()}, &step_key);
+    return closing;
+  }
+  const sign::Secret proof =
+      step_key.sign_unrepeatably(idle_closing_message(closing.seal()), random_seed(host_).expose());
+  tail_.choose_next(proof.expose().last(kPeriodSecretSize));
+  closing.complete({ByteReader(proof.expose()).digest(), tail_.prepare_next()}, nullptr);
   return closing;
 }
 
-void Sealer::end_period(ChainHead head, Commit& closing, const Digest& token, Bytes next_secret,
-                        ClosingTime now) {
+void Sealer::end_period(SealDraft closing, ClosingTime now) {
   // 2. The closing seal.
-  const Seal& seal = closing.seal;
-  if (seal.stops()) closing.copied_secret = next_secret;
-  if (hands_over()) closing.keys.push_back(&state_.next_signer->public_key());
-  commit(std::move(head), closing, seal.sealed_at, token, next_secret);
+  commit(closing);
+  const Seal& seal = closing.seal();
 
-  // 3. The old key and secret go: from memory, then from the disk.
-  deadline_is_stale_ = signer().pending_closing().has_value();
+  // 3. The old keys and secret go: from memory, then from the disk.
   state_.signer = *std::exchange(state_.next_signer, std::nullopt);
   if (seal.extensions.successor && rekey_ == Rekey::kBegun) rekey_ = Rekey::kCommitted;
   if (seal.extensions.discontinuity) state_.discontinuity.reset();
   tail_.move_on();
-  old_secrets_remain_ = true;
-  last_closing_ = {now.wall, now.since_boot, seal.deadline.value_or(seal.sealed_at) - seal.sealed_at};
+  key_files_.mark_outdated();
+  last_closing_ = now;
+  last_closing_.interval = seal.deadline.value_or(seal.sealed_at) - seal.sealed_at;
   records_in_period_ = 0;
   if (seal.extensions.successor)
     note({"rekeyed", fmt::format("rekeyed to scheme {}, fingerprint {}", signer().public_key().scheme,
@@ -310,8 +241,7 @@ void Sealer::end_period(ChainHead head, Commit& closing, const Digest& token, By
   erase_old_secrets();
 
   if (seal.stops()) {
-    // If a reader is in the way, the WAL stays beside the store, which is just as complete.
-    static_cast<void>(store_.checkpoint(kPatienceWithReaders));
+    store_.checkpoint_for_stop();
   } else {
     next_keys_.look_ahead(signer());
   }
@@ -320,12 +250,13 @@ void Sealer::end_period(ChainHead head, Commit& closing, const Digest& token, By
 // Nothing is signed in a new period before this has succeeded, or a crash would leave the key behind the
 // store.
 void Sealer::erase_old_secrets() {
-  if (!old_secrets_remain_) return;
+  steps_.save();
+  if (!key_files_.is_outdated()) return;
   settle_store();
   key_files_.install(signer());
   tail_.save();
   sign::wipe_traces();
-  old_secrets_remain_ = false;
+  key_files_.mark_current();
 }
 
 }  // namespace ratchetlog

@@ -11,9 +11,11 @@
 #include <future>
 
 #include "daemon/seal/damaged_store.hpp"
-#include "daemon/seal/event.hpp"
+#include "daemon/seal/event_queue.hpp"
+#include "daemon/seal/live_store.hpp"
 #include "daemon/seal/next_key_generator.hpp"
-#include "daemon/seal/resume.hpp"
+#include "daemon/seal/start_events.hpp"
+#include "daemon/seal/step_file.hpp"
 
 namespace ratchetlog {
 
@@ -21,7 +23,8 @@ namespace ratchetlog {
 struct ClosingTime {
   Micros wall = 0;
   Micros since_boot = 0;
-  Micros interval = 0;  // That it announced.
+  Micros interval = 0;       // That it announced.
+  bool was_pending = false;  // It was saved before it was committed, so its deadline may be long past.
 };
 
 class Sealer {
@@ -64,15 +67,18 @@ class Sealer {
   // Closes the period with no deadline, and leaves a store that verifies without its side files.
   void stop();
 
-  // Completes a key update that failed halfway, and a start's checkpoint that a reader blocked. False while
-  // the latter is still to do. It also prepares the next signature.
-  bool catch_up();
+  // Completes a key's erasure that failed halfway, and a start's checkpoint that a reader blocked. It also
+  // prepares the next signature.
+  void catch_up();
+
+  // Whether catch_up() has one of those to do.
+  bool is_behind() const { return store_.owes_checkpoint() || steps_.owes_save(); }
 
   // Whether the open period can take no more than its closing seal.
   bool period_is_spent() const;
 
   // Gives the WAL's space back to the disk, if no reader is in the way.
-  void shrink_wal() { static_cast<void>(store_.checkpoint(0)); }
+  void shrink_wal() { static_cast<void>(store().checkpoint(0)); }
 
   // Every seal from here on says that the periods before this one may be pruned.
   void announce_prune(std::int64_t before) { state_.head.pruned_before = before; }
@@ -81,7 +87,7 @@ class Sealer {
   void announce_archive(ArchiveContents contents) { state_.head.unsealed_archive = std::move(contents); }
 
   // For reading, and for changes that add no seal.
-  StoreWriter& store() { return store_; }
+  StoreWriter& store() { return store_.writer(); }
 
   // Why old keys are not erased, if the file system is known to keep them.
   const std::optional<std::string>& old_keys_kept() const { return old_keys_kept_; }
@@ -98,16 +104,16 @@ class Sealer {
   Sealer(NewLog, const Folder& folder, Host& host, Signer first_key);
   Sealer(const Folder& folder, Host& host, const sign::Registry& registry, Signer signer, Observer observer);
 
-  StoreWriter open_store(std::int64_t period, const sign::Registry& registry);
+  LiveStore open_store(std::int64_t period, const sign::Registry& registry);
   void heal();
   void describe_start();
   void seal(SealKind kind, std::span<const Record> records, const Bookmarks& moved,
             std::optional<PreparedRecords> prepared = std::nullopt);
   void close(std::optional<Micros> interval, bool to_successor = false);
-  Commit begin_closing(ChainHead& head, Micros now, std::optional<Micros> interval) const;
-  void end_period(ChainHead head, Commit& closing, const Digest& token, Bytes next_secret, ClosingTime now);
-  void commit(ChainHead head, Commit& commit, Micros now, const Digest& token, Bytes period_secret);
-  bool hands_over() const { return state_.next_signer->identity() != signer().identity(); }
+  SealDraft complete_closing(Micros now, std::optional<Micros> interval);
+  void end_period(SealDraft closing, ClosingTime now);
+  void commit(SealDraft& draft);
+  const PublicKeyFile* successor() const;
   void erase_old_secrets();
 
   // For schemes with one-time keys; see one_time_keys.cpp.
@@ -120,26 +126,19 @@ class Sealer {
   Folder folder_;
   Host& host_;
   Observer observer_;
-  KeyFiles key_files_;
-  std::optional<mode_t> open_key_mode_ = key_files_.open_mode();  // As it was found.
-  TailFile tail_;
+  KeyFiles key_files_{folder_, host_};
+  TailFile tail_{folder_, host_};
+  StepFile steps_{folder_, host_};
+  std::optional<std::string> old_keys_kept_ = why_old_keys_are_kept(folder_, host_);
+  std::optional<StartConditions> undescribed_start_{{key_files_.open_mode(), old_keys_kept_}};
   std::optional<DamagedStore> damaged_;  // Spent once `state_` is made.
-  StoreWriter store_;
+  LiveStore store_;
   Resumption state_;
-  NextKeyGenerator next_keys_;
+  NextKeyGenerator next_keys_{host_};
   PublicKeyFile key_at_start_ = state_.signer.public_key();
-  std::optional<std::string> old_keys_kept_;
   Rekey rekey_ = Rekey::kNone;
   Micros interval_ = kMinute;  // The latest that was announced.
-  bool store_is_settled_ = false;
-  bool deadline_is_stale_ = false;
-  bool old_secrets_remain_ = false;
-  bool checkpoint_is_owed_ = false;
-  bool start_is_described_ = false;
-  bool key_is_in_store_ = false;
-  std::vector<Record> events_;
-  Arena event_texts_;
-  std::optional<std::uint64_t> lost_in_unkept_events_;
+  EventQueue events_;
   ClosingTime last_closing_;
   std::int64_t records_in_period_ = 0;
 };

@@ -27,7 +27,7 @@ Signer::Signer(PublicKeyFile description, sign::SigningKey key)
   log_ = public_key_.log();
 }
 
-// With one-time keys, the file's state is counted(libsign's state), and then any pledge.
+// With one-time keys, the file's state is counted(libsign's state), and then any pending closing seal.
 Signer Signer::from_file(const SecretKeyFile& file, const sign::Registry& registry) {
   const sign::SchemePtr scheme = registry.parse(file.public_key.scheme);
   ByteReader in(file.state.expose());
@@ -73,15 +73,7 @@ void Signer::reserve(const std::function<void()>& save) {
   }
 }
 
-void Signer::make_pending_closing(PendingClosing pending_closing) {
-  pending_closing.seal.log = log_;
-  pending_closing.seal.key = identity_;
-  pending_closing_ = std::move(pending_closing);
-}
-
-sign::Signature Signer::sign(Seal& seal) {
-  seal.log = log_;
-  seal.key = identity_;
+sign::Signature Signer::sign(const Seal& seal) {
   const Digest hash = seal.hash();
   // The same key and the same seal give the same bytes, which tell nobody anything new.
   if (pending_closing_ && pending_closing_->seal.hash() == hash) return copy_of_key().sign(hash);

@@ -11,7 +11,7 @@ namespace ratchetlog {
 // A signing key, with the public key file that places it in a log.
 //
 // If its scheme has one-time keys, it signs only with those that its saved file already counts as spent. So
-// a crash can skip keys, but never repeat one. The period's last key signs only what was pledged.
+// a crash can skip keys, but never repeat one. The period's last key signs only a PendingClosing.
 class Signer {
  public:
   // Of a period's one-time keys, this many are for attempts to close it.
@@ -29,6 +29,7 @@ class Signer {
 
   const PublicKeyFile& public_key() const { return public_key_; }
   const Digest& identity() const { return identity_; }
+  const Digest& log() const { return log_; }
   const sign::SchemePtr& scheme() const { return key_.scheme(); }
   std::int64_t period() const;
 
@@ -46,11 +47,11 @@ class Signer {
   void reserve(const std::function<void()>& save);
 
   // Binds the period's last key. Make to_file() durable before sign().
-  void make_pending_closing(PendingClosing pending_closing);
+  void bind_last_key(PendingClosing closing) { pending_closing_ = std::move(closing); }
   const std::optional<PendingClosing>& pending_closing() const { return pending_closing_; }
 
-  // Makes the seal name this key and its log, and signs it.
-  sign::Signature sign(Seal& seal);
+  // The seal must name this key and its log.
+  sign::Signature sign(const Seal& seal);
 
   // Does ahead of time what it can of the next signature.
   void prepare() { key_.prepare(); }

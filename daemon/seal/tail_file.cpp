@@ -31,6 +31,12 @@ Bytes TailFile::prepare_next() {
   return slot(1 - current_);
 }
 
+void TailFile::drop_next() {
+  sodium_memzero(writable_slot(1 - current_).data(), kPeriodSecretSize);
+  save();
+  has_next_ = false;
+}
+
 void TailFile::move_on() {
   sodium_memzero(writable_slot(current_).data(), kPeriodSecretSize);
   current_ = 1 - current_;

@@ -16,11 +16,16 @@ class TailFile {
 
   Bytes current() const { return slot(current_); }
 
-  // Makes the next period's secret durable beside the current one. It stays the same until move_on(), as
-  // a commit that seemed to fail may yet have reached the disk with it.
+  // Makes the next period's secret durable beside the current one. It stays the same until move_on() or
+  // drop_next(), as a commit that seemed to fail may yet have reached the disk with it.
   Bytes prepare_next();
 
-  // Makes prepare_next() give this secret, which a seal that is already signed commits to.
+  // Erases the next secret. Requires that no seal which commits to it can still appear.
+  void drop_next();
+
+  bool has_next() const { return has_next_; }
+
+  // Makes prepare_next() give this secret.
   void choose_next(Bytes secret) {
     std::ranges::copy(secret, writable_slot(1 - current_).begin());
     has_next_ = true;

@@ -11,6 +11,7 @@ log_format = declare_dependency(
     'chain/handover.cpp',
     'chain/key_succession.cpp',
     'chain/log_key.cpp',
+    'chain/step_keys.cpp',
     'device/device.cpp',
     'device/enrolment.cpp',
     'device/wire.cpp',

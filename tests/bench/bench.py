@@ -12,7 +12,7 @@ import hardware
 import workload
 from harness import BUILD
 from plan import Plan, progress
-from suites import kafka, latency, quiet, relp, scale, tcp, unix
+from suites import kafka, latency, quiet, release, relp, scale, tcp, unix, window
 from tables import print_text
 
 SUITES = {
@@ -21,10 +21,12 @@ SUITES = {
     "latency": ("Latency", latency),
     "quiet": ("A quiet log", quiet),
     "scale": ("A large log", scale),
+    "window": ("Until a message is protected", window),
     "relp": ("RELP", relp),
     "kafka": ("Kafka", kafka),
+    "release": ("Beside release 1.0.0", release),
 }
-GROUPS = {"targets": ["tcp", "unix", "latency", "quiet", "scale"], "all": list(SUITES)}
+GROUPS = {"targets": ["tcp", "unix", "latency", "quiet", "scale", "window"], "all": list(SUITES)}
 
 
 def at_least(least: float, kind: Callable[[str], float] = int) -> Callable[[str], float]:
@@ -44,12 +46,12 @@ def setting(text: str) -> tuple[str, str]:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     names = [*SUITES, *GROUPS]
-    choices = f"{', '.join(SUITES)}; targets, which is the first five; or all (default: tcp)"
+    choices = f"{', '.join(SUITES)}; targets, which is the first six; or all (default: tcp)"
     parser.add_argument("suites", nargs="*", default=["tcp"], metavar="SUITE", help=choices)
     for option, kind, default, meaning in (
         ("--lines", at_least(100), 1_000_000, "of the workload, which the suites' sizes follow"),
         ("--runs", at_least(1), 5, "of each receiver; at most three of what is slow"),
-        ("--seconds", at_least(0.01, float), 5, "latency: the length of a run"),
+        ("--seconds", at_least(0.01, float), 5, "latency, window: the length of a run"),
         ("--idle", at_least(0.01, float), 60, "quiet: the seconds for which idle daemons are watched"),
         ("--periods", at_least(10), 10_000, "scale: of the smaller log; quiet: the most to make"),
         ("--pause", at_least(0, float), 11, "scale: the seconds of silence after the marked minute"),

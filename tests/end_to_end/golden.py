@@ -15,8 +15,8 @@ def contents(folder: Path) -> dict[str, bytes]:
     return {str(file.relative_to(folder)): file.read_bytes() for file in files}
 
 
-def unpack(case: str, folder: Path) -> Log:
-    for name, content in contents(GOLDEN / case).items():
+def unpack(case: str, folder: Path, source: Path = GOLDEN) -> Log:
+    for name, content in contents(source / case).items():
         file = folder / name.removesuffix(".gz")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(gzip.decompress(content) if name.endswith(".gz") else content)

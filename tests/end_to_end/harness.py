@@ -11,7 +11,7 @@ import sqlite3
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -25,6 +25,7 @@ PROGRAMS = {
     "ratchetlog": BUILD / "verifier/ratchetlog",
     "signbench": BUILD / "libsign/signbench",
 }
+RELEASE_BUILDS = ROOT / "build-tools/release"  # Of 1.0.0: "tests", and "bench", which is optimised.
 VERDICT_EXITS = {"intact": 0, "tampered": 1, "exposed": 3}
 PATIENCE = 120.0  # Seconds. Only a failing test waits this long.
 # The words to put before a command so that it may mount, unseen by any other process.
@@ -44,6 +45,17 @@ def run(
     out, err = (stream.decode(errors="surrogateescape") for stream in (done.stdout, done.stderr))
     assert exits in (None, done.returncode), f"{command} exited {done.returncode}:\n{out[-2000:]}{err}"
     return subprocess.CompletedProcess(command, done.returncode, out, err)
+
+
+@contextlib.contextmanager
+def programs_of(build: Path) -> Iterator[None]:
+    """Whatever is started meanwhile comes from another build."""
+    ours = dict(PROGRAMS)
+    PROGRAMS.update({name: build / path.relative_to(BUILD) for name, path in ours.items()})
+    try:
+        yield
+    finally:
+        PROGRAMS.update(ours)
 
 
 def wait_for(probe: Callable[[], T | None], what: str, seconds: float = PATIENCE, pause: float = 0.02) -> T:

@@ -64,6 +64,12 @@ def test_latency(bench):
     assert len(tables["target"]) == 1
 
 
+def test_window(bench):
+    tables = bench("window", "--skip", "packed")
+    assert list(tables["window"]) == [f"{OURS[0]}, quiet", f"{OURS[0]}, half load"]
+    assert len(tables["target"]) == 2
+
+
 def test_quiet(bench):
     tables = bench("quiet", "--skip", "packed")
     assert list(tables["quiet"]) == [OURS[0]]

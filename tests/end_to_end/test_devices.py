@@ -235,7 +235,7 @@ def test_many_devices_do_not_make_seals_larger(log, server, address, tmp_path):
 
     server.stop()
     assert len(listed(log)) == 420
-    assert log.sql("SELECT max(length(extensions)) FROM seals")[0][0] < 64
+    assert log.sql("SELECT max(length(extensions)) FROM seals")[0][0] < 64 + 102  # With a step link.
 
 
 def test_a_log_of_one_time_keys_gives_receipts_as_its_periods_run_out(new_log):

@@ -36,7 +36,7 @@ def checks():
 
 
 def corrected(check):
-    """The one answer of 1.0.0 that was wrong: it trusted entries before a fork that no checkpoint confirms."""
+    """The one answer of 1.0.0 that was wrong: it trusted the entries before an unanchored fork."""
     if "lost.checkpoint" in check["run"] and "prints" in check:
         [report] = check["prints"]
         counts, ranges = report["counts"], report["ranges"]

@@ -1,5 +1,6 @@
 """After an update, no earlier secret is in the daemon's memory or its folder."""
 
+import hashlib
 import os
 import re
 import struct
@@ -9,6 +10,7 @@ import pytest
 
 from harness import PROGRAMS
 from libsign_answers import h
+from step_keys import seed_in
 
 
 @pytest.fixture(autouse=True)
@@ -85,6 +87,28 @@ def test_no_earlier_secret_remains(log, last_update):
     halves = [half for secret in gone for half in (secret[:16], secret[16:])]
     assert [half for half in halves if half in folder] == []
     assert [half for half in halves if half in memory] == []
+
+
+def test_no_spent_step_key_remains_while_the_period_is_still_open(log):
+    daemon = log.start("tcp", settings={"key.interval": "1h"})
+    log.evolve()  # Its end is signed in another way, with the first of the keys below.
+    seeds = []
+    for _ in range(6):
+        seeds.append(seed_in(log.folder))
+        daemon.send_lines(["signed by a step key"])
+        log.flush()
+    current = seed_in(log.folder)
+    assert len({*seeds, current}) == 7
+
+    regions = memory_of(daemon)
+    assert {locked for content, locked in regions if current in content} == {True}
+    stolen = b"".join(content for content, _ in regions)
+    stolen += b"".join(path.read_bytes() for path in log.folder.iterdir() if path.is_file())
+    # Ed25519 signs with the seed's hash, whose first and last bytes it alters.
+    hashes = [hashlib.sha512(seed).digest() for seed in seeds]
+    parts = [part for seed in seeds for part in (seed[:16], seed[16:])]
+    parts += [part for each in hashes for part in (each[1:16], each[16:31], each[32:48])]
+    assert [part for part in parts if part in stolen] == []
 
 
 def test_the_key_can_reach_neither_a_core_dump_nor_swap(log):

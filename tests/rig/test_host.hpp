@@ -36,6 +36,7 @@ class TestHost : public Host {
   void overwrite(const std::filesystem::path& file, Bytes content, mode_t mode) override;
   void allocate(const std::filesystem::path& file, std::uint64_t size, mode_t mode) override;
   void sync(const std::filesystem::path& path) override;
+  void sync_soon(const std::filesystem::path& /*file*/) override {}  // The worst case: it never comes.
   DiskSpace space(const std::filesystem::path& /*folder*/) override { return disk_space; }
   const char* sqlite_vfs() override { return vfs_name_.c_str(); }
 

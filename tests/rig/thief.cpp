@@ -9,9 +9,15 @@ Signer steal_key(TestLog& log) {
   return Signer::from_file(load_secret_key(log.folder.secret_key()), log.registry);
 }
 
+StepKey steal_step_key(const TestLog& log) {
+  return StepKey(bytes_of(log.image().at("secret.key.step")).first(StepKey::kSeedSize));
+}
+
 }  // namespace
 
-Thief::Thief(TestLog& log) : log_(log), signer_(steal_key(log)) { cut_from(kMaxOrdinal); }
+Thief::Thief(TestLog& log) : log_(log), signer_(steal_key(log)), step_key_(steal_step_key(log)) {
+  cut_from(kMaxOrdinal);
+}
 
 void Thief::cut_from(std::int64_t number) {
   log_.sql(
@@ -29,6 +35,7 @@ void Thief::cut_from(std::int64_t number) {
       row.seal.log = key.log();
       row.seal.key = key.identity();
       head_.next = ChainPosition::after(row.seal, row.seal.hash());
+      if (!keeps_step_key(row.seal)) head_.step_key = row.seal.extensions.step.next_key;
       head_.tree.append(merkle::Range::of_leaves(
           head_.tree.end(), merkle::split_digests(store.queries().stored_leaves(row)).value()));
     }
@@ -38,27 +45,39 @@ void Thief::cut_from(std::int64_t number) {
 }
 
 // He needs no stolen secret to end the log in his own seal: he makes one up.
-void Thief::commit(Commit& commit, Micros time, const Change& change) {
-  const Digest secret = log_.host.random_digest();
-  commit.seal.period = signer_.period();
-  commit.copied_secret = secret;
-  commit.keys.push_back(&signer_.public_key());
-  if (change) change(commit.seal);
-  head_.finish(commit, time, log_.host.random_digest(), secret, signer_);
-  StoreWriter(log_.folder.store(), log_.host.sqlite_vfs()).commit(commit);
+void Thief::commit(SealDraft draft, const Change& change) {
+  Seal& seal = draft.commit.seal;
+  seal.period = signer_.period();
+  if (change) change(seal);
+  seal.run = head_.next.continues_run(seal) ? head_.next.run : seal.number;
+
+  // He signs with the step key that he has, whether or not it is the one in force.
+  if (step_key_) draft.head.step_key = step_key_->public_key();
+  const bool is_idle = step_key_ && imitates_idle_log_ && draft.is_idle_closing(*step_key_);
+  sign::Secret opening = sign::Secret::copy_of(
+      ByteWriter().bytes(log_.host.random_digest()).bytes(log_.host.random_digest()).view());
+  if (is_idle) opening = step_key_->sign_unrepeatably(idle_closing_message(seal), opening.expose());
+  draft.commit.copied_secret = opening.expose().last(kPeriodSecretSize);
+  draft.complete({ByteReader(opening.expose()).digest(), draft.commit.copied_secret},
+                 step_key_ && !is_idle ? &*step_key_ : nullptr);
+  draft.sign(signer_);
+  draft.commit.keys.push_back(&signer_.public_key());
+  StoreWriter(log_.folder.store(), log_.host.sqlite_vfs()).commit(draft.commit);
+  head_ = std::move(draft.head);
+  if (step_key_ && !is_idle) step_key_ = step_key_->next_after(seal.tail);
 }
 
 void Thief::write(const std::string& text, Micros time, const Change& change, SealKind kind) {
   Arena arena;
   const std::array records{full_record(text, time, arena)};
-  Commit batch = head_.begin_batch(
-      kind, PreparedRecords::of(head_.next.seq, records, log_.host.random_digest(), Layout::kRows), {});
-  commit(batch, time, change);
+  commit(head_.draft_batch(
+             signer_, time, kind,
+             PreparedRecords::of(head_.next.seq, records, log_.host.random_digest(), Layout::kRows), {}),
+         change);
 }
 
 void Thief::close(Micros time, std::optional<Micros> deadline, const Change& change) {
-  Commit closing = head_.begin_closing(deadline);
-  commit(closing, time, change);
+  commit(head_.draft_closing(signer_, time, {deadline}), change);
   signer_.update();
 }
 
@@ -68,10 +87,9 @@ void Thief::hand_over(Micros time, const std::function<void(PublicKeyFile&)>& ch
   if (change) change(description);
   Signer successor(description, sign::SigningKey::generate(signer_.scheme(), random_seed(log_.host)));
 
-  Commit closing = head_.begin_closing(time + kMinute);
-  closing.seal.extensions.successor = successor.identity();
-  closing.keys.push_back(&successor.public_key());
-  commit(closing, time, {});
+  commit(
+      head_.draft_closing(signer_, time, {.deadline = time + kMinute, .successor = &successor.public_key()}),
+      {});
   signer_ = std::move(successor);
 }
 

@@ -1,4 +1,4 @@
-// An intruder who holds the whole state folder, and signs whatever he likes with the key in it.
+// An intruder who holds the whole state folder, and signs whatever he likes with the keys in it.
 #pragma once
 
 #include "tests/rig/test_log.hpp"
@@ -26,15 +26,23 @@ class Thief {
   // Removes the records and ordinary seals of the periods before this one, and says so in a seal.
   void prune_before(std::int64_t period, Micros time);
 
+  // His closing seals of empty periods then have no step link, like the daemon's.
+  void imitate_idle_log() { imitates_idle_log_ = true; }
+
+  // From here on he signs as version 1.0.0 does.
+  void leave_out_step_links() { step_key_.reset(); }
+
   std::int64_t period() const { return signer_.period(); }
   void pretend_clock_never_stepped() { head_.next.time = 0; }
   void skip_period() { signer_.update(); }
 
  private:
-  void commit(Commit& commit, Micros time, const Change& change);
+  void commit(SealDraft draft, const Change& change);
 
   TestLog& log_;
   Signer signer_;
+  std::optional<StepKey> step_key_;
+  bool imitates_idle_log_ = false;
   ChainHead head_;
 };
 

@@ -11,6 +11,7 @@ from .encoding import Invalid, require
 from .keys import Key, Keyring, parse_key
 from .records import Record
 from .seals import DISCONTINUITY, SUCCESSOR, Seal, read_handover
+from .steps import check_steps
 from .store import Store, seal_of
 from .tables import Row
 from .tree import Cover
@@ -44,6 +45,10 @@ def verify(
         held = {store: check_store(store, keyring) for store in stores}
         seals = merged(held.values())
         check_chain(seals, keyring, accepted, partial)
+        ends = {
+            own[-1].number: opening for store, own in held.items() if (opening := store.opening(own[-1].tail))
+        }
+        check_steps(seals, ends, keyring, accepted)
         check_retention(seals, keyring, accepted, min_retention)
         for store, own in held.items():
             check_own_gaps(own, store.claims_end)
@@ -84,7 +89,7 @@ def check_archive(store: Store, own: list[Seal], seals: list[Seal]) -> None:
 
 
 def check_ends(held: dict[Store, list[Seal]], last: Seal, keyring: Keyring) -> None:
-    ends = [own[-1] for store, own in held.items() if store.opens(own[-1].tail)]
+    ends = [own[-1] for store, own in held.items() if store.opening(own[-1].tail)]
     require(any(end.hash == last.hash for end in ends), "the end is not proven")
     require(len(ends) == sum(store.claims_end for store in held), "a store's own end is not proven")
     for store, own in held.items():

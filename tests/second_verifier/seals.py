@@ -5,12 +5,20 @@ from .records import MIB
 
 TITLE = b"ratchetlog seal 1\n"
 KINDS = ("messages", "events", "closing")
-BOOKMARKS, BOOKMARKS_HASH, ARCHIVE = 0x0001, 0x0002, 0x0003
+BOOKMARKS, BOOKMARKS_HASH, ARCHIVE, STEP = 0x0001, 0x0002, 0x0003, 0x0004
 DISCONTINUITY, SUCCESSOR, PRUNED = 0x8001, 0x8002, 0x8003
 
 
 def extension(tag: int, value: bytes) -> bytes:
     return tag.to_bytes(2) + counted(value)
+
+
+def hash_of(fixed: bytes, extensions: dict[int, bytes]) -> bytes:
+    """`fixed` is the body up to its extensions."""
+    signed = dict(extensions)
+    if BOOKMARKS in signed:
+        signed[BOOKMARKS_HASH] = sha256(extension(BOOKMARKS, signed.pop(BOOKMARKS)))
+    return sha256(fixed, *(extension(*pair) for pair in sorted(signed.items())))
 
 
 class Seal:
@@ -38,13 +46,10 @@ class Seal:
         require(self.keeps_frontier <= 1, "keeps_frontier is out of range")
         self.previous, self.tail = reader.take(32), reader.take(32)
 
-        fixed = body[: len(body) - reader.left()]
+        self.fixed = body[: len(body) - reader.left()]
         self.extensions = read_extensions(reader)
         self._check_extensions(hashed)
-        signed = dict(self.extensions)
-        if BOOKMARKS in signed:
-            signed[BOOKMARKS_HASH] = sha256(extension(BOOKMARKS, signed.pop(BOOKMARKS)))
-        self.hash = sha256(fixed, *(extension(*pair) for pair in sorted(signed.items())))
+        self.hash = hash_of(self.fixed, self.extensions)
 
     @property
     def pruned_before(self) -> int:
@@ -67,6 +72,7 @@ class Seal:
         require(all(tag < 0x8000 for tag in tags - {DISCONTINUITY, SUCCESSOR, PRUNED}), "an unknown tag")
         for tag, size in ((BOOKMARKS_HASH, 32), (SUCCESSOR, 32), (PRUNED, 8)):
             require(tag not in tags or len(self.extensions[tag]) == size, "an extension has the wrong length")
+        require(STEP not in tags or len(self.extensions[STEP]) in (32, 64, 96), "a step link is malformed")
         require(0 <= self.pruned_before <= self.period, "the seal prunes periods to come")
         pairs, names = Reader(self.extensions.get(BOOKMARKS, b"")), []
         while pairs.left():

@@ -46,14 +46,15 @@ class Store:
         require(keep + len(row["bytes"]) <= 2 * MIB, "a key path is too long")
         return start[:keep] + bytes(row["bytes"])
 
-    def opens(self, tail: bytes) -> bool:
-        if len(self._tail) != 1:
-            return False
-        token, secrets = self._tail[0]["token"], [self._tail[0]["secret"]]
+    def opening(self, tail: bytes) -> bytes:
+        """The token and the secret that open this tail commitment, or nothing."""
+        if len(self._tail) != 1 or len(token := self._tail[0]["token"]) != 32:
+            return b""
+        secrets = [self._tail[0]["secret"]]
         if secrets == [None]:
             halves = self._tail_file.read_bytes() if self._tail_file.exists() else b""
             secrets = [halves[:32], halves[32:]]
-        return len(token) == 32 and any(sha256(b"ratchetlog tail 1\n", token, s) == tail for s in secrets)
+        return next((token + s for s in secrets if sha256(b"ratchetlog tail 1\n", token, s) == tail), b"")
 
 
 def seal_of(row: Row, key: Key) -> Seal:

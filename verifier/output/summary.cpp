@@ -25,9 +25,10 @@ std::string verdict_sentence(const Report& report) {
     return "tampered, " + counted(std::ssize(report.findings.list()), "finding");
   if (verdict == Verdict::kExposed)
     return "exposed: no tampering shows, but an intruder could have changed the end of the log";
-  const std::string sentence = report.complete() ? "intact" : "intact, as far as this part of the log goes";
+  std::string sentence = report.complete() ? "intact" : "intact, as far as this part of the log goes";
+  if (report.may_be_cut_short()) sentence += ", but its end is unproven and overdue";
   if (report.not_checked.empty()) return sentence;
-  return fmt::format("{}, but {} could not apply", sentence,
+  return fmt::format("{}, {} {} could not apply", sentence, report.may_be_cut_short() ? "and" : "but",
                      counted(std::ssize(report.not_checked), "check"));
 }
 
@@ -37,7 +38,27 @@ std::string end_sentence(const Report& report) {
   if (extent.next_due) next = "the next seal was due by " + format_for_people(*extent.next_due);
   if (extent.stopped) next = "the daemon stopped there, so no seal was due";
   if (!report.end_is_proven) return "not proven; " + next;
+  if (report.may_be_cut_short()) {
+    return fmt::format(
+        "unproven and overdue; {}. Either this is an old copy, or the daemon is down, or an intruder cut the "
+        "last period short",
+        next);
+  }
   return fmt::format("proven{}; {}", report.end_proven_by.empty() ? "" : " by " + report.end_proven_by, next);
+}
+
+std::string protection_line(const Report& report) {
+  if (const auto& range = report.step_protected) {
+    return line(
+        "Protected",
+        fmt::format(
+            "{}, sealed by {}: no intruder who came after one was sealed can have removed or changed it",
+            describe("record", range->records), format_for_people(range->sealed_at)));
+  }
+  const bool could_have_been = report.findings.empty() && !report.is_of_a_part && report.records() > 0;
+  return could_have_been
+             ? line("Protected", "no record by step keys, so each only from when its period closed")
+             : "";
 }
 
 std::string key_lines(const Report& report) {
@@ -151,6 +172,7 @@ std::string summary_for_people(const Report& report) {
     out += line("Covers", fmt::format("{} to {}", format_for_people(report.extent->begins_at),
                                       format_for_people(report.extent->ends_at)));
     out += line("End", end_sentence(report));
+    out += protection_line(report);
   }
   out += removal_lines(report);
   for (const std::string& sentence : sentences_of(report.attested)) out += line("Vouched for", sentence);

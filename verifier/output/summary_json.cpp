@@ -26,6 +26,12 @@ Json as_json(const Tally& tally) {
           {"latest", format_instant(tally.latest)}};
 }
 
+Json as_json(const StepProtection& range) {
+  return {{"first_seq", range.records.first},
+          {"last_seq", range.records.last},
+          {"sealed_at", format_instant(range.sealed_at)}};
+}
+
 Json as_json(const Prune& prune) {
   return {{"before_period", prune.before_period},
           {"period", prune.sealed_in_period},
@@ -98,6 +104,8 @@ std::string summary_as_json(const Report& report) {
               {"ends_at", extent ? Json(format_instant(extent->ends_at)) : Json()},
               {"stopped", extent && extent->stopped},
               {"next_seal_due", time_or_null(extent ? extent->next_due : std::nullopt)},
+              {"overdue", extent && extent->is_overdue},
+              {"protected", report.step_protected ? as_json(*report.step_protected) : Json()},
               {"compromised_at", time_or_null(report.break_in.time)},
               {"compromised_period", or_null(report.break_in.period)}};
   for (const Trust trust : kTrustLevels) {

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "schema/log/chain/step_keys.hpp"
+
 namespace ratchetlog {
 namespace {
 
@@ -28,8 +30,8 @@ LogKey& copy_for_this_thread(const LogKeyPtr& key, const sign::Registry& registr
 
 }  // namespace
 
-void BatchJob::add(SealGroup group, const KeySuccession& keys, std::int64_t& unread_from) {
-  const std::int64_t least_seq = unread_from;
+void BatchJob::add(SealGroup group, const KeySuccession& keys, Position& position) {
+  const std::int64_t least_seq = position.unread_from;
   for (std::size_t index = 0; index < group.copies.size(); ++index) {
     const SealRow& row = group.copies[index].row;
     seal_bytes_ += memory_of(row);
@@ -37,11 +39,14 @@ void BatchJob::add(SealGroup group, const KeySuccession& keys, std::int64_t& unr
     if (!key) continue;
     const bool has_batch = selection_ != nullptr && selection_->scope.reads_records &&
                            selection_->scope.touches(row.seal) && row.seal.first_seq >= least_seq;
-    checks_.push_back({groups_.size(), index, std::move(key), has_batch});
+    checks_.push_back(
+        {groups_.size(), index, std::move(key), index == 0 ? position.step_key : std::nullopt, has_batch});
     if (!has_batch) continue;
     records_ += static_cast<std::size_t>(row.seal.count);
-    unread_from = std::max(unread_from, row.seal.end_seq());
+    position.unread_from = std::max(position.unread_from, row.seal.end_seq());
   }
+  const Seal& seal = group.seal();
+  if (selection_ != nullptr && !keeps_step_key(seal)) position.step_key = seal.extensions.step.next_key;
   groups_.push_back(std::move(group));
 }
 
@@ -89,6 +94,9 @@ void BatchJob::check_signature(const Check& check, Thread thread) {
   LogKey& key = !needs_copy ? *check.key : copy_for_this_thread(check.key, registry_);
   SealCopy& copy = copy_of(check);
   copy.precheck = {check.key, key.authenticate(copy.row.seal, copy.row.signature)};
+  if (copy.precheck.hash && key.checks_signatures() && check.step_key &&
+      is_step_signed(copy.row.seal, *check.step_key))
+    copy.precheck.step_signer = check.step_key;
 }
 
 void BatchJob::check_batches(PinnedStore& pinned, std::span<SealCopy* const> copies, Thread thread) {

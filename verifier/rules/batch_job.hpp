@@ -9,13 +9,18 @@ namespace ratchetlog {
 
 class BatchJob {
  public:
+  // What the seals so far leave behind for the next, taken at their word.
+  struct Position {
+    // Batches that start earlier are left out. So however seals overlap, no record is read ahead twice.
+    std::int64_t unread_from = 0;
+    std::optional<StepPublicKey> step_key;
+  };
+
   // `selection` may be null if no batch is added.
   BatchJob(const sign::Registry& registry, const RecordSelection* selection)
       : registry_(registry), selection_(selection) {}
 
-  // Batches that start before `unread_from` are left out, and it moves past the others. So however seals
-  // overlap, no record is read ahead twice.
-  void add(SealGroup group, const KeySuccession& keys, std::int64_t& unread_from);
+  void add(SealGroup group, const KeySuccession& keys, Position& position);
 
   // Whether it holds enough work to hand to a thread, and should get no more.
   bool is_full() const;
@@ -42,6 +47,7 @@ class BatchJob {
     std::size_t group;
     std::size_t copy;
     LogKeyPtr key;
+    std::optional<StepPublicKey> step_key;
     bool has_batch;
   };
 

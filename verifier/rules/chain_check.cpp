@@ -204,6 +204,7 @@ void ChainCheck::advance(const SealGroup& group) {
   extent.stopped = seal.stops();
   if (seal.closes() || !deadline_is_known_) extent.next_due = seal.deadline;
   if (seal.closes()) deadline_is_known_ = true;
+  extent.is_overdue = extent.next_due && *extent.next_due < request_.now - kErasureMargin;
 }
 
 void ChainCheck::grow_tree(const SealGroup& group, const std::optional<merkle::Range>& batch) {

@@ -32,9 +32,9 @@ bool continues(const Finding& earlier, const Finding& later) {
 }  // namespace
 
 std::string_view name_of(Fault fault) {
-  static constexpr std::array<std::string_view, 13> kNames{
+  static constexpr std::array<std::string_view, 14> kNames{
       "altered",  "missing", "inserted", "bad-seal",  "period-gap", "truncated", "discontinuity",
-      "rollback", "fork",    "schema",   "wrong-key", "bad-prune",  "unvouched"};
+      "rollback", "fork",    "schema",   "wrong-key", "bad-prune",  "unvouched", "step-key"};
   return kNames.at(static_cast<std::size_t>(fault));
 }
 

@@ -24,6 +24,7 @@ enum class Fault {
   kWrongKey,
   kBadPrune,
   kUnvouched,
+  kStepKey,
 };
 
 std::string_view name_of(Fault fault);

@@ -20,6 +20,7 @@ rules = declare_dependency(
     'read_ahead.cpp',
     'record_check.cpp',
     'seal_stream.cpp',
+    'step_check.cpp',
     'structure_check.cpp',
     'trust/trust.cpp',
     'trust/vouching.cpp',

@@ -41,7 +41,7 @@ void ReadAhead::fill(const Source& source, const KeySuccession& keys) {
     while (!job->is_full() && job->size() <= seals_handed_on_ / 4) {
       std::optional<SealGroup> group = source();
       if (!group) break;
-      job->add(std::move(*group), keys, unread_from_);
+      job->add(std::move(*group), keys, reached_);
     }
     if (job->size() == 0) return;
     job->allow(bytes_per_record_);

@@ -38,7 +38,7 @@ class ReadAhead {
   std::size_t seals_held_ = 0;
   std::size_t memory_held_ = 0;
   std::size_t bytes_per_record_ = 400;  // Follows what recent jobs needed.
-  std::int64_t unread_from_ = 0;
+  BatchJob::Position reached_;
 };
 
 }  // namespace ratchetlog

@@ -93,6 +93,14 @@ struct Extent {
   Micros ends_at = 0;
   bool stopped = false;            // The last seal announces a stop.
   std::optional<Micros> next_due;  // The deadline in force after the last seal.
+  bool is_overdue = false;         // That deadline has passed, by the verifier's clock.
+};
+
+// Records that an unbroken chain of step keys covers. Whoever broke in after one of them was sealed cannot
+// have removed or changed it, though he may have added the last ones.
+struct StepProtection {
+  RowSpan records;
+  Micros sealed_at = 0;  // What the seal of the last one says.
 };
 
 struct Report {
@@ -109,7 +117,8 @@ struct Report {
   bool is_of_a_part = false;  // Only some of what the stores hold was checked.
   std::int64_t periods = 0;
   std::optional<Extent> extent;
-  std::optional<Checkpoint> newest;  // Of the last authentic seal.
+  std::optional<StepProtection> step_protected;  // Only after a check of all that the stores hold.
+  std::optional<Checkpoint> newest;              // Of the last authentic seal.
   std::array<Tally, kTrustLevels.size()> tallies;
   BreakIn break_in;
   std::vector<KeyInUse> keys;  // By first period.
@@ -134,6 +143,9 @@ struct Report {
   }
 
   bool complete() const { return starts_at_beginning && end_is_proven && !has_inner_hole && !is_of_a_part; }
+
+  // The store proves an end, but the thief of the last period's secrets could have put it there.
+  bool may_be_cut_short() const { return end_is_proven && extent && extent->is_overdue; }
 
   Verdict verdict() const {
     return !findings.empty() ? Verdict::kTampered : exposed ? Verdict::kExposed : Verdict::kIntact;

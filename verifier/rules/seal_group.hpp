@@ -8,8 +8,9 @@ namespace ratchetlog {
 
 // What was worked out about a copy before its turn came.
 struct Precheck {
-  LogKeyPtr key;               // With which the signature was checked, if it was.
-  std::optional<Digest> hash;  // If that key signed it.
+  LogKeyPtr key;                             // With which the signature was checked, if it was.
+  std::optional<Digest> hash;                // If that key signed it.
+  std::optional<StepPublicKey> step_signer;  // A step key that is known to have signed it.
   std::optional<IntactBatch> batch;
 };
 

@@ -7,6 +7,7 @@
 #include "verifier/rules/end_check.hpp"
 #include "verifier/rules/freshness_check.hpp"
 #include "verifier/rules/hole_check.hpp"
+#include "verifier/rules/step_check.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -65,13 +66,14 @@ class Walk {
   std::optional<SealGroup> leap() {
     const Seal& last = last_->seal();
     const bool awaits_accepted_seal = !unseen_.empty() && prunes_.claimed_before() > 0;
-    if (awaits_accepted_seal || !reasons_.is_not_between(last, last)) return std::nullopt;
+    if (awaits_accepted_seal || !reasons_.is_not_between(last, last) || !steps_.may_leap_at(last))
+      return std::nullopt;
     if (!ends_) ends_ = seals_at_ends(context_.pinned_stores);
     const auto stop = ends_->upper_bound(last.number);
     const std::int64_t next_end = stop != ends_->end() ? *stop : kMaxOrdinal;
     const auto may_reach = [&](const Seal& seal) {
       return reasons_.is_not_between(last, seal) && seal.number <= next_end &&
-             freshness_.may_leap(last, seal) && prunes_.may_leap(last, seal) &&
+             freshness_.may_leap(last, seal) && prunes_.may_leap(last, seal) && steps_.may_leap_at(seal) &&
              seal.period >= last.next_period() && seal.first_seq >= last.end_seq();
     };
     std::optional<SealGroup> group = seals_.leap(last, may_reach, freshness_.next_number());
@@ -98,9 +100,11 @@ class Walk {
     check_for_removed_copies(group);
     freshness_.add(group);
     prunes_.add(group);
+    steps_.add(group);
     if (seal_sink_) seal_sink_(seal);
     chain_.grow_tree(group, check_copies(group));
-    if (seal.closes()) unseen_.erase(group.hash());
+    steps_.count_as_protected(seal);
+    if (seal.closes() || steps_.has_accepted(group.hash())) unseen_.erase(group.hash());
     return true;
   }
 
@@ -226,6 +230,7 @@ class Walk {
       }
     }
     if (last_) check_end(last_->seal());
+    steps_.finish();
     if (!has_leapt_ && report_.findings.empty()) context_.has_walked_every_seal = true;
     context_.misused_from = chain_.misused_from();
   }
@@ -254,6 +259,7 @@ class Walk {
   const KeySuccession given_keys_{context_.keys, context_.registry};
   AnchorCheck anchors_{request_, given_keys_, context_.trusted, context_.anchors, report_};
   FreshnessCheck freshness_{request_, context_.keys, chain_, anchors_, report_};
+  StepCheck steps_{request_, scope_, chain_, report_};
   HoleCheck holes_{context_.pinned_stores, request_, scope_, report_};
   SealStream seals_{context_.pinned_stores,
                     given_keys_,
@@ -274,6 +280,7 @@ void walk(VerifyContext& context, const Scope& scope, const EntrySink& sink, con
           const RecordPredicate& predicate) {
   Report& report = context.report;
   report.extent.reset();
+  report.step_protected.reset();
   report.periods = 0;
   report.prunes.clear();
   report.is_of_a_part = !scope.is_whole();

@@ -15,6 +15,7 @@ constexpr std::uint16_t kMustUnderstand = 0x8000;
 constexpr std::uint16_t kBookmarksTag = 1;
 constexpr std::uint16_t kHiddenBookmarksTag = 2;
 constexpr std::uint16_t kArchiveTag = 3;
+constexpr std::uint16_t kStepTag = 4;
 constexpr std::uint16_t kDiscontinuityTag = kMustUnderstand | 1;
 constexpr std::uint16_t kSuccessorTag = kMustUnderstand | 2;
 constexpr std::uint16_t kPrunedTag = kMustUnderstand | 3;
@@ -35,6 +36,15 @@ ArchiveContents read_archive_contents(ByteReader reader) {
     return std::clamp<std::int64_t>(reader.integer<std::int64_t>(), 0, kMaxOrdinal - 1);
   };
   return {ordinal(), ordinal(), ordinal(), ordinal(), std::string(text_of(reader.rest()))};
+}
+
+// The length says which parts are there.
+StepLink read_step_link(ByteReader reader) {
+  StepLink link;
+  if (reader.rest().size() != sizeof(StepSignature)) link.next_key = reader.digest();
+  if (reader.rest().size() == sizeof(StepSignature))
+    std::ranges::copy(reader.rest(), link.signature.emplace().begin());
+  return link;
 }
 
 // Decoders read leniently and then encode again, which refuses every second spelling in one place.
@@ -100,6 +110,12 @@ Buffer Extensions::encode() const {
     value.integer(archive->first_seq).integer(archive->end_seq).bytes(bytes_of(archive->file_name));
     by_tag[kArchiveTag] = value.take();
   }
+  if (!step.empty()) {
+    ByteWriter value;
+    if (step.next_key) value.bytes(*step.next_key);
+    if (step.signature) value.bytes(*step.signature);
+    by_tag[kStepTag] = value.take();
+  }
   if (discontinuity) by_tag[kDiscontinuityTag] = ByteWriter().bytes(bytes_of(*discontinuity)).take();
   if (successor) by_tag[kSuccessorTag] = ByteWriter().bytes(*successor).take();
   if (pruned_before) by_tag[kPrunedTag] = ByteWriter().integer(*pruned_before).take();
@@ -118,6 +134,7 @@ std::optional<Extensions> Extensions::decode(Bytes encoded) {
       case kBookmarksTag: extensions.bookmarks = read_bookmarks(ByteReader(value)); break;
       case kHiddenBookmarksTag: extensions.hidden_bookmarks = to_digest(value); break;
       case kArchiveTag: extensions.archive = read_archive_contents(ByteReader(value)); break;
+      case kStepTag: extensions.step = read_step_link(ByteReader(value)); break;
       case kDiscontinuityTag: extensions.discontinuity = text_of(value); break;
       case kSuccessorTag: extensions.successor = to_digest(value); break;
       case kPrunedTag: extensions.pruned_before = ByteReader(value).integer<std::int64_t>(); break;

@@ -38,6 +38,17 @@ struct ArchiveContents {
   std::string file_name;
 };
 
+using StepPublicKey = std::array<std::uint8_t, 32>;
+using StepSignature = std::array<std::uint8_t, 64>;
+
+// A seal's link in the chain of step keys; see schema/log/chain/step_keys.hpp.
+struct StepLink {
+  std::optional<StepPublicKey> next_key;   // None at a stop.
+  std::optional<StepSignature> signature;  // By the key that was in force. None where a chain begins.
+
+  bool empty() const { return !next_key && !signature; }
+};
+
 struct Extensions {
   Bookmarks bookmarks;
   std::optional<Digest>
@@ -46,6 +57,7 @@ struct Extensions {
   std::optional<Digest> successor;            // The identity of the key that signs from the next period on.
   std::optional<std::int64_t> pruned_before;  // Earlier periods may keep only their closing seals.
   std::optional<ArchiveContents> archive;
+  StepLink step;
   std::map<std::uint16_t, Buffer> unknown;  // By tag; written by a later version.
 
   Buffer encode() const;

@@ -11,6 +11,7 @@ from pathlib import Path
 from harness import PATIENCE, Argument, Daemon, Log, wait_for
 from plan import Plan
 from receivers.receiver import Receiver, wait_for_last_line
+from step_keys import key_named_by, public_key_of, seed_in
 from usage import POLL, Cost, timed
 from workload import MARK
 
@@ -30,6 +31,27 @@ class DurableCount:
         for number, count in self._database.execute(query, (self._seal,)).fetchall():
             self._seal, self._count = number, self._count + count
         return self._count
+
+
+class ProtectedCount:
+    """Counts the messages whose step keys are gone from the log's folder."""
+
+    def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
+        self._database, self._folder = database, folder
+        self._seed, self._seal, self._sealed, self._protected = b"", -1, 0, 0
+        self._sealed_before: dict[bytes | None, int] = {}
+
+    def __call__(self) -> int:
+        seed = seed_in(self._folder)
+        if seed == self._seed:
+            return self._protected
+        query = "SELECT number, count * (kind = 'messages'), extensions FROM seals WHERE number > ? ORDER BY number"
+        for number, count, extensions in self._database.execute(query, (self._seal,)).fetchall():
+            self._seal, self._sealed = number, self._sealed + count
+            self._sealed_before[key_named_by(extensions)] = self._sealed
+        # A read that met the daemon's write has parts of two seeds, which no seal names.
+        self._seed, self._protected = seed, self._sealed_before.get(public_key_of(seed), self._protected)
+        return self._protected
 
 
 class Ratchetlogd(Receiver):
@@ -59,10 +81,18 @@ class Ratchetlogd(Receiver):
                 answer = stream.read()
         assert answer.startswith(b"ok "), answer
 
+    def _reader(self) -> contextlib.closing[sqlite3.Connection]:
+        return contextlib.closing(sqlite3.connect(f"{self.log.store.as_uri()}?mode=ro", uri=True))
+
     @contextlib.contextmanager
     def durable_count(self) -> Iterator[DurableCount]:
-        with contextlib.closing(sqlite3.connect(f"{self.log.store.as_uri()}?mode=ro", uri=True)) as database:
+        with self._reader() as database:
             yield DurableCount(database)
+
+    @contextlib.contextmanager
+    def protected_count(self) -> Iterator[ProtectedCount]:
+        with self._reader() as database:
+            yield ProtectedCount(database, self.log.folder)
 
     def wait_until_stored(self, count: int) -> None:
         if self._transport != "relp":

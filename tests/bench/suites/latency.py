@@ -11,7 +11,7 @@ import re
 import socket
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -76,12 +76,14 @@ def send_what_fits(connection: socket.socket, backlog: deque[memoryview]) -> Non
             backlog.popleft()
 
 
-def send_steadily(ours: Ratchetlogd, workload: Workload, rate: float, count: int) -> list[Sighting]:
-    """Message n is due n / rate seconds after the first."""
+def send_steadily(
+    ours: Ratchetlogd, workload: Workload, rate: float, count: int, durable: Callable[[], int]
+) -> list[Sighting]:
+    """Message n is due n / rate seconds after the first. `durable` says how many have got through."""
     sightings = [Sighting(0, 0)]
     backlog = deque(workload.stretch(0, 1))  # The first call indexes the lines, so it precedes the clock.
     queued = 1
-    with socket.create_connection((LOOPBACK, ours.port)) as connection, ours.durable_count() as durable:
+    with socket.create_connection((LOOPBACK, ours.port)) as connection:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         connection.setblocking(False)
         start = time.perf_counter()
@@ -111,7 +113,8 @@ def measure(plan: Plan, layout: str, rate: float) -> Run:
     count = math.ceil(rate * plan.seconds)
     with plan.scratch() as folder, Ratchetlogd(folder, plan, layout, settings={"key.interval": "1s"}) as ours:
         sync, max_delay, periods = time_a_sync(folder), max_delay_in_force(ours), ours.periods()
-        sightings = send_steadily(ours, plan.workload, rate, count)
+        with ours.durable_count() as durable:
+            sightings = send_steadily(ours, plan.workload, rate, count, durable)
         key_updates = ours.periods() - periods
     ordered = sorted(delays(sightings, rate, math.ceil(count / MOST_SAMPLES)))
     longest = max(later.seconds - earlier.durable / rate for earlier, later in itertools.pairwise(sightings))

@@ -185,7 +185,7 @@ TEST_CASE("random failures and crashes, one upon another, cost nothing that was 
     log->host.watch(log->folder.path);
     // Most lives end in their first commit, which drives periods to their last key.
     const bool is_short = life % 10 != 0;
-    auto lifetime = static_cast<int>(random() % (is_short ? 8 : 400));
+    auto lifetime = static_cast<int>(random() % (is_short ? 8 : 600));
     log->host.before_operation = [&, before = log->uses().signatures] {
       const bool is_ageing = !is_short || log->uses().signatures > before;
       if (is_ageing && lifetime-- == 0) left = random() % 2 == 0 ? log->host.torn_image() : log->image();

@@ -60,7 +60,6 @@ TEST_CASE_METHOD(BurgledLog, "entries are flagged by where they stand to the bre
 }
 
 TEST_CASE_METHOD(BurgledLog, "backdating and closing periods early gain no trust") {
-  thief->cut_from(first_seal_of(5));
   for (int period = 0; period < 4; ++period) {
     thief->write("forged", before);
     thief->close(before, before + 1);
@@ -214,8 +213,9 @@ TEST_CASE_METHOD(BurgledLog,
 TEST_CASE_METHOD(BurgledLog, "a rewrite of the open period shows against a checkpoint") {
   thief->cut_from(first_seal_of(5));
   thief->write("forged", before);
-  CHECK(check().outcome() == "intact");  // The stated limit.
   Request asked = request();
+  asked.accepted = {newest_checkpoint(folder.store()).seal.hash()};  // As if it had no step keys.
+  CHECK(check(asked).outcome() == "intact");
   asked.checkpoints = {checkpoint};
   CHECK(check(asked).outcome() == "fork 8-8");
   CHECK(check(asked).messages(Trust::kTrusted).empty());
@@ -259,7 +259,7 @@ TEST_CASE_METHOD(BurgledLog, "a prune excuses neither closing seals nor later pe
     CHECK(check(asked).outcome() == "missing 6-7");
   }
   SECTION("no signature") {
-    sql("UPDATE seals SET signature = zeroblob(64) WHERE extensions IS NOT NULL");
+    sql("UPDATE seals SET signature = zeroblob(64) WHERE number = (SELECT max(number) FROM seals)");
     CHECK(check(asked).has(Fault::kBadPrune));
   }
 }

@@ -19,10 +19,11 @@ std::vector<std::string> standing_assumptions(const Request& request, const Repo
       "The public key is the one that was copied off the host when the log was made. Compare its "
       "fingerprint, below, with your own record.",
       "Each old key was really destroyed, and survives in no backup or snapshot."};
-  all.emplace_back(report.break_in.time || report.break_in.period
-                       ? "The intruder did not get in earlier than was given. The log cannot establish that."
-                       : "Nobody has taken the key. Whoever had could have rewritten the log from that time "
-                         "on, and it would still pass.");
+  all.emplace_back(
+      report.break_in.time || report.break_in.period
+          ? "The intruder did not get in earlier than was given. The log cannot establish that."
+          : "Nobody has taken the key. Whoever had could have written what he liked from that time "
+            "on, and it would still pass.");
   if (request.checkpoints.empty() && !request.not_before) {
     all.emplace_back(
         "This is the newest copy of the log. No checkpoint or time was given to tell it from an old one.");

@@ -56,6 +56,11 @@ inline PlainWords plain_words(Fault fault) {
     case Fault::kUnvouched:
       return {"Others do not vouch for all of it",
               "Witnesses or time stamps were required for every closed period, and some have none."};
+    case Fault::kStepKey:
+      return {"The log was cut and carried on",
+              "Each seal names a key for the next, which is then destroyed. Someone went on here without "
+              "that key, "
+              "so entries that had followed are gone."};
     default: return {"A rule is broken", "The details follow."};
   }
 }

@@ -55,6 +55,19 @@ Html caveats_of(const PageFacts& facts) {
   if (!report.break_in.time && !report.break_in.period) out += markup("No break-in was assumed. ");
   if (!report.starts_at_beginning) out += markup("Its beginning was not among the files. ");
   if (!report.end_is_proven) out += markup("Nothing proves that it ended there. ");
+  if (report.may_be_cut_short()) {
+    out += markup(
+        "<strong>Its end is unproven and overdue:</strong> another seal was due by {}. A copy looks like "
+        "this, and so "
+        "does a log whose last period an intruder cut short. ",
+        moment(*report.extent->next_due));
+  }
+  if (const auto& range = report.step_protected) {
+    out += markup(
+        "Entries {} to {} were each protected as soon as they were sealed: no later intruder can have "
+        "removed or changed one. ",
+        range->records.first, range->records.last);
+  }
   if (!report.prunes.empty()) out += markup("Older entries were <a href=#removals>pruned</a>. ");
   if (report.has_inner_hole)
     out += markup(

@@ -1,0 +1,94 @@
+#include "daemon/seal/step_file.hpp"
+
+#include "schema/base/file_io.hpp"
+#include "schema/files/load.hpp"
+
+namespace ratchetlog {
+namespace {
+
+// The seed is there twice, in different sectors, so that one which a power cut tears loses nothing.
+constexpr std::size_t kSecondCopy = 4096;
+constexpr std::size_t kStepFileSize = kSecondCopy + StepKey::kSeedSize;
+
+// After this many steps the sealer waits for a sync. That bounds how far a start has to search.
+constexpr int kMostUnsyncedSteps = 1024;
+
+}  // namespace
+
+bool StepFile::recover(const StepPublicKey& wanted, StoreQueries& store) {
+  if (size_of_file(path_) != kStepFileSize) return false;
+  const sign::Secret file = read_secret_file(path_, kStepFileSize);
+  if (file.size() != kStepFileSize) return false;
+  std::array copies{StepKey(file.expose().first(StepKey::kSeedSize)),
+                    StepKey(file.expose().subspan(kSecondCopy))};
+  const auto copy_of = [&](const std::optional<StepPublicKey>& key) {
+    return std::ranges::find_if(copies, [&](const StepKey& copy) { return copy.public_key() == key; });
+  };
+
+  // Back to the seal that names the file's key, and forward again.
+  std::vector<Digest> tails;
+  auto* copy = copy_of(wanted);
+  for (std::int64_t number = RowSpan().last, left = kMostUnsyncedSteps + kSealsPerStepLink + 2;
+       copy == copies.end(); --left) {
+    const std::optional<SealRow> row = store.newest_seal(number);
+    if (!row || left == 0) return false;
+    copy = copy_of(row->seal.extensions.step.next_key);
+    if (copy == copies.end() && !keeps_step_key(row->seal)) tails.push_back(row->seal.tail);
+    number = std::max<std::int64_t>(row->seal.number, 0) - 1;
+  }
+  StepKey key = std::move(*copy);
+  for (auto tail = tails.rbegin(); tail != tails.rend(); ++tail) key = key.next_after(*tail);
+  if (key.public_key() != wanted) return false;
+  key_ = std::move(key);
+  return true;
+}
+
+const StepKey& StepFile::key() {
+  if (!key_) {
+    sign::Secret seed(StepKey::kSeedSize);
+    host_.fill_random(seed.expose_for_writing());
+    key_.emplace(seed.expose());
+    unsynced_steps_.reset();
+  }
+  save();
+  return *key_;
+}
+
+void StepFile::follow(const Seal& seal) {
+  if (seal.stops()) {
+    key_.reset();
+  } else if (key_ && seal.extensions.step.signature) {
+    key_ = key_->next_after(seal.tail);
+  } else {
+    return;
+  }
+  const int steps = std::exchange(unsynced_steps_, std::nullopt).value_or(kMostUnsyncedSteps) + 1;
+  // A closing seal waits for its sync, so that none that failed in the background goes unnoticed for long.
+  if (seal.closes()) return;
+  try {
+    if (steps > kMostUnsyncedSteps) return save();
+    host_.overwrite(path_, content().expose(), kOwnerOnly);
+    host_.sync_soon(path_);
+    unsynced_steps_ = steps;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the save() that is now owed says why.
+  }
+}
+
+void StepFile::save() {
+  if (!owes_save()) return;
+  if (size_of_file(path_) > kStepFileSize) std::filesystem::remove(path_);  // Not one of ours.
+  host_.write_durably(path_, content().expose(), kOwnerOnly);
+  unsynced_steps_ = 0;
+}
+
+sign::Secret StepFile::content() const {
+  sign::Secret content(kStepFileSize);
+  if (key_) {
+    for (const std::size_t start : {std::size_t{0}, kSecondCopy})
+      std::ranges::copy(key_->expose_seed(), content.expose_for_writing().subspan(start).begin());
+    sign::wipe_traces();
+  }
+  return content;
+}
+
+}  // namespace ratchetlog

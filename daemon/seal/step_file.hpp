@@ -1,0 +1,43 @@
+// The log's step key, and its file secret.key.step.
+//
+// The file is overwritten after each commit, and synced a moment later by another thread. A power cut can so
+// leave it some steps behind the store, which a start makes up for. It is never ahead.
+#pragma once
+
+#include "daemon/seal/folder.hpp"
+#include "daemon/seal/host.hpp"
+#include "daemon/seal/step_key.hpp"
+#include "schema/store/queries.hpp"
+
+namespace ratchetlog {
+
+class StepFile {
+ public:
+  StepFile(const Folder& folder, Host& host) : path_(folder.step_key()), host_(host) {}
+
+  // Takes up this key, if the store's last seals lead from the file to it. Writes nothing.
+  // Throws Error if the file cannot be read.
+  [[nodiscard]] bool recover(const StepPublicKey& wanted, StoreQueries& store);
+
+  // The key for the next seal, which is a new one unless one was recovered. Throws unless the file holds it.
+  const StepKey& key();
+
+  // Erases the key if this committed seal has spent it. If the file cannot be written, save() is owed.
+  void follow(const Seal& seal);
+
+  // Whether the file may hold a key that is spent.
+  bool owes_save() const { return !unsynced_steps_; }
+
+  // Makes the file hold the present key and no other, durably, if that is owed.
+  void save();
+
+ private:
+  sign::Secret content() const;
+
+  std::filesystem::path path_;
+  Host& host_;
+  std::optional<StepKey> key_;
+  std::optional<int> unsynced_steps_;  // Since the last save(). None if what the file holds is unknown.
+};
+
+}  // namespace ratchetlog

@@ -1,0 +1,254 @@
+// An intruder with the period's key cannot take back a batch that is sealed.
+#include <sodium.h>
+
+#include "tests/rig/thief.hpp"
+#include "tests/unit/test.hpp"
+
+namespace ratchetlog::test {
+namespace {
+
+// Three batches of two messages in the open period, after some idle ones.
+struct BusyLog : TestLog {
+  explicit BusyLog(const std::string& scheme = std::string(sign::kDefaultSpec), int idle_periods = 2)
+      : TestLog({.scheme = scheme, .policy = {.min_retention = kDay}}) {
+    start();
+    wait(idle_periods * kMinute + kSecond);
+    first_batch = sealer->head().next.number;
+    for (int batch = 0; batch < 3; ++batch) {
+      send_numbered(2);
+      wait(kSecond);
+    }
+  }
+
+  std::int64_t first_batch = 0;
+};
+
+std::int64_t seals_with_links(const TestLog& log) {
+  return log.number("SELECT count(*) FROM seals WHERE extensions IS NOT NULL");
+}
+
+}  // namespace
+
+TEST_CASE("whoever cuts the open period cannot go on without a finding") {
+  BusyLog log(GENERATE("mmm(ed25519)", "isum(ed25519,4)"));
+  const std::int64_t kept = GENERATE(0, 1, 2);
+  const Micros now = log.host.wall();
+  Thief thief(log);
+  thief.cut_from(log.first_batch + kept);
+  if (GENERATE(false, true)) thief.leave_out_step_links();
+
+  SECTION("with a batch") { thief.write("forged", now); }
+  SECTION("with a closing seal") { thief.close(now, now + kMinute); }
+  SECTION("with a stop") { thief.close(now, std::nullopt); }
+  SECTION("with a key of his own") { thief.hand_over(now); }
+  SECTION("with empty periods, and perhaps a batch after them") {
+    thief.imitate_idle_log();
+    for (int period = 0; period < 3; ++period)
+      thief.close(now, now + kMinute, [](Seal& seal) { seal.keeps_frontier = false; });
+    if (GENERATE(false, true)) thief.write("forged", now);
+  }
+  const Checked checked = log.check();
+  CHECK(checked.has(Fault::kStepKey));
+  CHECK(std::ranges::count(checked.messages(Trust::kTrusted), "forged") == 0);
+  CHECK(checked.report.step_protected.value().records.last == 1 + 2 * kept);
+}
+
+TEST_CASE("without a cut the same thief goes on unnoticed, so only the spent keys stop him") {
+  BusyLog log;
+  const Micros now = log.host.wall();
+  Thief thief(log);
+  thief.imitate_idle_log();
+  thief.write("forged", now);
+  for (int period = 0; period < 3; ++period) {
+    thief.close(now, now + kMinute);
+    CHECK(log.check().outcome() == "intact");
+  }
+}
+
+TEST_CASE("the step file holds the key in force, and none that is spent") {
+  BusyLog log;
+  const StepPublicKey in_force = log.sealer->head().step_key.value();
+  std::set<StepPublicKey> spent;
+  for (const SealRow& row : log.sealer->store().queries().seals(RowSpan()).rows) {
+    if (const auto& named = row.seal.extensions.step.next_key; named && named != in_force)
+      spent.insert(*named);
+  }
+  REQUIRE(spent.size() >= 5);
+
+  const std::string file = log.image().at("secret.key.step");
+  std::set<StepPublicKey> found;
+  for (std::size_t start = 0; start + StepKey::kSeedSize <= file.size(); start += 8)
+    found.insert(StepKey(bytes_of(file).subspan(start, StepKey::kSeedSize)).public_key());
+  CHECK(found.contains(in_force));
+  CHECK(std::ranges::none_of(spent, [&](const StepPublicKey& key) { return found.contains(key); }));
+
+  log.stop();
+  CHECK(log.image().at("secret.key.step").find_first_not_of('\0') == std::string::npos);
+}
+
+TEST_CASE("an older store that is put back under the real daemon is a discontinuity") {
+  BusyLog log;
+  Image earlier = log.image();
+  log.send({"the trace of the break-in"});
+  log.crash();
+  Image stolen = log.image();
+  for (const char* name : {"log.db", "log.db-wal"}) stolen[name] = earlier.at(name);
+  write_image(log.folder.path, stolen);
+
+  SECTION("if he stops there, the end is overdue") {
+    CHECK(log.check().outcome() == "intact");
+    CHECK_FALSE(log.check().report.extent->is_overdue);
+    log.wait(kMinute);
+    CHECK(log.check().report.extent->is_overdue);
+  }
+  SECTION("if the daemon goes on, it says so") {
+    log.start();
+    log.send({"afterwards"});
+    const Checked checked = log.check();
+    REQUIRE(checked.outcome() == "discontinuity");
+    CHECK_THAT(checked.report.findings.list()[0].why, mentions("step key"));
+
+    Request asked = log.request();
+    asked.accepted = {TestLog::hash_to_accept(checked)};
+    const Checked accepted = log.check(asked);
+    CHECK(accepted.outcome() == "intact");
+    CHECK(accepted.report.step_protected.value().records.first == 8);
+  }
+}
+
+TEST_CASE("a seal whose commit failed cannot stand in for the one that took its place") {
+  BusyLog log;
+  std::optional<Image> with_orphan;
+  // The commit is written, and its sync fails.
+  log.host.before_operation = [&] {
+    const Image now = log.image();
+    if (with_orphan || TestLog(log, now).check().messages().size() == log.sent.size()) return true;
+    with_orphan = now;
+    return false;
+  };
+  CHECK_THROWS_AS(log.send({"never stored"}), Error);
+  log.send({"the trace of the break-in"});
+  log.crash();
+
+  Image stolen = log.image();
+  for (const char* name : {"log.db", "log.db-wal"}) stolen[name] = with_orphan.value().at(name);
+  write_image(log.folder.path, stolen);
+  Thief(log).write("forged", log.host.wall());
+  CHECK(log.check().has(Fault::kStepKey));
+}
+
+TEST_CASE("a closing seal whose commit failed cannot stand in for a later batch") {
+  BusyLog log;
+  const std::int64_t periods = log.check().report.newest->seal.next_period();
+  std::optional<Image> with_orphan;
+  log.host.before_operation = [&] {
+    const Image now = log.image();
+    if (with_orphan || TestLog(log, now).check().report.newest->seal.next_period() == periods) return true;
+    with_orphan = now;
+    return false;
+  };
+  CHECK_THROWS_AS(log.pacer->close_period(), Error);
+  log.send({"the trace of the break-in"});
+
+  Image stolen = log.image();
+  for (const char* name : {"log.db", "log.db-wal"}) stolen[name] = with_orphan.value().at(name);
+  CHECK(TestLog(log, stolen).check().outcome() == "truncated");
+}
+
+TEST_CASE("after a crash, the period that a half-written stop could precede takes no message") {
+  BusyLog log;
+  const std::int64_t crashed_in = log.sealer->signer().period();
+  log.crash();
+  log.start();
+  CHECK(log.sealer->signer().period() == crashed_in + 2);
+}
+
+TEST_CASE("an idle log has links only in every 256th seal, and a start or a check finds its key") {
+  BusyLog log;
+  log.wait(kMinute);
+  const std::int64_t before = seals_with_links(log);
+  log.wait(300 * kMinute);
+  CHECK(seals_with_links(log) == before + 1);
+  const Checked idle = log.check();
+  REQUIRE(idle.outcome() == "intact");
+
+  SECTION("a start") {
+    log.crash();
+    log.start();
+    log.send_numbered(1);
+    CHECK(log.check().outcome() == "intact");
+  }
+  SECTION("a check of what follows a checkpoint") {
+    Request asked = log.request();
+    asked.checkpoints = {idle.report.newest.value()};
+    asked.scope.after_seal = asked.checkpoints[0].seal.number;
+    log.send({"the trace of the break-in"});
+    CHECK(log.check(asked).outcome() == "intact");
+    Thief thief(log);
+    thief.cut_from(*asked.scope.after_seal + 1);
+    thief.write("forged", log.host.wall());
+    CHECK(log.check(asked).has(Fault::kStepKey));
+  }
+}
+
+TEST_CASE("the step key of an idle log cannot make an earlier period's secret again") {
+  const StepKey key(Digest{1});
+  const Bytes message = bytes_of("a closing seal");
+  const sign::Secret first = key.sign_unrepeatably(message, Digest{2});
+  const sign::Secret second = key.sign_unrepeatably(message, Digest{3});
+  CHECK_FALSE(std::ranges::equal(first.expose().last(32), second.expose().last(32)));
+
+  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases each time.
+  for (int round = 0; round < 200; ++round) {
+    Digest seed{};
+    std::ranges::generate(seed, [&] { return static_cast<std::uint8_t>(random()); });
+    const StepKey each(seed);
+    const sign::Secret signature = each.sign_unrepeatably(message, seed);
+    REQUIRE(crypto_sign_verify_detached(signature.expose().data(), message.data(), message.size(),
+                                        each.public_key().data()) == 0);
+  }
+}
+
+TEST_CASE("a start catches up with the store, however far behind a power cut leaves the step file") {
+  TestLog log;
+  log.start();
+  const int batches = GENERATE(1, 1024, 1030);
+  std::string synced = log.image().at("secret.key.step");
+  for (int batch = 1; batch <= batches; ++batch) {
+    log.send_numbered(1);
+    if (batch == 1025) synced = log.image().at("secret.key.step");
+  }
+  log.crash();
+  Image image = log.image();
+  image["secret.key.step"] = synced;
+  if (batches == 1) image["secret.key.step"].replace(GENERATE(0UL, 4096UL), 32, 32, 'x');  // A torn sector.
+  write_image(log.folder.path, image);
+  log.start();
+  CHECK(log.check().outcome() == "intact");
+}
+
+TEST_CASE("the verdict says which records the step keys protect") {
+  BusyLog log;
+  const auto protected_records = [](const Checked& checked) {
+    return checked.report.step_protected.value().records;
+  };
+  CHECK(protected_records(log.check()) == RowSpan{0, 7});
+  CHECK(protected_records(log.check_after_break_in(log.host.wall() - 700 * kMillisecond)) == RowSpan{0, 7});
+  CHECK(protected_records(log.check_after_break_in(log.host.wall() - 800 * kMillisecond)) == RowSpan{0, 5});
+  log.crash();
+
+  SECTION("not past a record that was changed") {
+    CHECK(protected_records(log.after("UPDATE records SET priority = 0 WHERE seq = 5")) == RowSpan{0, 3});
+  }
+  SECTION("not across a key that was lost") {
+    Request asked = log.request();
+    asked.keys.push_back(log.load_key(log.rekey_afresh()));
+    log.start();
+    const Checked checked = log.check(asked);
+    CHECK(checked.outcome() == "intact");
+    CHECK(protected_records(checked).first == 8);
+    CHECK_THAT(checked.report.notes.back(), mentions("Nothing proves that the log had only 8 records"));
+  }
+}
+
+}  // namespace ratchetlog::test
