@@ -1,3 +1,4 @@
+// Messages on their way from the event loop to the sealer.
 #pragma once
 
 #include <future>
@@ -9,7 +10,6 @@
 
 namespace ratchetlog {
 
-// Messages on their way from the event loop to the sealer.
 struct Batch {
   struct Bookmark {
     std::size_t record;  // It takes effect with this one.

@@ -17,7 +17,7 @@ PendingClosing PendingClosing::decode(Bytes encoded) {
   const Digest token = in.digest();
   const Bytes next_secret = in.bytes(kPeriodSecretSize);
   if (in.failed() || !seal || !seal->closes() || seal->extensions.successor.has_value() == in.rest().empty())
-    throw Error("damaged secret key: its pledged seal is malformed");
+    throw Error("damaged secret key: the closing seal that is saved in it is malformed");
   return {std::move(*seal), token, sign::Secret::copy_of(next_secret), sign::Secret::copy_of(in.rest())};
 }
 

@@ -1,4 +1,4 @@
-// Keeps keys from leaving the process's memory by the back door.
+// Keeps keys out of core dumps, debuggers and swap.
 #pragma once
 
 namespace ratchetlog {

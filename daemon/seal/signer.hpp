@@ -1,3 +1,7 @@
+// A signing key, with the public key file that places it in a log.
+//
+// If its scheme has one-time keys, it signs only with those that its saved file already counts as spent. So
+// a crash can skip keys, but never repeat one. The period's last key signs only a PendingClosing.
 #pragma once
 
 #include <ratchetlog/sign/keys.hpp>
@@ -8,10 +12,6 @@
 
 namespace ratchetlog {
 
-// A signing key, with the public key file that places it in a log.
-//
-// If its scheme has one-time keys, it signs only with those that its saved file already counts as spent. So
-// a crash can skip keys, but never repeat one. The period's last key signs only a PendingClosing.
 class Signer {
  public:
   // Of a period's one-time keys, this many are for attempts to close it.

@@ -1,3 +1,4 @@
+// Backups of a live store.
 #pragma once
 
 #include "daemon/seal/folder.hpp"

@@ -15,7 +15,7 @@ constexpr std::uint64_t kLeastRoom = 16 << 10;
 constexpr std::uint64_t kSmallWal = 128 << 10;
 
 // Long enough for the daemon's own readers, whose transactions are short.
-constexpr Micros kPatienceForRoom = 200 * kMillisecond;
+constexpr Micros kWaitForOwnReaders = 200 * kMillisecond;
 
 std::uint64_t room_in(const SpaceBudget& space) {
   const std::uint64_t room = std::min(space.room_on_disk(), space.room_below_max_size());
@@ -57,7 +57,7 @@ std::size_t SpaceManager::admit(std::span<const Record> records) {
 
   std::size_t count = count_within(UINT64_MAX);
   if (bytes > room_in(space) || !space.wal_can_take(bytes)) {
-    const bool is_emptied = empty_wal(space, wal_is_blocked_ ? 0 : kPatienceForRoom, WalFile::kTruncate);
+    const bool is_emptied = empty_wal(space, wal_is_blocked_ ? 0 : kWaitForOwnReaders, WalFile::kTruncate);
     space = measure();
     const bool wal_is_to_blame = !is_emptied && count_within(room_in(space.without_wal())) > 0;
     // While the WAL only grows, room inside the store is no use.
@@ -99,7 +99,7 @@ void SpaceManager::write_and_checkpoint(const std::function<void()>& work) {
 bool SpaceManager::prune_some(PruneLimit limit) {
   const SpaceBudget space = measure();
   if (!space.wal_can_take(2 * space.largest_batch()) &&
-      !empty_wal(space, kPatienceForRoom, WalFile::kTruncate)) {
+      !empty_wal(space, kWaitForOwnReaders, WalFile::kTruncate)) {
     fail_for_reader(space);
   }
   bool has_pruned = false;

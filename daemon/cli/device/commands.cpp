@@ -21,7 +21,7 @@ namespace {
 // Leaves room for any heading.
 constexpr std::size_t kLongestText = sign::assisted::kMaxMessageSize - 256;
 
-Micros read_patience(const std::string& text) {
+Micros read_timeout(const std::string& text) {
   const std::optional<Micros> timeout = parse_duration(text == "forever" ? "36500d" : text);
   if (timeout.value_or(0) <= 0) throw Error("--timeout: {:?} is not like 30s, 5min or forever", text);
   return *timeout;
@@ -48,9 +48,9 @@ std::optional<std::string> read_input_line() {
 class Sender {
  public:
   explicit Sender(const Options& options)
-      : state_(options.state, read_patience(options.timeout)),
+      : state_(options.state, read_timeout(options.timeout)),
         sender_(ServerConnection(options.server), ReceiptFolder(options.state, read_keep(options.keep)),
-                read_patience(options.timeout)) {}
+                read_timeout(options.timeout)) {}
 
   std::string name() const { return state_.enrolment().name; }
 
