@@ -4,12 +4,14 @@
 #include <optional>
 
 #include "daemon/config/setting.hpp"
+#include "schema/source/stored.hpp"
 
 namespace ratchetlog {
 
 struct RetentionConfig {
   std::optional<Micros> age;  // None is forever.
   std::optional<std::filesystem::path> archive;
+  Layout archive_layout = Layout::kPacked;
 };
 
 std::span<const Setting> retention_settings();

@@ -45,7 +45,7 @@ std::vector<LogKeyPtr> keys_in(const ArchiveJob& job, const sign::Registry& regi
 // The seals on either side stay in the store. The archive must follow the one, and lead to the other.
 std::vector<Checkpoint> neighbours_of(const ArchiveJob& job, ClosingSeals& source) {
   std::vector<Checkpoint> neighbours;
-  source.reader()([&](StoreQueries& store) {
+  source.reader()([&](LogQueries& store) {
     for (const std::int64_t number : {job.after.number, job.last.number + 1}) {
       if (auto checkpoint = checkpoint_of(store, store.seal(number)))
         neighbours.push_back(*std::move(checkpoint));
@@ -87,13 +87,15 @@ Archive write_archive(const ArchiveJob& job, ClosingSeals& source, const sign::R
   std::error_code ignored;  // Making the file names the cause.
   std::filesystem::create_directories(job.destination, ignored);
   remove_archive_drafts(job.destination, job.key.name);
-  Archive archive{unused_name(job, ".db"),
+  Archive archive{unused_name(job, job.layout == Layout::kSegment ? ".seg" : ".db"),
                   {seals_of(job).first, seals_of(job).last, job.after.end_seq, job.last.end_seq}};
   try {
     NewFile file(archive.file, kGroupMayRead);
     const StoreReader reader = source.reader();
-    copy_slice({&reader, 1}, {.seals = seals_of(job), .on_copied = [&](const Seal&) { keep_going(); }},
-               file.draft());
+    copy_slice(
+        {&reader, 1},
+        {.seals = seals_of(job), .layout = job.layout, .on_copied = [&](const Seal&) { keep_going(); }},
+        file.draft());
     check_archive(file.draft(), job, source, registry, keep_going);
     file.publish();
   } catch (const DamagedSlice& damage) {

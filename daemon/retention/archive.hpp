@@ -13,6 +13,7 @@ struct ArchiveJob {
   ClosingRow after;  // The last closing seal that was pruned before.
   ClosingRow last;
   bool keeps_damage = false;
+  Layout layout = Layout::kPacked;  // Or kSegment. Damage is kept in the layout that it has.
 };
 
 struct Archive {

@@ -61,7 +61,7 @@ std::int64_t ClosingSeals::records_below(std::int64_t end_seq) {
 }
 
 StoreReader ClosingSeals::reader() {
-  return [this](const std::function<void(StoreQueries&)>& query) {
+  return [this](const std::function<void(LogQueries&)>& query) {
     const ReadTransaction transaction(store_.database);
     query(store_.queries);
   };

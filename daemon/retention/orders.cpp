@@ -6,6 +6,7 @@
 #include "schema/base/saved_text.hpp"
 #include "schema/log/format/events.hpp"
 #include "schema/store/removal.hpp"
+#include "schema/store/segment/redact.hpp"
 #include "schema/store/store_files.hpp"
 
 namespace ratchetlog {
@@ -87,6 +88,8 @@ RedactionResult redact_in_copy(const std::filesystem::path& store, const Redacti
                                const PublicKeyFile& key, const std::function<void()>& ask_permission) {
   if (std::filesystem::exists(tail_file_of(store)))
     throw Error("{}: is a daemon's own store; use --dir", store.string());
+  if (SegmentBytes::in_file(store).have_title())
+    return {order.seq, redact_segment_file(store, order, key, ask_permission)};
   StoreWriter writer(store, nullptr, Journal::kAsItIs);
   const bool is_new = redact(writer, order, key, ask_permission);
   finish_redaction(writer, order);

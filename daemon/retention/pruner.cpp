@@ -20,7 +20,7 @@ std::filesystem::path marks_file(const Folder& folder) { return folder.path / "p
 // What comes before the store's first seal. An archive must not claim what stayed in a damaged store.
 ClosingRow start_of_store(ClosingSeals& closings) {
   ClosingRow start;
-  closings.reader()([&](StoreQueries& store) {
+  closings.reader()([&](LogQueries& store) {
     const std::optional<SealRow> first = store.oldest_seal();
     if (!first || !first->sound || !first->seal.follows_damaged_store()) return;
     start = {
@@ -213,7 +213,7 @@ void Pruner::find_last_pruned(ClosingSeals& closings, std::int64_t pruned_before
   // If it is damaged, nothing more is removed on its word.
   if (found.number != last_pruned_.number && !closings.is_authentic(found, key_, registry_)) {
     closings.reader()(
-        [&](StoreQueries& store) { found.end_seq = std::min(found.end_seq, store.first_seq().value_or(0)); });
+        [&](LogQueries& store) { found.end_seq = std::min(found.end_seq, store.first_seq().value_or(0)); });
   }
   last_pruned_ = found;
 }
@@ -243,7 +243,8 @@ PruneOutcome Pruner::run(const PruneOrder& order) {
                   last_pruned_.end_seq, due.end_seq - 1, due.period, format_instant(due.sealed_at));
   std::optional<Archive> archive;
   if (order.config.archive) {
-    archive = write_archive({folder_, key_, *order.config.archive, last_pruned_, due, order.keeps_damage},
+    archive = write_archive({folder_, key_, *order.config.archive, last_pruned_, due, order.keeps_damage,
+                             order.config.archive_layout},
                             closings, registry_, keep_going_);
     outcome.done += fmt::format("; they are archived in {}", archive->file.string());
     if (!archive->damage.empty()) outcome.done += fmt::format(", with their damage ({})", archive->damage);

@@ -62,6 +62,9 @@ class ByteWriter {
   // A 32-bit length, then the bytes.
   ByteWriter& counted(Bytes value) { return integer(static_cast<std::uint32_t>(value.size())).bytes(value); }
 
+  // A varint length, then the bytes.
+  ByteWriter& sized(Bytes value) { return varint(value.size()).bytes(value); }
+
   Bytes view() const { return buffer_; }
   Buffer take() { return std::move(buffer_); }
   void clear() { buffer_.clear(); }
@@ -110,6 +113,7 @@ class ByteReader {
   }
 
   Bytes counted() { return bytes(integer<std::uint32_t>()); }
+  Bytes sized() { return bytes(varint()); }
   Digest digest() { return to_digest(bytes(sizeof(Digest))).value_or(Digest{}); }
 
   Bytes rest() const { return rest_; }

@@ -12,9 +12,11 @@ inline bool is_public_key_name(std::string_view name) {
   return name.starts_with("public") && name.ends_with(".key");
 }
 
-// Both look one subfolder deep, and pass over what is hidden. They throw Error if a folder cannot be listed.
+// All of these pass over what is hidden, and throw Error if a folder cannot be listed.
 
-// Every *.db.
+// Every *.db and *.seg, at any depth.
+std::set<std::filesystem::path> stores_and_segments_below(const std::filesystem::path& folder);
+// Every *.db down to one subfolder deep, and every *.seg at any depth.
 std::set<std::filesystem::path> stores_in(const std::filesystem::path& folder);
 // The folder's own files, apart from stores, and public*.key in its subfolders.
 std::set<std::filesystem::path> key_files_in(const std::filesystem::path& folder);

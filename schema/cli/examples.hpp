@@ -47,6 +47,7 @@ ratchetlog key web1.db > web1.key
 ratchetlog prove web1.db --seq 4711 > 4711.proof
 ratchetlog check 4711.proof --key web1.key
 ratchetlog export web1.db --since 2026-03-01 --until 2026-04-01 --layout packed --out march.db
+ratchetlog export web1.db --until yesterday --layout segment --out web1.seg
 ratchetlog report web1.db --key web1.key --out web1.html
 ratchetlog fleet mirror --keys keys --not-before -1h
 ratchetlog arbitrate web1.db --key web1.key --receipt disputed.receipt

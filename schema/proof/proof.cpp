@@ -44,7 +44,7 @@ Proof Proof::of(const SealedBatch& batch, std::span<const Digest> leaves, std::v
   return proof;
 }
 
-Proof Proof::of(StoreQueries& store, std::int64_t seq) {
+Proof Proof::of(LogQueries& store, std::int64_t seq) {
   const SealedBatch batch = store.batch_holding(seq);
   if (std::ranges::count(batch.redactions, seq, &Redaction::seq) > 0)
     throw Error("record {} was redacted", seq);

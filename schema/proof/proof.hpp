@@ -2,7 +2,7 @@
 // their number, and the first and last time in its batch.
 #pragma once
 
-#include "schema/store/queries.hpp"
+#include "schema/source/log_queries.hpp"
 
 namespace ratchetlog {
 
@@ -21,7 +21,7 @@ struct Proof {
                   const RecordRow& row);
 
   // Throws Error, saying why the store cannot prove the record.
-  static Proof of(StoreQueries& store, std::int64_t seq);
+  static Proof of(LogQueries& store, std::int64_t seq);
 
   Buffer encode() const;
   static std::optional<Proof> decode(Bytes encoded);

@@ -5,6 +5,7 @@ source = declare_dependency(
     'source',
     'log_queries.cpp',
     'open_stores.cpp',
+    'redact_batch.cpp',
     'sealed_batch.cpp',
     'stored_tree.cpp',
     dependencies: log_format,

@@ -25,6 +25,13 @@ bool SealedBatch::has_proper_salts() const {
          std::ranges::all_of(redactions, has_no_salt);
 }
 
+bool SealedBatch::has_proper_frontier() const {
+  const Buffer& nodes = row.attachments.frontier;
+  if (!row.seal.keeps_frontier) return nodes.empty();
+  const auto frontier = merkle::Range::frontier(static_cast<std::uint64_t>(row.seal.end_seq()), nodes);
+  return frontier && frontier->root() == row.seal.root;
+}
+
 std::vector<Digest> SealedBatch::hash_records() const {
   const std::int64_t first = row.seal.first_seq;
   std::vector<Digest> leaves(static_cast<std::size_t>(row.seal.count));

@@ -13,6 +13,7 @@ namespace ratchetlog {
 struct RecordStorage {
   Arena arena;
   std::vector<std::unique_ptr<std::uint8_t[]>> blocks;
+  std::shared_ptr<const void> chunk;
 };
 
 struct SealedBatch {
@@ -29,6 +30,9 @@ struct SealedBatch {
 
   // Whether it has a seed, or else redactions and the salts of just the other records.
   [[nodiscard]] bool has_proper_salts() const;
+
+  // Whether it has a frontier just if its seal says so, and that gives the signed root.
+  [[nodiscard]] bool has_proper_frontier() const;
 
   // The leaf hash of each record; for a redacted one, what its order says; zeros for any other.
   std::vector<Digest> hash_records() const;

@@ -9,10 +9,11 @@
 
 namespace ratchetlog {
 
-enum class Layout { kRows, kPacked };
+// The first two are SQLite stores. A segment is a file of its own format, which is written once.
+enum class Layout { kRows, kPacked, kSegment };
 
 inline Layout layout_named(std::string_view name) {
-  return name == "packed" ? Layout::kPacked : Layout::kRows;
+  return name == "packed" ? Layout::kPacked : name == "segment" ? Layout::kSegment : Layout::kRows;
 }
 
 struct RecordRow {

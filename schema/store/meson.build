@@ -1,8 +1,9 @@
-store_needs = [source, small_files, sqlite]
+store_needs = [source, small_files, threads, sqlite]
 store = declare_dependency(
   dependencies: store_needs,
   link_with: static_library(
     'store',
+    'block_placer.cpp',
     'key_paths.cpp',
     'newest_checkpoint.cpp',
     'open_source.cpp',
@@ -16,6 +17,15 @@ store = declare_dependency(
     'schema_check.cpp',
     'scrub.cpp',
     'seal_search.cpp',
+    'segment/bytes.cpp',
+    'segment/chunk_reader.cpp',
+    'segment/frame.cpp',
+    'segment/index.cpp',
+    'segment/queries.cpp',
+    'segment/record_frame.cpp',
+    'segment/redact.cpp',
+    'segment/seal_frame.cpp',
+    'segment/writer.cpp',
     'side_readers.cpp',
     'slice/copy.cpp',
     'slice/slice_writer.cpp',

@@ -23,4 +23,15 @@ Checkpoint newest_checkpoint(const std::filesystem::path& store) {
   return *std::move(newest);
 }
 
+Checkpoint newest_checkpoint_among(std::span<const std::filesystem::path> stores) {
+  Checkpoint newest = newest_checkpoint(stores.front());
+  for (const std::filesystem::path& store : stores.subspan(1)) {
+    Checkpoint each = newest_checkpoint(store);
+    if (each.seal.log != newest.seal.log)
+      throw Error("{} and {} are of different logs", stores.front().string(), store.string());
+    if (each.seal.number > newest.seal.number) newest = std::move(each);
+  }
+  return newest;
+}
+
 }  // namespace ratchetlog

@@ -12,6 +12,9 @@ namespace ratchetlog {
 // `verify --checkpoint` checks the signature. Throws Error if the store has no such seal.
 Checkpoint newest_checkpoint(const std::filesystem::path& store);
 
+// The same for the store that reaches furthest. Requires one, and throws Error if they are of several logs.
+Checkpoint newest_checkpoint_among(std::span<const std::filesystem::path> stores);
+
 // Nothing if the row is absent or malformed, or the store lacks its key. No signature is checked.
 std::optional<Checkpoint> checkpoint_of(LogQueries& store, std::optional<SealRow> row);
 

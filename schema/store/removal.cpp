@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "schema/log/format/leaf.hpp"
+#include "schema/source/redact_batch.hpp"
 #include "schema/store/scrub.hpp"
 
 namespace ratchetlog {
@@ -38,16 +38,6 @@ std::vector<BatchToPrune> oldest_batches(Database& database, std::int64_t first,
     records += count;
   }
   return batches;
-}
-
-void require_genuine_order(const Redaction& order, const PublicKeyFile& key) {
-  if (!key.policy.officer) {
-    throw Error(
-        "the public key pins no officer, so nothing can be redacted; 'rekey --fresh --officer-key' pins one");
-  }
-  if (!order.is_signed_by(*key.policy.officer, key.log())) {
-    throw Error("the order is for another log, or not from the officer whom the public key pins");
-  }
 }
 
 }  // namespace
@@ -93,30 +83,16 @@ bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key
   bool is_new = false;
   store.transact([&] {
     SealedBatch batch = store.queries().batch_holding(order.seq);
-    const Seal& seal = batch.row.seal;
-    if (seal.kind != SealKind::kMessages)
-      throw Error("record {} is the daemon's own event, which cannot be redacted", order.seq);
-    if (std::ranges::count(batch.redactions, order.seq, &Redaction::seq) > 0) return;
-    const auto leaves = batch.leaves_if_whole();
-    if (!leaves)
-      throw Error("the batch of record {} is not as it was sealed; run 'ratchetlog verify'", order.seq);
-    const auto index = static_cast<std::size_t>(order.seq - seal.first_seq);
-    if ((*leaves)[index] != order.leaf)
-      throw Error("record {} is not the one that the officer saw", order.seq);
+    if (!redact_in_batch(batch, order)) return;
     if (before_erasing) before_erasing();
-
-    // The seed would give this record's salt, and so let its content be guessed from its leaf hash.
-    Buffer salts = batch.salts();
-    std::fill_n(&salts[index * LeafHasher::kSaltSize], LeafHasher::kSaltSize, 0);
     Statement(store.database(), "UPDATE seals SET seed = NULL, salts = ? WHERE number = ?")
-        .bind(Bytes(salts))
-        .bind(seal.number)
+        .bind(Bytes(batch.row.attachments.salts))
+        .bind(batch.row.seal.number)
         .run();
     store.add_redaction(order);
     if (store.queries().layout() == Layout::kRows) {
       store.remove_records(RowSpan::only(order.seq));
     } else {
-      std::erase_if(batch.records, [&](const RecordRow& row) { return row.seq == order.seq; });
       store.remove_records(batch.seqs());
       store.add_records(batch.records);
     }

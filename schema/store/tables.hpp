@@ -12,6 +12,9 @@ namespace ratchetlog::sql {
 inline constexpr int kApplicationId = 0x52544c47;  // "RTLG"
 inline constexpr int kStoreFormat = 1;
 
+// Larger pages load a little faster, but a quiet log rewrites four of them for every message.
+inline constexpr int kPageSize = 8192;
+
 struct Object {
   std::string_view type;
   std::string_view name;

@@ -103,7 +103,7 @@ void UntrustedStore::open() {
     } catch (const SqliteError& error) {
       if (connection_ && error.is_damage() && settled()) {
         if (!has_sqlite_header(connection_->database()))
-          throw Error("{}: not a ratchetlog store", path().string());
+          throw NotAnSqliteFile("{}: not a ratchetlog store", path().string());
         schema_ = {{"is damaged: " + error.cause()}, false};
         return;
       }

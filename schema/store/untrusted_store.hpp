@@ -10,6 +10,11 @@
 
 namespace ratchetlog {
 
+// The file does not begin as SQLite's do.
+class NotAnSqliteFile : public Error {
+  using Error::Error;
+};
+
 class UntrustedStore final : public LogSource {
  public:
   // Throws Error if the file cannot be read, is no store, or has a newer format. Damage is not an error.

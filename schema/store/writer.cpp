@@ -8,9 +8,6 @@ namespace {
 
 constexpr std::size_t kRowsPerInsert = 64;
 
-// Larger pages load a little faster, but a quiet log rewrites four of them for every message.
-constexpr int kPageSize = 8192;
-
 // OR ROLLBACK spares SQLite the journal that it would need to undo half a statement. Rows after the first
 // leave their key to SQLite, which appends them without a search, in a fifth less time.
 std::string insert_statement(std::string_view table, int columns, std::size_t rows = 1) {
@@ -54,7 +51,7 @@ Database open_for_writing(const std::filesystem::path& path, const char* vfs, Jo
 
 void StoreWriter::create(const std::filesystem::path& path, const char* vfs, Layout layout) {
   Database database(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, vfs);
-  database.execute(fmt::format("PRAGMA page_size = {}; PRAGMA synchronous = EXTRA", kPageSize));
+  database.execute(fmt::format("PRAGMA page_size = {}; PRAGMA synchronous = EXTRA", sql::kPageSize));
   Transaction transaction(database, "BEGIN IMMEDIATE");
   database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", sql::kApplicationId,
                                sql::kStoreFormat));
@@ -94,7 +91,7 @@ void StoreWriter::commit(const Commit& commit) {
     if (commit.blocks.empty()) {
       add_records(commit.seal.first_seq, commit.records);
     } else {
-      add_blocks(commit.seal.first_seq, commit.blocks);
+      add_blocks(commit.seal.first_seq, commit.blocks, commit.records);
     }
     add_seal(commit.seal, commit.signature.bytes, commit.signature.shared, commit.attachments);
     delete_tail_.run();
@@ -129,15 +126,17 @@ void StoreWriter::add_seal(const Seal& seal, Bytes signature, std::size_t shared
   insert_seal_.run();
 }
 
-void StoreWriter::add_blocks(std::int64_t seq, std::span<const Block> blocks) {
-  for (const Block& block : blocks) {
+void StoreWriter::add_blocks(std::int64_t seq, std::span<const Block> blocks,
+                             std::span<const Record> records) {
+  const auto insert = [&](const Block& block) {
     const auto count = static_cast<std::int64_t>(block.count);
     insert_record_.bind(std::exchange(seq, seq + count)).bind(count).bind(Bytes(block.bytes)).run();
-  }
+  };
+  for (const Block& block : blocks) block_placer_.append(database_, block, records, insert);
 }
 
 void StoreWriter::add_records(std::int64_t seq, std::span<const Record> records) {
-  if (queries_.layout() == Layout::kPacked) return add_blocks(seq, pack_blocks(records));
+  if (queries_.layout() == Layout::kPacked) return add_blocks(seq, pack_blocks(records), records);
   // SQLite would number them on from a row that someone has planted further ahead.
   const bool appends = records.size() >= kRowsPerInsert && queries_.last_seq() < seq;
   if (appends && !insert_many_records_)

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "schema/log/format/block.hpp"
+#include "schema/store/block_placer.hpp"
 #include "schema/store/queries.hpp"
 
 namespace ratchetlog {
@@ -89,7 +90,7 @@ class StoreWriter {
 
  private:
   void add_records(std::int64_t seq, std::span<const Record> records);
-  void add_blocks(std::int64_t seq, std::span<const Block> blocks);
+  void add_blocks(std::int64_t seq, std::span<const Block> blocks, std::span<const Record> records);
 
   Database database_;
   StoreQueries queries_;
@@ -99,6 +100,7 @@ class StoreWriter {
   Statement delete_tail_;
   Statement insert_tail_;
   KeyPathWriter key_paths_;
+  BlockPlacer block_placer_;
 };
 
 }  // namespace ratchetlog

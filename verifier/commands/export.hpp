@@ -8,11 +8,11 @@ namespace ratchetlog {
 
 inline void add_export_command(CLI::App& app, int& exit_code) {
   const auto options = std::make_shared<ExportOptions>();
-  CLI::App& command = *app.add_subcommand("export", "Copy whole batches into a new store, in either layout");
-  command.add_option("STORE", options->check.stores, "Stores of one log, in any order")
+  CLI::App& command = *app.add_subcommand("export", "Copy whole batches into a new store or segment");
+  command.add_option("STORE", options->check.stores, "Stores, segments or folders of one log, in any order")
       ->type_name("")
       ->required();
-  command.add_option("--out", options->out, "The new store, which must not exist")
+  command.add_option("--out", options->out, "The new file, which must not exist")
       ->type_name("FILE")
       ->required();
   add_range_options(command, options->range);
@@ -21,7 +21,7 @@ inline void add_export_command(CLI::App& app, int& exit_code) {
   add_repeatable(command, "--plugin", options->check.plugins, "FILE",
                  "A shared object with the key's signature scheme");
   command.add_option("--layout", options->layout, "By default, that of the first store")
-      ->check(CLI::IsMember({"rows", "packed"}));
+      ->check(CLI::IsMember({"rows", "packed", "segment"}));
   command.callback([options, &exit_code] { exit_code = run_export(*options); });
 }
 

@@ -13,7 +13,9 @@ inline void add_fleet_command(CLI::App& app, int& exit_code) {
   const auto option = [&](const char* name, auto& value, const char* type, const char* help) {
     return command.add_option(name, value, help)->type_name(type)->allow_extra_args(false);
   };
-  command.add_option("FOLDER", given->folders, "Folders of stores (*.db), such as a mirror's")
+  command
+      .add_option("FOLDER", given->folders,
+                  "Folders of stores (*.db) and segments (*.seg), such as a mirror's")
       ->type_name("")
       ->required();
   option("--keys", given->keys, "DIR", "The hosts' public keys; each must have a store")->required();

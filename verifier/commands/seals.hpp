@@ -10,7 +10,7 @@ inline void add_seals_command(CLI::App& app, int& exit_code) {
   const auto options = std::make_shared<SealsOptions>();
   CLI::App& command =
       *app.add_subcommand("seals", "List the closing seals, with the hashes that --accept takes");
-  command.add_option("STORE", options->check.stores, "Stores of one log, in any order")
+  command.add_option("STORE", options->check.stores, "Stores, segments or folders of one log, in any order")
       ->type_name("")
       ->required();
   add_public_key_options(command, options->check);

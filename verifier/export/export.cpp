@@ -1,6 +1,5 @@
 #include "verifier/export/export.hpp"
 
-#include <deque>
 #include <map>
 #include <ratchetlog/sign/error.hpp>
 
@@ -9,7 +8,6 @@
 #include "schema/cli/progress_bar.hpp"
 #include "schema/store/open_source.hpp"
 #include "schema/store/slice/copy.hpp"
-#include "schema/store/untrusted_store.hpp"
 #include "verifier/export/selection.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"
@@ -17,13 +15,19 @@
 namespace ratchetlog {
 namespace {
 
+using Sources = std::vector<std::unique_ptr<LogSource>>;
+
 class SourceStores {
  public:
-  explicit SourceStores(const std::vector<std::string>& paths) : paths_(paths) { open(); }
+  explicit SourceStores(const std::vector<std::string>& arguments) : paths_(expand_folders(arguments)) {
+    open();
+  }
 
-  std::deque<UntrustedStore>& open() {
+  const std::vector<std::filesystem::path>& paths() const { return paths_; }
+
+  const Sources& open() {
     if (!stores_.empty()) return stores_;
-    for (const std::string& path : paths_) stores_.emplace_back(path, &limit_).require_tables();
+    for (const auto& path : paths_) stores_.emplace_back(open_source(path, &limit_))->require_tables();
     return stores_;
   }
 
@@ -31,15 +35,15 @@ class SourceStores {
   void close() { stores_.clear(); }
 
  private:
-  const std::vector<std::string>& paths_;
+  std::vector<std::filesystem::path> paths_;
   OpenStores limit_;
-  std::deque<UntrustedStore> stores_;
+  Sources stores_;
 };
 
-std::vector<std::optional<std::int64_t>> oldest_records(std::deque<UntrustedStore>& stores) {
+std::vector<std::optional<std::int64_t>> oldest_records(const Sources& stores) {
   std::vector<std::optional<std::int64_t>> oldest(stores.size());
-  std::ranges::transform(stores, oldest.begin(), [](UntrustedStore& each) {
-    return each.read([](StoreQueries& store) { return store.first_seq(); });
+  std::ranges::transform(stores, oldest.begin(), [](const auto& each) {
+    return each->read([](LogQueries& store) { return store.first_seq(); });
   });
   return oldest;
 }
@@ -51,9 +55,9 @@ struct StoreClaims {
   std::map<Digest, PublicKeyFile> unnamed_keys;  // Those that no seal vouches for: the first, and fresh ones.
   std::set<std::string> schemes;
 
-  void add(UntrustedStore& untrusted, const UntrustedStore& first) {
-    const std::string name = untrusted.path().string();
-    untrusted.read([&](StoreQueries& store) {
+  void add(LogSource& source, const LogSource& first) {
+    const std::string name = source.path().string();
+    source.run([&](LogQueries& store) {
       const std::optional<SealRow> oldest = store.oldest_seal();
       const std::optional<SealRow> newest = store.newest_seal();
       if (!oldest || !newest) throw DamagedSlice("{} holds no seal", name);
@@ -69,8 +73,8 @@ struct StoreClaims {
         schemes.insert(key->file.scheme);
         if (key->handover.empty()) unnamed_keys.emplace(key->file.identity(), key->file);
       }
-      return true;
     });
+    source.release_idle_readers();
   }
 };
 
@@ -107,9 +111,9 @@ void check_export(Request request, const std::filesystem::path& out, const sign:
 std::string write_export(SourceStores& stores, const ExportOptions& options, const Scope& scope,
                          Layout layout, const std::filesystem::path& out) {
   StoreClaims claims;
-  for (UntrustedStore& each : stores.open()) claims.add(each, stores.open().front());
+  for (const auto& each : stores.open()) claims.add(*each, *stores.open().front());
   const sign::Registry registry = registry_of(options.check);
-  Request request{.stores = {options.check.stores.begin(), options.check.stores.end()},
+  Request request{.stores = stores.paths(),
                   .open = open_source,
                   .keys = keys_for_export(options, claims, registry),
                   .partial = true,
@@ -120,14 +124,8 @@ std::string write_export(SourceStores& stores, const ExportOptions& options, con
   const Selection selection = select_seals(request, scope, claims.seals, claims.pruned_before, registry);
 
   std::vector<StoreReader> readers;
-  for (UntrustedStore& each : stores.open()) {
-    readers.emplace_back([&each](const auto& query) {
-      each.read([&](StoreQueries& store) {
-        query(store);
-        return true;
-      });
-    });
-  }
+  for (const auto& each : stores.open())
+    readers.emplace_back([&each](const auto& query) { each->run(query); });
   const std::int64_t first_seq = selection.seqs.first;
   ProgressBar progress(selection.seqs.last + 1 - first_seq, "records", std::chrono::milliseconds(300));
   Tally copied;
@@ -152,7 +150,7 @@ int run_export(const ExportOptions& options) {
   SourceStores stores(options.check.stores);
   const Layout layout = options.layout
                             ? layout_named(*options.layout)
-                            : stores.open().front().read([](StoreQueries& store) { return store.layout(); });
+                            : stores.open().front()->read([](LogQueries& store) { return store.layout(); });
   NewFile out(options.out);
   const auto oldest_at_start = oldest_records(stores.open());
   try {

@@ -4,7 +4,7 @@
 
 #include "schema/base/folder_listing.hpp"
 #include "schema/files/load.hpp"
-#include "schema/store/untrusted_store.hpp"
+#include "schema/store/open_source.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -12,10 +12,10 @@ namespace {
 namespace fs = std::filesystem;
 
 PublicKeyFile claimed_key_of(const fs::path& store) {
-  UntrustedStore untrusted(store);
+  const auto source = open_source(store);
   std::optional<PublicKeyFile> key;
-  if (untrusted.schema().tables_readable)
-    key = untrusted.read([](StoreQueries& queries) { return queries.key_for(0); });
+  if (source->schema().tables_readable)
+    key = source->read([](LogQueries& queries) { return queries.key_for(0); });
   if (!key) throw Error("{}: too damaged to say which log it is of", store.string());
   return std::move(*key);
 }

@@ -42,7 +42,9 @@ inline void add_retention_options(CLI::App& command, CheckOptions& options) {
 
 // The stores, and all the options of `verify`.
 inline void add_check_options(CLI::App& command, CheckOptions& options) {
-  command.add_option("STORE", options.stores, "Stores of one log, in any order")->type_name("")->required();
+  command.add_option("STORE", options.stores, "Stores, segments or folders of one log, in any order")
+      ->type_name("")
+      ->required();
   add_key_options(command, options);
   add_repeatable(command, "--compromised-at", options.compromised_at, "TIME",
                  "The earliest that an intruder can have been root");

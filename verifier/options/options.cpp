@@ -102,7 +102,7 @@ sign::Registry registry_of(const CheckOptions& options) {
 
 Request request_of(const CheckOptions& options, const sign::Registry& registry) {
   static const Clock clock;
-  Request request{.stores = {options.stores.begin(), options.stores.end()},
+  Request request{.stores = expand_folders(options.stores),
                   .open = open_source,
                   .partial = options.partial,
                   .now = clock.wall(),

@@ -6,7 +6,7 @@
 #include "schema/base/codecs.hpp"
 #include "schema/base/escape.hpp"
 #include "schema/proof/proof.hpp"
-#include "schema/store/untrusted_store.hpp"
+#include "schema/store/open_source.hpp"
 #include "verifier/output/entries.hpp"
 #include "verifier/output/result.hpp"
 
@@ -16,22 +16,31 @@ int run_prove(const ProveOptions& options) {
   const auto seq = parse_count(options.seq);
   if (!seq) throw Error("--seq: '{}' is not a record's number", options.seq);
 
+  // Among many segments, all but one lack the record, and that is not worth a word of each.
+  const std::vector<std::filesystem::path> files = expand_folders(options.stores);
+  const bool lists_every_failure = files.size() <= options.stores.size();
   std::string failures;
-  for (const std::string& path : options.stores) {
-    UntrustedStore untrusted(path);
+  for (const std::filesystem::path& file : files) {
+    const std::string& path = file.native();
+    const auto source = open_source(path);
     std::optional<Proof> proof;
     try {
-      untrusted.require_tables();
-      proof = untrusted.read([&](StoreQueries& store) { return Proof::of(store, *seq); });
+      source->require_tables();
+      proof = source->read([&](LogQueries& store) -> std::optional<Proof> {
+        if (!lists_every_failure && !(store.first_seq() <= seq && seq <= store.last_seq()))
+          return std::nullopt;
+        return Proof::of(store, *seq);
+      });
     } catch (const Error& error) {
       const std::string_view cause = error.what();
       failures += fmt::format("{}{}{}", failures.empty() ? "" : "; ",
                               cause.starts_with(path) ? "" : path + ": ", cause);
-      continue;
     }
+    if (!proof) continue;
     write_result(proof->text());
     return 0;
   }
+  if (failures.empty()) throw Error("record {} is in none of the stores", *seq);
   throw Error("{}", failures);
 }
 

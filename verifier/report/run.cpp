@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "schema/base/new_file.hpp"
+#include "schema/store/open_source.hpp"
 #include "verifier/output/result.hpp"
 #include "verifier/output/summary.hpp"
 #include "verifier/report/page/page.hpp"
@@ -16,7 +17,7 @@ constexpr mode_t kPageMode = 0640;
 
 InputFiles inputs_of(const ReportOptions& options) {
   InputFiles inputs;
-  for (const std::string& store : options.check.stores) inputs.add_store(store);
+  for (const auto& store : expand_folders(options.check.stores)) inputs.add_store(store);
   for (const GivenOption& option : options.given) {
     if (option.kind == GivenOption::Kind::kFile) inputs.add(option.name, option.value);
   }

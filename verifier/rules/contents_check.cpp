@@ -90,6 +90,7 @@ void ContentsCheck::check_for_spare_rows() {
   };
   check("keys", &LogQueries::count_keys, keys_expected_,
         [](const Seal& seal) { return seal.extensions.successor ? seal.next_period() : seal.period; });
+  if (pinned_.layout() == Layout::kSegment) return;
   check("key_paths", &LogQueries::count_key_paths, key_paths_expected_,
         [](const Seal& seal) { return seal.period; });
 }

@@ -17,6 +17,7 @@ class PinnedStore {
   LogSource& source() { return *source_; }
   const StoreEnd& end() const { return end_; }
   Layout layout() const { return end_.layout; }
+  bool may_grow() const { return layout() != Layout::kSegment; }
   const std::string& name() const { return name_; }
 
   // Whether it is a daemon's store or a snapshot, and so says that the log ended where it does. An export, an

@@ -26,10 +26,18 @@ SealStream::SealStream(const std::vector<PinnedStore*>& pinned_stores, KeySucces
 void SealStream::start_at(std::int64_t number) {
   ahead_.forget();
   cursors_.clear();
-  for (PinnedStore* pinned : pinned_stores_) {
+  waiting_.clear();
+  for (std::size_t order = 0; order < pinned_stores_.size(); ++order) {
+    PinnedStore* pinned = pinned_stores_[order];
     const std::int64_t last = last_number_of(*pinned);
-    cursors_.push_back(
-        {pinned, last, {.rest = number <= last ? std::optional(RowSpan{number, last}) : std::nullopt}});
+    Cursor cursor{
+        order, pinned, last, {.rest = number <= last ? std::optional(RowSpan{number, last}) : std::nullopt}};
+    if (pinned->may_grow()) {
+      cursors_.push_back(std::move(cursor));
+    } else if (number <= last) {
+      const auto first = pinned->source().read([](LogQueries& store) { return store.oldest_seal(); });
+      waiting_.emplace(first ? first->seal.number : RowSpan().first, std::move(cursor));
+    }
   }
 }
 
@@ -57,19 +65,34 @@ std::optional<SealGroup> SealStream::next() {
   std::optional<SealGroup> group = ahead_.next([this] { return gather(); }, keys_);
   if (!group) return std::nullopt;
   next_number_ = group->number < RowSpan().last ? std::optional(group->number + 1) : std::nullopt;
-  for (const Cursor& cursor : cursors_) {
-    if (cursor.last == group->number) cursor.pinned->source().release_idle_readers();
+  for (const SealCopy& copy : group->copies) {
+    if (last_number_of(*copy.pinned) == group->number) copy.pinned->source().release_idle_readers();
   }
   authenticate(*group);
   return group;
 }
 
-std::optional<SealGroup> SealStream::gather() {
+std::optional<std::int64_t> SealStream::lowest_number() {
+  std::erase_if(cursors_, [](const Cursor& cursor) {
+    return !cursor.pinned->may_grow() && !cursor.page.rest && cursor.position == cursor.page.rows.size();
+  });
   std::optional<std::int64_t> lowest;
-  for (Cursor& cursor : cursors_) {
+  const auto look_at = [&](Cursor& cursor) {
     const SealRow* row = peek(cursor);
     if (row != nullptr && (!lowest || row->seal.number < *lowest)) lowest = row->seal.number;
+  };
+  std::ranges::for_each(cursors_, look_at);
+  while (!waiting_.empty() && (!lowest || waiting_.begin()->first <= *lowest)) {
+    Cursor cursor = std::move(waiting_.extract(waiting_.begin()).mapped());
+    look_at(cursor);
+    const auto place = std::ranges::upper_bound(cursors_, cursor.order, {}, &Cursor::order);
+    cursors_.insert(place, std::move(cursor));
   }
+  return lowest;
+}
+
+std::optional<SealGroup> SealStream::gather() {
+  const std::optional<std::int64_t> lowest = lowest_number();
   if (!lowest) return std::nullopt;
 
   SealGroup group{.number = *lowest};
@@ -87,6 +110,12 @@ std::optional<std::int64_t> SealStream::farthest(std::int64_t from,
   std::optional<std::int64_t> found;
   for (PinnedStore* pinned : pinned_stores_) {
     std::int64_t low = found.value_or(from - 1) + 1;
+    // A segment knows its last seal without unpacking anything.
+    const auto& last = pinned->end().newest_seal;
+    if (!pinned->may_grow() && last && last->seal.number >= low && may_reach(last->seal)) {
+      found = last->seal.number;
+      continue;
+    }
     for (std::int64_t high = std::min(last_number_of(*pinned), kMaxOrdinal); low <= high;) {
       const std::int64_t middle = low + (high - low) / 2;
       const auto row = pinned->source().read([&](LogQueries& store) { return store.oldest_seal(middle); });

@@ -1,6 +1,8 @@
 // The seals of all the stores as one sequence, by number, with their signatures checked.
 #pragma once
 
+#include <map>
+
 #include "verifier/rules/read_ahead.hpp"
 
 namespace ratchetlog {
@@ -22,6 +24,7 @@ class SealStream {
 
  private:
   struct Cursor {
+    std::size_t order;  // Among the stores.
     PinnedStore* pinned;
     std::int64_t last;  // Of the numbers that it has set out to read.
     Page<SealRow> page;
@@ -31,13 +34,17 @@ class SealStream {
 
   void start_at(std::int64_t number);
   SealRow* peek(Cursor& cursor) const;
+  std::optional<std::int64_t> lowest_number();
   std::optional<SealGroup> gather();
   void authenticate(SealGroup& group);
   void follow_lineage(const SealCopy& copy);
   std::optional<std::int64_t> farthest(std::int64_t from, const std::function<bool(const Seal&)>& may_reach);
 
   std::vector<PinnedStore*> pinned_stores_;
-  std::vector<Cursor> cursors_;
+  std::vector<Cursor> cursors_;  // In the order of the stores.
+
+  // Segments get a cursor only while the walk is inside them, so that thousands cost no more than one.
+  std::multimap<std::int64_t, Cursor> waiting_;  // By their first seal.
   KeySuccession keys_;
   Wanted wanted_;
   ReadAhead ahead_;

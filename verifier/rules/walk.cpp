@@ -23,7 +23,10 @@ class Walk {
         sink_(sink),
         seal_sink_(seal_sink),
         selection_{scope, report_.break_in.time, sink != nullptr, predicate} {
-    for (PinnedStore* pinned : context.pinned_stores) contents_.try_emplace(pinned, *pinned);
+    for (PinnedStore* pinned : context.pinned_stores) {
+      contents_.try_emplace(pinned, *pinned);
+      if (pinned->may_grow() || pinned->claims_end()) spanning_.push_back(pinned);
+    }
   }
 
   void run() {
@@ -120,7 +123,14 @@ class Walk {
   // Another store may hold the seal, but someone has still taken it out of this one.
   void check_for_removed_copies(const SealGroup& group) {
     const Seal& seal = group.seal();
-    for (PinnedStore* pinned : context_.pinned_stores) {
+    std::erase_if(spanning_, [&](const PinnedStore* pinned) {
+      const auto& newest = pinned->end().newest_seal;
+      return !pinned->may_grow() && (!newest || newest->seal.number < seal.number);
+    });
+    for (const SealCopy& copy : group.copies) {
+      if (std::ranges::count(spanning_, copy.pinned) == 0) spanning_.push_back(copy.pinned);
+    }
+    for (PinnedStore* pinned : spanning_) {
       const auto& newest = pinned->end().newest_seal;
       const bool spans_it = newest && newest->seal.number > seal.number &&
                             ((request_.must_reach_present() && pinned->claims_beginning()) ||
@@ -266,6 +276,7 @@ class Walk {
                     SealStream::Wanted::kAllSeals,
                     {&context_.workers, &context_.registry, &selection_}};
   std::map<const PinnedStore*, ContentsCheck> contents_;
+  std::vector<PinnedStore*> spanning_;  // All but the segments that the walk has not reached, or has passed.
   std::set<Digest> unseen_ = request_.accepted;
   std::optional<SealGroup> last_;
   std::int64_t next_number_ = 0;

@@ -6,6 +6,7 @@
 
 #include "schema/base/error.hpp"
 #include "schema/log/format/leaf.hpp"
+#include "schema/log/format/steps.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -14,16 +15,6 @@ constexpr std::uint8_t kPlainBlock = 0;
 constexpr std::uint8_t kZstdBlock = 1;
 constexpr int kZstdLevel = 1;
 constexpr std::size_t kNumberColumns = 13;
-
-// Small steps either way become small numbers. The arithmetic wraps, so every time has a step to it.
-std::uint64_t step_between(Micros from, Micros to) {
-  const std::uint64_t step = static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from);
-  return step << 1 ^ (0 - (step >> 63));
-}
-
-Micros take_step(Micros from, std::uint64_t step) {
-  return static_cast<Micros>(static_cast<std::uint64_t>(from) + (step >> 1 ^ (0 - (step & 1))));
-}
 
 // The numbers of a block being written. Each column has room for the longest, so writing one checks nothing.
 class NumberColumns {

@@ -1,5 +1,10 @@
 #include "schema/store/slice/copy.hpp"
 
+#include <fcntl.h>
+
+#include <set>
+
+#include "schema/base/file_io.hpp"
 #include "schema/log/chain/handover.hpp"
 #include "schema/source/stored_tree.hpp"
 #include "schema/store/slice/slice_writer.hpp"
@@ -13,16 +18,23 @@ struct Copy {
   Buffer attestations;
 };
 
+struct SliceOutput {
+  std::function<void(const KeyRow&)> add_key;
+  std::function<bool(const SealedBatch&, Bytes attestations)> add_batch;
+};
+
 class SliceCopier {
  public:
-  SliceCopier(std::span<const StoreReader> sources, const Slicing& slicing, StoreWriter& out)
-      : sources_(sources), slicing_(slicing), out_(out), ahead_(sources.size(), slicing.seals.first) {}
+  SliceCopier(std::span<const StoreReader> sources, const Slicing& slicing, SliceOutput out)
+      : sources_(sources), slicing_(slicing), out_(std::move(out)) {
+    for (std::size_t source = 0; source < sources.size(); ++source)
+      ahead_.emplace(slicing.seals.first, source);
+  }
 
   void run() {
-    for (std::int64_t number = slicing_.seals.first; number <= slicing_.seals.last;) {
-      std::vector<Copy> copies = read_copies(number);
+    while (!ahead_.empty() && ahead_.begin()->first <= slicing_.seals.last) {
+      std::vector<Copy> copies = read_copies(ahead_.begin()->first);
       if (!copies.empty()) write_best(copies);
-      number = std::ranges::min(ahead_);
     }
     if (!last_ || last_->number != slicing_.seals.last)
       throw DamagedSlice("seal {} is gone", slicing_.seals.last);
@@ -31,17 +43,19 @@ class SliceCopier {
  private:
   std::vector<Copy> read_copies(std::int64_t number) {
     std::vector<Copy> copies;
-    for (std::size_t source = 0; source < sources_.size(); ++source) {
-      if (ahead_[source] > number) continue;
+    while (!ahead_.empty() && ahead_.begin()->first == number) {
+      const std::size_t source = ahead_.extract(ahead_.begin()).value().second;
       std::optional<Copy> copy;
-      sources_[source]([&](StoreQueries& store) {
+      std::optional<std::int64_t> next;
+      sources_[source]([&](LogQueries& store) {
         std::optional<SealRow> row = store.oldest_seal(number);
         const bool is_here = row && row->seal.number == number;
-        ahead_[source] = is_here ? number + 1 : row ? row->seal.number : RowSpan().last;
+        next = is_here ? number + 1 : row ? std::optional(row->seal.number) : std::nullopt;
         auto batch = is_here && row->sound ? store.batch(std::move(*row)) : std::nullopt;
         copy.reset();
         if (batch) copy = {source, std::move(*batch), store.attestations(number)};
       });
+      if (next) ahead_.emplace(*next, source);
       if (copy) copies.push_back(std::move(*copy));
     }
     return copies;
@@ -67,30 +81,29 @@ class SliceCopier {
     if (seal.number > std::max(expected, slicing_.unbroken_from) && !seal.extensions.discontinuity) {
       throw DamagedSlice("seals {} to {} are damaged, or in none of the stores", expected, seal.number - 1);
     }
-    if (!append_batch(out_, best.batch)) {
+    copy_keys(sources_[best.source], seal);
+    Buffer attestations = std::ranges::max_element(copies, {}, [](const Copy& copy) {
+                            return copy.attestations.size();
+                          })->attestations;
+    if (!seal.closes() && !std::exchange(has_batch_, true))
+      keep_frontier_before(sources_[best.source], seal, attestations);
+    if (!out_.add_batch(best.batch, attestations))
       throw DamagedSlice("seal {} does not fit its {} records from {} on", seal.number, seal.count,
                          seal.first_seq);
-    }
-    copy_keys(sources_[best.source], seal);
-    const Buffer& attestations = std::ranges::max_element(copies, {}, [](const Copy& copy) {
-                                   return copy.attestations.size();
-                                 })->attestations;
-    if (!attestations.empty()) out_.set_attestations(seal.number, attestations);
-    if (!seal.closes() && !std::exchange(has_batch_, true)) keep_frontier_before(sources_[best.source], seal);
     last_ = seal;
     if (slicing_.on_copied) slicing_.on_copied(seal);
   }
 
-  void keep_frontier_before(const StoreReader& source, const Seal& seal) {
+  static void keep_frontier_before(const StoreReader& source, const Seal& seal, Buffer& attestations) {
     std::optional<merkle::Range> frontier;
-    source([&](StoreQueries& store) { frontier = frontier_at(store, seal.first_seq); });
-    if (frontier && seal.first_seq > 0) out_.set_attestations(seal.number, frontier->nodes());
+    source([&](LogQueries& store) { frontier = frontier_at(store, seal.first_seq); });
+    if (frontier && seal.first_seq > 0) attestations = to_buffer(frontier->nodes());
   }
 
   void copy_keys(const StoreReader& source, const Seal& seal) {
     if (last_ && last_->period == seal.period && !seal.extensions.successor) return;
     std::vector<KeyRow> keys;
-    source([&](StoreQueries& store) {
+    source([&](LogQueries& store) {
       keys = last_ ? std::vector<KeyRow>() : lineage_of(store, seal.period);
       for (const std::int64_t period :
            {seal.period, seal.extensions.successor ? seal.next_period() : seal.period}) {
@@ -99,13 +112,13 @@ class SliceCopier {
         keys.push_back(std::move(*key));
       }
     });
-    append_keys(out_, keys);
+    std::ranges::for_each(keys, out_.add_key);
   }
 
   std::span<const StoreReader> sources_;
   const Slicing& slicing_;
-  StoreWriter& out_;
-  std::vector<std::int64_t> ahead_;  // For each source, the least number that it may still hold.
+  SliceOutput out_;
+  std::set<std::pair<std::int64_t, std::size_t>> ahead_;  // The least number that each source may still hold.
   std::optional<Seal> last_;
   bool has_batch_ = false;
 };
@@ -114,10 +127,32 @@ class SliceCopier {
 
 void copy_slice(std::span<const StoreReader> sources, const Slicing& slicing,
                 const std::filesystem::path& out) {
+  if (slicing.layout == Layout::kSegment) {
+    const Descriptor file(open(out.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!file) fail_on(out);
+    return copy_slice_as_segment(sources, slicing, [&](Bytes bytes) { write_all(file, bytes, out); });
+  }
   StoreWriter::create(out, nullptr, slicing.layout);
   StoreWriter store(out, nullptr, Journal::kAsItIs);
   store.database().execute("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF");
-  store.transact([&] { SliceCopier(sources, slicing, store).run(); });
+  const auto add_key = [&](const KeyRow& key) { store.add_key(key.file, key.handover); };
+  const auto add_batch = [&](const SealedBatch& batch, Bytes attestations) {
+    if (!append_batch(store, batch)) return false;
+    if (!attestations.empty()) store.set_attestations(batch.row.seal.number, attestations);
+    return true;
+  };
+  store.transact([&] { SliceCopier(sources, slicing, {add_key, add_batch}).run(); });
+}
+
+void copy_slice_as_segment(std::span<const StoreReader> sources, const Slicing& slicing,
+                           const SegmentWriter::Sink& out) {
+  SegmentWriter writer(out);
+  const auto add_key = [&](const KeyRow& key) { writer.add_key(key); };
+  const auto add_batch = [&](const SealedBatch& batch, Bytes attestations) {
+    return writer.add_batch(batch, attestations);
+  };
+  SliceCopier(sources, slicing, {add_key, add_batch}).run();
+  writer.finish();
 }
 
 }  // namespace ratchetlog

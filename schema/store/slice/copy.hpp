@@ -1,12 +1,13 @@
-// Copies a stretch of a log from one or more stores into a new one, in either layout. It takes no key.
+// Copies a stretch of a log from one or more stores into a new store or segment. It takes no key.
 #pragma once
 
+#include "schema/store/segment/writer.hpp"
 #include "schema/store/writer.hpp"
 
 namespace ratchetlog {
 
 // Runs a query in one short transaction of a store.
-using StoreReader = std::function<void(const std::function<void(StoreQueries&)>&)>;
+using StoreReader = std::function<void(const std::function<void(LogQueries&)>&)>;
 
 // What is to be copied is not what its seals say, or has a hole. A copy would hide that.
 class DamagedSlice : public Error {
@@ -23,5 +24,9 @@ struct Slicing {
 // Fills the empty file `out`, without syncing it. Throws DamagedSlice or another Error.
 void copy_slice(std::span<const StoreReader> sources, const Slicing& slicing,
                 const std::filesystem::path& out);
+
+// The same as a segment, whatever `slicing.layout` says, to wherever `out` puts its bytes.
+void copy_slice_as_segment(std::span<const StoreReader> sources, const Slicing& slicing,
+                           const SegmentWriter::Sink& out);
 
 }  // namespace ratchetlog

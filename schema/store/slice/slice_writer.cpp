@@ -1,16 +1,6 @@
 #include "schema/store/slice/slice_writer.hpp"
 
 namespace ratchetlog {
-namespace {
-
-bool frontier_fits(const SealRow& row) {
-  const Buffer& nodes = row.attachments.frontier;
-  if (!row.seal.keeps_frontier) return nodes.empty();
-  const auto frontier = merkle::Range::frontier(static_cast<std::uint64_t>(row.seal.end_seq()), nodes);
-  return frontier && frontier->root() == row.seal.root;
-}
-
-}  // namespace
 
 void append_keys(StoreWriter& store, std::span<const KeyRow> keys) {
   for (const KeyRow& key : keys) store.add_key(key.file, key.handover);
@@ -18,7 +8,7 @@ void append_keys(StoreWriter& store, std::span<const KeyRow> keys) {
 
 bool append_batch(StoreWriter& store, const SealedBatch& batch) {
   const std::optional<std::vector<Digest>> leaves = batch.leaves_if_whole();
-  if (!leaves || !frontier_fits(batch.row)) return false;
+  if (!leaves || !batch.has_proper_frontier()) return false;
 
   const SealAttachments& kept = batch.row.attachments;
   const Bytes leaf_bytes = merkle::concatenated(*leaves);
