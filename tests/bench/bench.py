@@ -12,7 +12,7 @@ import hardware
 import workload
 from harness import BUILD
 from plan import Plan, progress
-from suites import kafka, latency, quiet, release, relp, scale, tcp, unix, window
+from suites import kafka, latency, quiet, release, relp, scale, segments, tcp, unix, window
 from tables import print_text
 
 SUITES = {
@@ -22,6 +22,7 @@ SUITES = {
     "quiet": ("A quiet log", quiet),
     "scale": ("A large log", scale),
     "window": ("Until a message is protected", window),
+    "segments": ("Segments", segments),
     "relp": ("RELP", relp),
     "kafka": ("Kafka", kafka),
     "release": ("Beside release 1.0.0", release),

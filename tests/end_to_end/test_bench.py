@@ -77,6 +77,12 @@ def test_quiet(bench):
     assert len(tables["target"]) == 6
 
 
+def test_segments(bench):
+    tables = bench("segments")
+    assert list(tables["layout"])[:2] == ["at full speed, packed", "at full speed, segment"]
+    assert len(tables["target"]) == 6
+
+
 def test_scale(bench):
     tables = bench("scale", "--skip", "rows")
     assert list(tables) == ["records, packed", "periods of 10 records, packed", "target"]

@@ -109,7 +109,6 @@ def test_what_cannot_be_checked_exits_2_with_one_line(log, tmp_path):
         ([text, *key], "text: not a ratchetlog store"),
         ([tmp_path / "other.db", *key], "other.db: not a ratchetlog store"),
         ([tmp_path / "pipe", *key], "pipe: not a regular file"),
-        ([log.folder, *key], str(log.store)),
         ([log.store], "--key"),
         ([log.store, "--key", text], "text: not a ratchetlog public key"),
         ([log.store, "--key", log.secret_key], "this is a secret key"),

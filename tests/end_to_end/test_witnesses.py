@@ -97,6 +97,10 @@ def test_a_real_witness_and_authority_vouch_for_the_log(witness, authority, serv
     before = ["--compromised-at", seconds_after(report["begins_at"], 1)]
     assert log.verify(*parties, *before, store=snapshot)["counts"]["trusted"] == 0
 
+    segment = snapshot.with_suffix(".seg")
+    run("ratchetlog", "export", snapshot, "--layout", "segment", "--out", segment)
+    assert log.verify(*parties, "--partial", store=segment)["attested"] == report["attested"]
+
     # An intruder removes the attestations, but the folder has them too.
     log.sql("DELETE FROM attestations", store=snapshot)
     assert log.verify(*parties, *after, store=snapshot)["counts"]["trusted"] == 0

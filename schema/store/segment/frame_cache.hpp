@@ -38,7 +38,7 @@ class FrameCache {
   }
 
  private:
-  static constexpr std::size_t kMaxMemory = 32 << 20;
+  static constexpr std::size_t kMaxMemory = 24 << 20;
   static constexpr std::size_t kLeastSlots = 2;
   static constexpr std::size_t kMostSlots = 8;
 

@@ -47,6 +47,23 @@ TEST_CASE("damage to a packed store is placed to its batch") {
   }
 }
 
+TEST_CASE("blocks of just over half a page do not leave the other half empty") {
+  TestLog log({.layout = Layout::kPacked});
+  log.start();
+  for (int batch = 0; batch < 24; ++batch) {
+    std::vector<std::string> texts(125);
+    for (std::string& text : texts) text = to_hex(log.host.random_digest());
+    log.send(texts);
+  }
+  log.stop();
+  const std::int64_t used = log.number("SELECT sum(length(content)) FROM blocks");
+  REQUIRE(used / 24 > sql::kPageSize / 2);
+  REQUIRE(used / 24 < sql::kPageSize * 2 / 3);
+  // Without the cutting, the blocks alone would take 24 pages. The other tables take 10.
+  CHECK(log.number("PRAGMA page_count") <= 10 + used * 8 / 7 / sql::kPageSize + 2);
+  CHECK(log.check().messages(Trust::kTrusted) == log.sent);
+}
+
 TEST_CASE("records are read from the middle of a block") {
   const SampleLog log({.layout = Layout::kPacked});
   UntrustedStore untrusted(log.folder.store());
