@@ -76,7 +76,7 @@ bool redact_segment_file(const std::filesystem::path& file, const Redaction& ord
 
   std::optional<NewFile> rewritten;
   const auto append = [&](Bytes bytes) {
-    if (!rewritten) rewritten.emplace(real, 0600, NewFile::IfPresent::kReplace);
+    if (!rewritten) rewritten.emplace(real, 0600, IfPresent::kReplace);
     rewritten->append(text_of(bytes));
   };
   if (!redact_segment(SegmentBytes::in_file(real), order, key, append)) return false;
