@@ -1,6 +1,6 @@
-"""A packed log is written at three paces, and exported as a segment. At 1,000 lines a second the log is written
-in real time. For one line to a seal, each line is flushed alone and the period is ended after every sixty.
-A store's size is its growth, and a segment's is the whole file. The two are verified in turns.
+"""A packed log is written at three paces, and exported as a segment. At 1,000 lines a second it is written in
+real time. For one line to a seal, each line is flushed alone and the period is ended after every sixty. A
+store's size is its growth, and a segment's is the whole file. The two are verified in turns.
 """
 
 import socket
