@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "surface")
 
 from disks import Disk  # noqa: E402
 from harness import BUILD, PRIVATE_MOUNTS, SHARED, Log, find_peer  # noqa: E402

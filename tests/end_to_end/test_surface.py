@@ -1,4 +1,7 @@
-"""What scripts and programs rely on stays: every word of tests/golden/surface.txt must still be offered."""
+"""What scripts and programs rely on stays: every word of tests/golden/surface.txt must still be offered.
+
+The names that programs print only in some state are in test_surface_output.py.
+"""
 
 import json
 import re
@@ -13,40 +16,12 @@ from attesters import toml_tables
 from devices import CLIENT, Device, listed
 from golden import GOLDEN
 from harness import BUILD, PATIENCE, PROGRAMS, ROOT, run, wait_for
+from surface import assert_kept, assert_kept_and_listed, assert_subject_kept, released
 
 sys.path.append(str(ROOT / "packaging/manual"))
 from interface import read_command
 
 pytestmark = pytest.mark.repetitive
-
-SURFACE = ROOT / "tests/golden/surface.txt"
-
-
-def released(kind):
-    """Each subject's words. A line is `KIND SUBJECT | WORD...`, and a subject may have several."""
-    subjects = {}
-    for line in SURFACE.read_text().splitlines():
-        if line.startswith(f"{kind} "):
-            subject, words = line.removeprefix(f"{kind} ").split(" |")
-            subjects.setdefault(subject, set()).update(words.split())
-    assert subjects
-    return subjects
-
-
-def lacking(wanted, had):
-    return {
-        name: words - had.get(name, set()) for name, words in wanted.items() if words - had.get(name, set())
-    }
-
-
-def assert_kept(kind, offered):
-    assert not lacking(released(kind), offered), "this was released, and must stay"
-
-
-def assert_kept_and_listed(kind, offered):
-    # What was required may become optional.
-    assert_kept(kind, {name: words | {f"{word}!" for word in words} for name, words in offered.items()})
-    assert not lacking(offered, released(kind)), f"add what is new to {SURFACE}"
 
 
 def spellings(option):
@@ -72,6 +47,22 @@ def test_commands_and_options():
 def test_settings():
     shown = run("ratchetlogd", "--check-config", "--dir", "x").stdout
     assert_kept_and_listed("settings", {"ratchetlogd": set(re.findall(r"(?:^| )([a-z_.]+)=", shown))})
+
+
+@pytest.mark.parametrize("line", sorted(released("values")["ratchetlogd"]))
+def test_a_setting_takes_its_value(line):
+    """Each word is `KEY=GIVEN=>SHOWN`, or just `KEY=VALUE` if it is shown as it is given."""
+    given, _, shown = line.partition("=>")
+    key, value = given.split("=", 1)
+    needs = (
+        ["--set", "kafka.brokers=b.example:9092", "--set", "kafka.output.topic=t"]
+        if key.startswith("kafka.")
+        else []
+    )
+    checking = ["--check-config", "--dir", "x"]
+    expected = f"{key}={shown or value}"
+    assert expected in run("ratchetlogd", *checking, *needs, "--set", given).stdout.split()
+    assert expected not in run("ratchetlogd", *checking).stdout.split()
 
 
 def test_listeners(tmp_path, monkeypatch):
@@ -113,7 +104,8 @@ def test_status_and_metrics(log, tmp_path, monkeypatch):
             "ratchetlog-device status": set(device.status()),
         }
         daemon.kill()
-    assert_kept("json", members)
+    for subject, names in members.items():
+        assert_subject_kept("json", subject, names)
     series = re.findall(r"^ratchetlog_(\w+)(\{.*\})? ", page, re.M)
     labels = {f"{name}.{label}" for name, text in series for label in re.findall(r'[{,](\w+)="', text)}
     assert_kept("metrics", {"ratchetlogd": {name for name, _ in series} | labels})
@@ -134,12 +126,6 @@ def test_the_columns_of_csv(log):
     ]
     columns = heading.removeprefix("\ufeff").split(",")
     assert_kept("columns", {"show": {f"{number}:{name}" for number, name in enumerate(columns, 1)}})
-
-
-def test_words_that_only_rare_states_bring_out():
-    sources = (file for part in ("daemon", "schema", "verifier") for file in (ROOT / part).rglob("*.[ch]pp"))
-    literals = {word for file in sources for word in re.findall(r'"([\w-]+)(?=["=])', file.read_text())}
-    assert_kept("words", dict.fromkeys(released("words"), literals))
 
 
 def test_installed_units():
