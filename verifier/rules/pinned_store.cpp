@@ -23,7 +23,7 @@ PinnedStore::PinnedStore(std::unique_ptr<LogSource> source, bool one_of_many, Fi
   end_ = source_->read_end();
   const auto first = source_->read([](LogQueries& store) { return store.oldest_seal(); });
   follows_damaged_store_ = first && first->seal.follows_damaged_store();
-  source_->release_idle_readers();
+  if (one_of_many) source_->release_idle_readers();
 }
 
 void PinnedStore::report(Finding finding) {

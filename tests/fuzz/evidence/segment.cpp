@@ -67,8 +67,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (const SeenEntry& entry : checked.entries) {
       if (entry.trust == Trust::kTrusted && std::ranges::count(original.entries, entry) != 1) std::abort();
     }
+    const std::vector<SeenEntry>& all = original.entries;
     const bool is_unbroken =
-        checked.entries.empty() || !std::ranges::search(original.entries, checked.entries).empty();
+        std::search(all.begin(), all.end(), checked.entries.begin(), checked.entries.end()) != all.end();
     if (checked.report.verdict() == Verdict::kIntact && !is_unbroken) std::abort();
   } catch (const NewerFormat&) {
     return 0;
