@@ -6,10 +6,16 @@ places = {
 }
 
 unit_folder = get_option('systemd_unit_dir')
-foreach unit : ['ratchetlogd.service', 'ratchetlogd-shutdown.service', 'ratchetlog-verify.service']
+foreach unit : [
+  'ratchetlogd.service',
+  'ratchetlogd-shutdown.service',
+  'ratchetlog-fleet.service',
+  'ratchetlog-verify.service',
+]
   configure_file(input: 'systemd' / unit + '.in', output: unit, configuration: places, install_dir: unit_folder)
 endforeach
 install_data(
+  'systemd/ratchetlog-fleet.timer',
   'systemd/ratchetlog-verify.timer',
   'systemd/ratchetlogd-relp.socket',
   'systemd/ratchetlogd-tcp.socket',
@@ -28,6 +34,7 @@ install_data(
 
 install_subdir('../docs', strip_directory: true, exclude_directories: 'man', install_dir: docdir, install_tag: 'doc')
 install_data('ratchetlog.toml', 'prometheus/alerts.yml', install_dir: docdir / 'examples', install_tag: 'doc')
+install_data('prometheus/fleet-alerts.yml', install_dir: docdir / 'examples', install_tag: 'doc')
 
 meson.add_install_script(
   find_program('python3'),

@@ -12,8 +12,6 @@ verifier = declare_dependency(
     'arbitrate/ruling_output.cpp',
     'export/export.cpp',
     'export/selection.cpp',
-    'fleet/fleet.cpp',
-    'fleet/inventory.cpp',
     'inspect/key.cpp',
     'inspect/seals.cpp',
     'options/attesters.cpp',
@@ -34,14 +32,15 @@ verifier = declare_dependency(
 )
 
 subdir('report')
+subdir('fleet')
 
 verifier_main = declare_dependency(
-  link_whole: static_library('verifier_main', 'cli/main.cpp', dependencies: report, override_options: command_line_options),
+  link_whole: static_library('verifier_main', 'cli/main.cpp', dependencies: fleet, override_options: command_line_options),
 )
 
 # The linker keeps the first copy of each inline function, such as std::string's, so main's unoptimised ones go last.
 verifier_program = executable(
   'ratchetlog',
-  dependencies: [verifier.as_link_whole(), verifier_main, report],
+  dependencies: [verifier.as_link_whole(), verifier_main, fleet],
   install: true,
 )

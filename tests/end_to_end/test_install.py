@@ -42,7 +42,12 @@ def analyze(peer):
 
 def test_the_units_are_confined_and_run_what_is_installed(root, prefix, analyze):
     services = sorted(prefix.glob("lib/systemd/system/*.service"))
-    assert [unit.stem for unit in services] == ["ratchetlog-verify", "ratchetlogd-shutdown", "ratchetlogd"]
+    assert [unit.stem for unit in services] == [
+        "ratchetlog-fleet",
+        "ratchetlog-verify",
+        "ratchetlogd-shutdown",
+        "ratchetlogd",
+    ]
     for unit in services:
         done = run(*analyze, "security", "--offline=true", "--threshold=15", unit)
         assert unit.name not in done.stderr  # It names the file for a line that it cannot read.

@@ -231,8 +231,8 @@ def test_a_fleet_of_snapshots_is_checked(tmp_path):
           ratchetlogctl snapshot --dir $host stores/$host.db
         done
     """
-    [check] = manual.steps("guides/fleet.md")
-    assert re.findall(r"^intact +(\w+)", shell(gather + check, tmp_path), re.M) == ["web1", "web2"]
+    checks = "\n".join(manual.steps("guides/fleet.md"))
+    assert re.findall(r"^intact +(\w+)", shell(gather + checks, tmp_path), re.M) == ["web1", "web2"] * 2
 
 
 def test_the_check_from_another_host_notices_a_log_that_was_put_back(log, tmp_path):

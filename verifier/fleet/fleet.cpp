@@ -1,18 +1,19 @@
 #include "verifier/fleet/fleet.hpp"
 
+#include <algorithm>
+#include <fstream>
+#include <map>
 #include <set>
 
-#include "schema/base/calendar.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/duration.hpp"
 #include "schema/base/escape.hpp"
+#include "schema/base/file_io.hpp"
+#include "schema/base/new_file.hpp"
 #include "schema/base/parallel.hpp"
-#include "schema/base/plural.hpp"
-#include "verifier/fleet/inventory.hpp"
-#include "verifier/output/json.hpp"
-#include "verifier/output/result.hpp"
-#include "verifier/output/summary.hpp"
-#include "verifier/rules/verify.hpp"
+#include "verifier/fleet/lines.hpp"
+#include "verifier/fleet/metrics.hpp"
+#include "verifier/fleet/page.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -20,126 +21,159 @@ namespace {
 constexpr int kCouldNotCheck = 2;
 constexpr std::size_t kOpenStoresInAll = 64;
 
-struct MemberResult {
-  int exit_code = 0;
-  std::string verdict;
-  std::string detail;  // For people.
-  std::string json;    // Of `verify`, if it got that far.
-};
-
-std::string detail_of(const Report& report) {
-  const std::vector<Finding>& findings = report.findings.list();
-  if (!findings.empty()) {
-    return fmt::format("{}: {}{}", name_of(findings[0].fault), findings[0].message(),
-                       findings.size() > 1 ? fmt::format(" (and {} more)", findings.size() - 1) : "");
+std::optional<Micros> full_check_interval(const FleetOptions& options) {
+  std::optional<Micros> interval;
+  if (options.full_every) {
+    interval = parse_duration(*options.full_every);
+    if (!interval) throw Error("--full-every: '{}' is not a duration, such as 7d", *options.full_every);
   }
-  std::string detail = counted(report.records(), "record");
-  if (!report.extent) return detail;
-  if (!report.starts_at_beginning)
-    detail += ", lacks all before " + format_for_people(report.extent->begins_at);
-  detail += fmt::format(", {} {}", report.extent->stopped ? "stopped" : "last sealed",
-                        format_for_people(report.extent->ends_at));
-  if (!report.prunes.empty())
-    detail += fmt::format(", pruned before period {}", report.prunes.back().before_period);
-  if (!report.holes.empty()) {
-    detail += fmt::format(", lacks the pruned {}", describe("record", report.holes.back().records));
-    if (report.holes.size() > 1)
-      detail += fmt::format(" and {}", counted(std::ssize(report.holes) - 1, "earlier range"));
-  }
-  if (const auto fresh = std::ranges::count(report.keys, true, &KeyInUse::is_fresh); fresh > 0) {
-    detail += fmt::format(", {}, now pins {}", counted(fresh, "fresh key"),
-                          format_duration(report.keys.back().policy.min_retention));
-  }
-  if (!report.not_checked.empty())
-    detail += fmt::format(", {} could not apply", counted(std::ssize(report.not_checked), "check"));
-  if (report.redacted > 0) detail += fmt::format(", {} redacted", report.redacted);
-  if (report.exposed) {
-    detail += fmt::format(", {} suspect, {} post-compromise", report.tally(Trust::kSuspect).count,
-                          report.tally(Trust::kPostCompromise).count);
-  }
-  return detail;
+  return options.full ? 0 : interval;
 }
 
-MemberResult check_member(const FleetMember& member, Request request, const sign::Registry& registry) {
-  if (!member.problem.empty()) return {kCouldNotCheck, "unchecked", member.problem};
-  if (member.stores.empty())
-    return {static_cast<int>(Verdict::kTampered), "missing", "no store is of this log"};
-  try {
-    request.stores = member.stores;
-    for (const PublicKeyFile& key : member.keys)
-      request.keys.push_back(std::make_shared<LogKey>(key, registry));
-    const Report report = verify(request, registry);
-    return {static_cast<int>(report.verdict()), std::string(name_of(report.verdict())), detail_of(report),
-            summary_as_json(report)};
-  } catch (const std::exception& error) {
-    return {kCouldNotCheck, "unchecked", error.what()};
-  }
+// Every file in the folder of keys is read as a key, so the next run would stumble on it.
+void require_outside_keys(const FleetOptions& options) {
+  const auto require = [&](const char* option, const std::optional<std::string>& path, bool is_folder) {
+    if (!path) return;
+    if (path->empty()) throw Error("{}: the name is empty", option);
+    std::error_code absent;
+    if (equivalent(is_folder ? std::filesystem::path(*path) : folder_of(*path), options.keys, absent))
+      throw Error("{}: {} is for keys only; name another folder", option, options.keys);
+  };
+  require("--state", options.state, true);
+  require("--metrics-file", options.metrics_file, false);
+  require("--html", options.html, false);
 }
 
-std::vector<MemberResult> check_members(const std::vector<FleetMember>& members, const Request& request,
-                                        const sign::Registry& registry, std::size_t jobs) {
-  std::vector<MemberResult> results(members.size());
-  for_each_index(members.size(), jobs, [&](std::size_t index) {
-    results[index] = check_member(members[index], request, registry);
-  });
-  if (std::min(jobs, members.size()) <= 1) return results;
+void add_vanished_logs(const FleetState& state, std::vector<FleetMember>& members) {
+  std::set<Digest> vanished = state.logs();
+  for (const FleetMember& member : members) {
+    if (member.log) vanished.erase(*member.log);
+  }
+  for (const Digest& log : vanished) {
+    const RememberedLog remembered = state.load(log);
+    members.push_back({.name = remembered.history      ? remembered.history->checkpoint.name
+                               : remembered.checkpoint ? remembered.checkpoint->name
+                                                       : to_hex(log).substr(0, 16),
+                       .log = log});
+  }
+  std::ranges::stable_sort(members, {}, &FleetMember::name);
+}
+
+std::vector<LogOutcome> check_members(const std::vector<FleetMember>& members, const FleetPlan& plan,
+                                      std::size_t jobs) {
+  std::vector<LogOutcome> outcomes(members.size());
+  for_each_index(members.size(), jobs,
+                 [&](std::size_t index) { outcomes[index] = check_fleet_member(members[index], plan); });
+  if (std::min(jobs, members.size()) <= 1) return outcomes;
 
   // The threads share SQLite's memory limit, so one doctored store could make an honest one look damaged.
   for (std::size_t index = 0; index < members.size(); ++index) {
-    if (results[index].verdict == "tampered" || results[index].verdict == "unchecked")
-      results[index] = check_member(members[index], request, registry);
+    if (!outcomes[index].passed()) outcomes[index] = check_fleet_member(members[index], plan);
   }
-  return results;
+  return outcomes;
 }
 
-std::string member_as_json(const FleetMember& member, const MemberResult& result) {
-  Json json = {{"stores", std::vector<std::string>(member.stores.begin(), member.stores.end())}};
-  if (!result.json.empty()) {
-    json.update(Json::parse(result.json));
-  } else {
-    json.update({{"verdict", result.verdict},
-                 {"name", member.name},
-                 {"fingerprint", member.log ? Json(to_hex(*member.log)) : Json()},
-                 {"message", result.detail}});
+// Only an intact log moves its checkpoint on: any other's may be the one proof of a rollback.
+void update_state(const FleetState& state, FleetResults& results) {
+  for (std::size_t index = 0; index < results.members.size(); ++index) {
+    const std::optional<Digest>& log = results.members[index].log;
+    LogOutcome& outcome = results.outcomes[index];
+    try {
+      if (log && !outcome.passed()) state.note_failure(*log);
+      if (outcome.verdict == FleetVerdict::kIntact && outcome.history && outcome.state_problem.empty())
+        state.save(*outcome.history);
+    } catch (const Error& error) {
+      if (outcome.state_problem.empty()) outcome.state_problem = error.what();
+    }
   }
-  return json_line(json);
+}
+
+// A slip of the hand must not cost evidence, so only a file that starts with `opening` is replaced.
+void replace_output(const std::filesystem::path& path, std::string_view opening, const std::string& text,
+                    mode_t mode) {
+  std::error_code error;
+  if (const auto status = std::filesystem::symlink_status(path, error); exists(status)) {
+    std::string start(opening.size(), '\0');
+    if (is_regular_file(status)) std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    if (!is_regular_file(status) || (start != opening && size_of_file(path) > 0))
+      throw Error("{}: exists, and is not from an earlier run; give another name", path.string());
+  }
+  NewFile file(path, mode, IfPresent::kReplace);
+  file.append(text);
+  file.publish();
+}
+
+// Returns what went wrong. One file's trouble does not hold up the other.
+std::set<std::string> write_outputs(const FleetOptions& options, const FleetResults& results,
+                                    const Request& request) {
+  std::set<std::string> problems;
+  const auto attempt = [&](const std::string& path, std::string_view opening, const std::string& text,
+                           mode_t mode) {
+    try {
+      replace_output(path, opening, text, mode);
+    } catch (const Error& error) {
+      problems.insert(error.what());
+    }
+  };
+  if (options.metrics_file)
+    attempt(*options.metrics_file, kFleetMetricsOpening, fleet_metrics(results), 0644);
+  if (options.html) attempt(*options.html, kFleetPageOpening, fleet_page(results, request), 0640);
+  return problems;
+}
+
+void print_totals(const FleetResults& results) {
+  std::map<std::string_view, int> verdicts;
+  for (const LogOutcome& outcome : results.outcomes) ++verdicts[name_of(outcome.verdict)];
+  std::string totals;
+  for (const auto& [verdict, count] : verdicts)
+    totals += fmt::format("{}{} {}", totals.empty() ? "" : ", ", count, verdict);
+  fmt::print(stderr, "ratchetlog: {}\n", totals);
+}
+
+int exit_code_of(const FleetResults& results, bool had_problems) {
+  if (results.count(FleetVerdict::kTampered) + results.count(FleetVerdict::kMissing) > 0)
+    return static_cast<int>(Verdict::kTampered);
+  if (had_problems || results.count(FleetVerdict::kUnchecked) > 0) return kCouldNotCheck;
+  return static_cast<int>(results.count(FleetVerdict::kExposed) > 0 ? Verdict::kExposed : Verdict::kIntact);
 }
 
 }  // namespace
 
 int run_fleet(const FleetOptions& options) {
+  require_outside_keys(options);
   const sign::Registry registry = registry_of(options.check);
-  Request request = request_of(options.check, registry);
+  FleetPlan plan{.request = request_of(options.check, registry),
+                 .registry = registry,
+                 .keeps_history = options.state || options.metrics_file || options.html,
+                 .full_every = full_check_interval(options)};
+  Request& request = plan.request;
   request.partial = !options.complete;
   request.is_up_to_date = true;
   request.begin_progress = nullptr;
-  const std::vector<FleetMember> members = find_fleet_members(options.keys, options.folders);
-  const std::size_t jobs = options.jobs.value_or(request.jobs);
-  request.jobs = jobs / std::max<std::size_t>(members.size(), 1);
-  request.most_open_stores = std::clamp<std::size_t>(kOpenStoresInAll / jobs, 2, OpenStores::kUsualLimit);
-  const std::vector<MemberResult> results = check_members(members, request, registry, jobs);
-
-  std::size_t width = 0;
-  for (const FleetMember& member : members) width = std::clamp<std::size_t>(member.name.size(), width, 40);
-  std::map<std::string, int> verdicts;
-  std::set<int> exit_codes;
-  for (std::size_t index = 0; index < members.size(); ++index) {
-    const FleetMember& member = members[index];
-    const MemberResult& result = results[index];
-    write_result(options.json
-                     ? member_as_json(member, result)
-                     : fmt::format("{:<9} {:<{}} {:<16.16} {}\n", result.verdict, printable(member.name),
-                                   width, member.log ? to_hex(*member.log) : "-", printable(result.detail)));
-    ++verdicts[result.verdict];
-    exit_codes.insert(result.exit_code);
+  FleetResults results{.members = find_fleet_members(options.keys, options.folders),
+                       .now = request.now,
+                       .has_state = options.state.has_value()};
+  std::optional<FleetState> state;
+  if (options.state) {
+    plan.state = &state.emplace(*options.state);
+    add_vanished_logs(*state, results.members);
   }
 
-  std::string totals;
-  for (const auto& [verdict, count] : verdicts)
-    totals += fmt::format("{}{} {}", totals.empty() ? "" : ", ", count, verdict);
-  fmt::print(stderr, "ratchetlog: {}\n", totals);
-  exit_codes.erase(0);
-  return exit_codes.empty() ? 0 : *exit_codes.begin();
+  const std::size_t jobs = options.jobs.value_or(request.jobs);
+  request.jobs = jobs / std::max<std::size_t>(results.members.size(), 1);
+  request.most_open_stores = std::clamp<std::size_t>(kOpenStoresInAll / jobs, 2, OpenStores::kUsualLimit);
+  results.outcomes = check_members(results.members, plan, jobs);
+
+  if (state) update_state(*state, results);
+  std::set<std::string> problems = write_outputs(options, results, request);
+  for (const LogOutcome& outcome : results.outcomes) {
+    if (!outcome.state_problem.empty())
+      problems.insert("the state was not updated: " + outcome.state_problem);
+  }
+  print_fleet_lines(results, options.json, plan.keeps_history);
+  for (const std::string& problem : problems) fmt::print(stderr, "ratchetlog: {}\n", printable(problem));
+  print_totals(results);
+  return exit_code_of(results, !problems.empty());
 }
 
 }  // namespace ratchetlog

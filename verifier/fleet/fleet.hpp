@@ -12,6 +12,11 @@ struct FleetOptions {
   bool json = false;
   bool complete = false;
   std::optional<unsigned> jobs;
+  std::optional<std::string> state;
+  bool full = false;
+  std::optional<std::string> full_every;
+  std::optional<std::string> metrics_file;
+  std::optional<std::string> html;
   CheckOptions check;  // What holds for every log; without stores or keys.
 };
 
