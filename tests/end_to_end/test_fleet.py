@@ -301,6 +301,15 @@ def test_stores_that_begin_after_the_checkpoint_do_not_replace_it(watched):
     assert watched.remembered() == before
 
 
+def test_a_slice_cannot_stand_in_for_records_that_are_too_young_to_go(watched):
+    watched.add(b"two").run("--min-retention=1d")
+    watched.copy.unlink()
+    last = watched.log.messages()[-1]
+    run("ratchetlog", "export", watched.log.store, "--since", last["received_at"], "--out", watched.copy)
+    assert kinds(watched.check("--min-retention=1d", exits=1)) == {"missing"}
+    assert watched.check()["retention"]["lacks_beginning"]  # Its key pins no retention.
+
+
 def test_a_fresh_key_counts_once_it_is_given(watched):
     watched.run()
     watched.log.ctl("rekey", "--fresh")

@@ -28,7 +28,7 @@ std::string detail_of(const Report& report) {
                         format_for_people(report.extent->ends_at));
   if (!report.prunes.empty())
     detail += fmt::format(", pruned before period {}", report.prunes.back().before_period);
-  if (!report.holes.empty()) {
+  if (!report.holes.empty() && !report.is_of_a_part) {
     detail += fmt::format(", lacks the pruned {}", describe("record", report.holes.back().records));
     if (report.holes.size() > 1)
       detail += fmt::format(" and {}", counted(std::ssize(report.holes) - 1, "earlier range"));
@@ -53,6 +53,8 @@ std::string detail_of_history(const LogOutcome& outcome, const FleetResults& res
   if (outcome.may_be_cut_short()) detail += ", its end is unproven and overdue";
   if (outcome.is_dated_in_future()) detail += ", its last seal is dated in the future";
   if (outcome.report->is_of_a_part) {
+    const std::int64_t holes = std::ssize(outcome.history->retained.holes);
+    if (holes > 0) detail += fmt::format(", lacks {} of pruned records", counted(holes, "range"));
     detail += ", last checked in full " + format_for_people(outcome.history->checked_in_full_at);
   } else if (results.has_state) {
     detail += outcome.was_remembered ? ", checked in full" : ", seen for the first time";

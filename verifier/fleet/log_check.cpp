@@ -4,6 +4,7 @@
 #include <ratchetlog/sign/sha256.hpp>
 
 #include "schema/base/calendar.hpp"
+#include "schema/base/duration.hpp"
 #include "verifier/report/data/time_span.hpp"
 #include "verifier/rules/verify.hpp"
 
@@ -88,6 +89,17 @@ class HistoryCheck {
     return report.verdict() == Verdict::kIntact && retained.first_seq == seqs.last;
   }
 
+  // A log may lack its beginning, but must not lose it sooner than a prune could take it.
+  void require_young_records(const RetainedRecords& known, std::int64_t first_seq, Report& report) const {
+    const Micros least_age = std::max(report.keys.back().policy.min_retention, request_.min_retention);
+    if (report.starts_at_beginning || !known.has_record_before(first_seq, request_.now - least_age)) return;
+    report.findings.add(
+        {Fault::kMissing,
+         fmt::format("an earlier run saw them, and they are gone, though some are under {} old",
+                     format_duration(least_age)),
+         RowSpan::between(known.first_seq, first_seq)});
+  }
+
   // The outcome has a history only if the log passes.
   LogOutcome check(const Scope& scope, LogHistory history) const {
     Request request = request_;
@@ -107,12 +119,20 @@ class HistoryCheck {
         [&](const Seal& seal) {
           if (!first_seal) first_seal = seal.number;
           if (!seal.closes() && std::exchange(seeks_oldest_record, false)) history.retained.begin_at(seal);
+          if (!seal.closes()) history.retained.sample(seal, request.now);
           silences.add(seal);
         },
         tells_of_crash);
     Report report = verification.report();
     if (report.verdict() == Verdict::kTampered || !report.newest || !report.extent)
       return outcome_of(std::move(report));
+
+    if (seeks_oldest_record) {
+      history.retained.first_seq = report.newest->seal.end_seq();
+      history.retained.oldest_at = report.newest->seal.sealed_at;
+    }
+    if (known) require_young_records(known->retained, history.retained.first_seq, report);
+    if (!report.findings.empty()) return outcome_of(std::move(report));
 
     for (const Checkpoint& checkpoint : request.checkpoints) {
       if (report.starts_at_beginning || first_seal <= checkpoint.seal.number + 1) continue;
@@ -127,10 +147,6 @@ class HistoryCheck {
     history.terms = terms_of(request);
     history.spans = spans_;
     history.silences = silences.finish();
-    if (seeks_oldest_record) {
-      history.retained.first_seq = report.newest->seal.end_seq();
-      history.retained.oldest_at = report.newest->seal.sealed_at;
-    }
     history.retained.add(report);
     if (!scope.is_whole()) {
       // The check may have passed over the seal that announced the deadline.

@@ -41,6 +41,20 @@ void RetainedRecords::begin_at(const Seal& seal) {
   first_seq = seal.first_seq;
   oldest_at = seal.earliest;
   std::erase_if(holes, [&](const AbsentRecords& hole) { return hole.records.last < first_seq; });
+  std::erase_if(samples, [&](const DatedRecord& each) { return each.seq < first_seq; });
+}
+
+// A date from a wrong clock would hold up all later samples.
+void RetainedRecords::sample(const Seal& seal, Micros now) {
+  if (seal.earliest < 0 || seal.earliest > now || seal.first_seq < first_seq) return;
+  if (samples.empty() ||
+      (seal.first_seq > samples.back().seq && seal.earliest - kDay >= samples.back().received_at))
+    samples.push_back({seal.first_seq, seal.earliest});
+}
+
+bool RetainedRecords::has_record_before(std::int64_t seq, Micros time) const {
+  return std::ranges::any_of(
+      samples, [&](const DatedRecord& each) { return each.seq < seq && each.received_at > time; });
 }
 
 void RetainedRecords::add(const Report& report) {

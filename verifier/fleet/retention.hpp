@@ -27,6 +27,12 @@ struct AbsentRecords {
   RowSpan times;
 };
 
+// The first record of a batch, and when the batch's earliest was received.
+struct DatedRecord {
+  std::int64_t seq = 0;
+  Micros received_at = 0;
+};
+
 // As checks have shown it.
 struct RetainedRecords {
   std::int64_t first_seq = 0;
@@ -34,9 +40,16 @@ struct RetainedRecords {
   std::vector<AbsentRecords> holes;  // Pruned, after first_seq; in order.
   bool lacks_beginning = false;      // No prune accounts for what precedes first_seq.
   Micros min_retention = 0;          // What the newest key pins.
+  std::vector<DatedRecord> samples;  // One a day, in order. They date records after those are gone.
 
   // `seal` covers the oldest records that are held.
   void begin_at(const Seal& seal);
+
+  // Requires a seal that covers records.
+  void sample(const Seal& seal, Micros now);
+
+  // Whether a record before `seq` is known to have been received after `time`.
+  bool has_record_before(std::int64_t seq, Micros time) const;
 
   // Takes what a check has found, whether of all records or of the new ones.
   void add(const Report& report);

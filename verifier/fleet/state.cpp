@@ -41,6 +41,7 @@ std::string encode_history(const LogHistory& history) {
                {"first_seq", retained.first_seq},
                {"oldest_at", retained.oldest_at},
                {"holes", Json::array()},
+               {"samples", Json::array()},
                {"lacks_beginning", retained.lacks_beginning},
                {"min_retention", retained.min_retention},
                {"silences", silences.count},
@@ -53,6 +54,8 @@ std::string encode_history(const LogHistory& history) {
   }
   for (const AbsentRecords& hole : retained.holes)
     json["holes"].push_back(Json::array({pair_of(hole.records), pair_of(hole.times)}));
+  for (const DatedRecord& each : retained.samples)
+    json["samples"].push_back(Json::array({each.seq, each.received_at}));
   for (const Silence& each : silences.longest)
     json["longest"].push_back(
         Json::array({static_cast<int>(each.cause), each.from, each.to, each.is_upper_bound}));
@@ -80,6 +83,8 @@ LogHistory history_in(const Json& json) {
   }
   for (const Json& hole : json.at("holes"))
     history.retained.holes.push_back({span_in(hole.at(0)), span_in(hole.at(1))});
+  for (const Json& each : json.at("samples"))
+    history.retained.samples.push_back({each.at(0).get<std::int64_t>(), each.at(1).get<Micros>()});
   for (const Json& each : json.at("longest")) {
     history.silences.longest.push_back({static_cast<SilenceCause>(each.at(0).get<int>()),
                                         each.at(1).get<Micros>(), each.at(2).get<Micros>(),
