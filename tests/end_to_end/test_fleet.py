@@ -12,6 +12,7 @@ import pytest
 
 from browser import Browser, find_chromium
 from conftest import unavailable
+from golden import unpack
 from harness import ROOT, Log, run, wait_for
 from kafka_rig import fleet
 
@@ -308,6 +309,33 @@ def test_a_slice_cannot_stand_in_for_records_that_are_too_young_to_go(watched):
     run("ratchetlog", "export", watched.log.store, "--since", last["received_at"], "--out", watched.copy)
     assert kinds(watched.check("--min-retention=1d", exits=1)) == {"missing"}
     assert watched.check()["retention"]["lacks_beginning"]  # Its key pins no retention.
+
+
+def test_a_mirrors_folder_is_remembered(tmp_path):
+    unpack("shipped", tmp_path)
+    arguments = (tmp_path / "keys", tmp_path / "mirror", "--state", tmp_path / "state")
+    first, second = (fleet(*arguments)["shipped.example"] for _ in range(2))
+    assert (second["checked"], second["records"], second["may_be_cut_short"]) == ("new", 0, False)
+    assert second["retention"]["records"] == first["records"]
+    for name in ("silences", "retention", "overdue", "next_seal_due"):
+        assert second[name] == first[name]
+
+
+def test_a_store_may_be_packed_into_a_segment_between_runs(watched):
+    watched.run()
+    run(
+        "ratchetlog",
+        "export",
+        watched.add(b"two").copy,
+        "--layout",
+        "segment",
+        "--out",
+        watched.stores / "1.seg",
+    )
+    watched.copy.unlink()
+    line = watched.check()
+    assert (line["checked"], line["retention"]) == ("new", watched.afresh()["retention"])
+    assert line["silences"] == watched.afresh()["silences"]
 
 
 def test_a_fresh_key_counts_once_it_is_given(watched):
