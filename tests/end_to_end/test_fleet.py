@@ -15,6 +15,7 @@ from conftest import unavailable
 from golden import unpack
 from harness import ROOT, Log, run, wait_for
 from kafka_rig import fleet
+from surface import assert_subject_kept
 
 ALERTS = ROOT / "packaging/prometheus/fleet-alerts.yml"
 
@@ -218,6 +219,8 @@ def test_silences_add_up_as_one_full_check_would_count_them(watched):
     line = watched.add(b"two").check()
     assert line["checked"] == "new"
     assert [each["cause"] for each in line["silences"]["longest"]] == ["stop", "crash", "stop"]
+    members = {*line, *line["retention"], *line["silences"], *line["silences"]["longest"][0]}
+    assert_subject_kept("words", "fleet json", members)
     for other in (watched.afresh(), watched.check(), watched.check("--full")):
         assert (other["silences"], other["retention"]) == (line["silences"], line["retention"])
 
@@ -434,6 +437,7 @@ def test_names_stay_text_in_the_page_the_metrics_and_the_terminal(new_log, tmp_p
     assert 'ratchetlog_fleet_logs{verdict="unchecked"} 2\n' in text
     offered = set(re.findall(r"^ratchetlog_fleet_(\w+)", text, re.M))
     assert set(re.findall(r"ratchetlog_fleet_(\w+)", ALERTS.read_text())) <= offered
+    assert_subject_kept("words", "fleet metrics", offered)
     assert offered <= set(re.findall(r"`(\w+)", (ROOT / "docs/reference/fleet.md").read_text()))
 
     chromium = find_chromium() or unavailable("chromium is missing; ./dev test gets it on Debian")
