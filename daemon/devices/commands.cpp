@@ -1,5 +1,7 @@
 #include "daemon/devices/commands.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <sstream>
 
 #include "daemon/control/client.hpp"
@@ -7,7 +9,6 @@
 #include "schema/base/calendar.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/escape.hpp"
-#include "schema/base/json_values.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -32,15 +33,18 @@ std::vector<Device> ask_for_devices(const Folder& folder) {
 }
 
 void print_devices_as_json(const std::vector<Device>& devices) {
-  std::string items;
+  using DeviceJson = nlohmann::ordered_json;
+  DeviceJson items = DeviceJson::array();
   for (const Device& device : devices) {
-    items += fmt::format(
-        R"({}{{"name":"{}","id":"{}","status":"{}","requests":{},"last_seen":{},"reused_key":{}}})",
-        items.empty() ? "" : ",\n", device.name, to_hex(device.id), device.status(), device.chain.counter,
-        json_instant(device.chain.counter > 0 ? std::optional(device.last_seen) : std::nullopt),
-        device.reused ? std::to_string(*device.reused) : "null");
+    items.push_back({{"name", device.name},
+                     {"id", to_hex(device.id)},
+                     {"status", device.status()},
+                     {"requests", device.chain.counter},
+                     {"last_seen",
+                      device.chain.counter > 0 ? DeviceJson(format_instant(device.last_seen)) : DeviceJson()},
+                     {"reused_key", device.reused ? DeviceJson(*device.reused) : DeviceJson()}});
   }
-  fmt::print("[{}]\n", items);
+  fmt::print("{}\n", items.dump());
 }
 
 void print_devices(const std::vector<Device>& devices) {

@@ -1,4 +1,4 @@
-devices_needs = [input]
+devices_needs = [json, input]
 devices = declare_dependency(
   dependencies: devices_needs,
   link_with: static_library(

@@ -16,7 +16,7 @@ inline bool is_public_key_name(std::string_view name) {
 
 // Every *.db and *.seg, at any depth.
 std::set<std::filesystem::path> stores_and_segments_below(const std::filesystem::path& folder);
-// Every *.db down to one subfolder deep, and every *.seg at any depth.
+// Every *.db down to one subfolder deep, and every *.seg at any depth that this user may list.
 std::set<std::filesystem::path> stores_in(const std::filesystem::path& folder);
 // The folder's own files, apart from stores, and public*.key in its subfolders.
 std::set<std::filesystem::path> key_files_in(const std::filesystem::path& folder);

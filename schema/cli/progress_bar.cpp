@@ -18,8 +18,8 @@ std::size_t terminal_columns() {
 }  // namespace
 
 ProgressBar::ProgressBar(std::optional<std::uint64_t> total, const char* noun,
-                         std::chrono::milliseconds patience)
-    : total_(total), noun_(noun), patience_(patience), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+                         std::chrono::milliseconds delay)
+    : total_(total), noun_(noun), delay_(delay), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {
   if (drawn_) std::fputs("\r\033[K", stderr);
@@ -29,7 +29,7 @@ void ProgressBar::update(std::uint64_t reached, std::uint64_t count) {
   constexpr std::size_t kWidth = 30;
   if (!on_terminal_) return;
   const auto now = Clock::now();
-  if (now - start_ < patience_ || (drawn_ && now - *drawn_ < std::chrono::milliseconds(100))) return;
+  if (now - start_ < delay_ || (drawn_ && now - *drawn_ < std::chrono::milliseconds(100))) return;
   drawn_ = now;
 
   std::string text = fmt::format("{} {}", count, noun_);

@@ -10,9 +10,9 @@ namespace ratchetlog {
 
 class ProgressBar {
  public:
-  // Without a total, as for a pipe, it only counts. It stays away for the first `patience`.
+  // Without a total, as for a pipe, it only counts. It stays away for the first `delay`.
   explicit ProgressBar(std::optional<std::uint64_t> total, const char* noun = "lines",
-                       std::chrono::milliseconds patience = {});
+                       std::chrono::milliseconds delay = {});
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -25,7 +25,7 @@ class ProgressBar {
 
   std::optional<std::uint64_t> total_;
   const char* noun_;
-  std::chrono::milliseconds patience_;
+  std::chrono::milliseconds delay_;
   bool on_terminal_;
   Clock::time_point start_ = Clock::now();
   std::optional<Clock::time_point> drawn_;

@@ -15,7 +15,7 @@ constexpr int kSealsPerStep = 512;
 // A seal's row is zeroed too, even where the closing seals around it keep its page in use.
 constexpr std::uint64_t kBytesPerSeal = 1024;
 
-constexpr Micros kPatienceForTraces = 2 * kSecond;
+constexpr Micros kWaitForReaders = 2 * kSecond;
 
 struct BatchToPrune {
   std::int64_t seal;
@@ -102,7 +102,7 @@ bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key
 }
 
 bool clear_traces(StoreWriter& store, std::int64_t seq) {
-  if (!store.checkpoint(kPatienceForTraces)) return false;
+  if (!store.checkpoint(kWaitForReaders)) return false;
   store.transact([&] {
     scrub_around(store.database(), store.queries().layout() == Layout::kRows ? "records" : "blocks", seq);
     scrub_around(store.database(), "seals", store.queries().seal_reaching(seq).value_or(0));

@@ -197,12 +197,12 @@ void StoreWriter::set_copied_secret(Bytes secret) {
   Statement(database_, "UPDATE tail SET secret = ?").bind_if(!secret.empty(), secret).run();
 }
 
-bool StoreWriter::checkpoint(Micros patience, WalFile wal) {
-  const auto usual_patience = static_cast<int>(database_.integer("PRAGMA busy_timeout"));
-  sqlite3_busy_timeout(database_.get(), static_cast<int>(patience / kMillisecond));
+bool StoreWriter::checkpoint(Micros timeout, WalFile wal) {
+  const auto usual_timeout = static_cast<int>(database_.integer("PRAGMA busy_timeout"));
+  sqlite3_busy_timeout(database_.get(), static_cast<int>(timeout / kMillisecond));
   const int mode = wal == WalFile::kTruncate ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_RESTART;
   const int result = sqlite3_wal_checkpoint_v2(database_.get(), "main", mode, nullptr, nullptr);
-  sqlite3_busy_timeout(database_.get(), usual_patience);
+  sqlite3_busy_timeout(database_.get(), usual_timeout);
   if (result != SQLITE_OK && result != SQLITE_BUSY) database_.fail();
   return result == SQLITE_OK;
 }

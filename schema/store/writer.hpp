@@ -65,7 +65,7 @@ class StoreWriter {
   void set_copied_secret(Bytes secret);
 
   // Moves the WAL into the main file and empties it. False if a reader is in the way.
-  [[nodiscard]] bool checkpoint(Micros patience, WalFile wal = WalFile::kTruncate);
+  [[nodiscard]] bool checkpoint(Micros timeout, WalFile wal = WalFile::kTruncate);
 
   // A commit that failed can still appear after a crash, and one that a killed process left unsynced can
   // still vanish. After this, what the store shows is what it keeps.

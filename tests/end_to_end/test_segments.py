@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from golden import GOLDEN, json_lines, narrowed, unpack
 from harness import ROOT, run
 
 sys.path.append(str(ROOT / "tests"))
@@ -74,6 +75,25 @@ def test_by_its_specification_a_segment_expands_to_the_rows_of_its_store(new_log
     for ours, row in zip(segment.seals, store.seals, strict=True):
         whole = {name: value for name, value in row.items() if name != "key_path_used"}
         assert {name: ours[name] for name in whole} == whole | {"signature": store.signature(row)}
+
+
+@pytest.mark.parametrize("case", ["packed", "shipped", "attested"])
+def test_the_golden_segments_hold_what_their_logs_do(case, tmp_path):
+    log, file = unpack(case, tmp_path), GOLDEN.parent / f"segments/{case}.seg"
+    options = [word for key in log.folder.glob("public-*.key") for word in ("--key", key)]
+    if case == "attested":
+        options += ["--witness", tmp_path / "witness.txt", "--tsa-root", tmp_path / "tsa.pem"]
+    recorded = json_lines((tmp_path / "records.jsonl").read_text())
+    assert narrowed(log.show("--partial", *options, store=file), recorded) == recorded
+    assert log.verify("--partial", *options, store=file)["attested"] == log.verify(*options)["attested"]
+
+
+def test_the_golden_segment_of_one_large_batch_holds_what_its_log_does(tmp_path):
+    log = unpack("packed", tmp_path)
+    entries = log.show("--partial", store=GOLDEN.parent / "segments/large-batch.seg")
+    recorded = json_lines((tmp_path / "records.jsonl").read_text())[entries[0]["seq"] :][: len(entries)]
+    assert narrowed(entries, recorded) == recorded
+    assert len(entries) > 100
 
 
 def test_every_command_reads_a_folder_of_segments_as_it_reads_the_store(log, tmp_path):
