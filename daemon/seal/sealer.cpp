@@ -250,13 +250,14 @@ void Sealer::end_period(SealDraft closing, ClosingTime now) {
 // Nothing is signed in a new period before this has succeeded, or a crash would leave the key behind the
 // store.
 void Sealer::erase_old_secrets() {
+  if (key_files_.is_outdated()) {
+    settle_store();
+    key_files_.install(signer());
+    tail_.save();
+    sign::wipe_traces();
+    key_files_.mark_current();
+  }
   steps_.save();
-  if (!key_files_.is_outdated()) return;
-  settle_store();
-  key_files_.install(signer());
-  tail_.save();
-  sign::wipe_traces();
-  key_files_.mark_current();
 }
 
 }  // namespace ratchetlog

@@ -63,11 +63,11 @@ void StepFile::follow(const Seal& seal) {
     return;
   }
   const int steps = std::exchange(unsynced_steps_, std::nullopt).value_or(kMostUnsyncedSteps) + 1;
-  // A closing seal waits for its sync, so that none that failed in the background goes unnoticed for long.
-  if (seal.closes()) return;
   try {
     if (steps > kMostUnsyncedSteps) return save();
     host_.overwrite(path_, content().expose(), kOwnerOnly);
+    // A closing seal waits for its sync, so that none that failed in the background goes unnoticed for long.
+    if (seal.closes()) return;
     host_.sync_soon(path_);
     unsynced_steps_ = steps;
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the save() that is now owed says why.

@@ -22,7 +22,8 @@ class StepFile {
   // The key for the next seal, which is a new one unless one was recovered. Throws unless the file holds it.
   const StepKey& key();
 
-  // Erases the key if this committed seal has spent it. If the file cannot be written, save() is owed.
+  // Erases the key if this committed seal has spent it. After a closing seal, or if the file cannot
+  // be written, save() is owed.
   void follow(const Seal& seal);
 
   // Whether the file may hold a key that is spent.

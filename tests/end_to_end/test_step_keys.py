@@ -182,6 +182,8 @@ def test_a_crashed_log_of_1_0_0_is_carried_on_and_protected_from_there(log, rele
     old, new = (entry["seq"] for entry in log.messages())
     protected = log.verify()["protected"]
     assert (protected["first_seq"], protected["last_seq"]) == (old + 1, new)
+    # Whoever had the key of that period could have begun the chain himself.
+    assert log.verify("--compromised-period", log.messages()[0]["period"])["protected"]["last_seq"] < old
 
 
 @pytest.mark.repetitive
@@ -195,6 +197,10 @@ def test_going_back_to_1_0_0_after_a_crash_is_a_finding_that_can_be_accepted(log
     report = log.verify("--accept", accepted)
     assert (report["verdict"], report["not_checked"]) == ("intact", [])
     assert second.verify(log.store, keys(log), accepted=[bytes.fromhex(accepted)]).verdict == "intact"
+
+    export = ["export", log.store, "--out", log.folder.parent / "export.db"]
+    assert "step key" in run("ratchetlog", *export, exits=1).stderr
+    run("ratchetlog", *export, "--accept", accepted)
 
 
 def test_the_golden_files_keep_their_verdicts_and_can_be_carried_on(tmp_path):

@@ -35,7 +35,8 @@ def check_chain(seals: list[Seal], keyring: Keyring, accepted: Collection[bytes]
                 check_link(last, seal)
             else:
                 require(may_lack_batches, f"seals are missing before {where}")
-                require(seal.first_seq > last.end, f"{where} goes back")
+                absent = seal.number - last.number - 1
+                require(seal.first_seq - last.end >= absent, f"{where} leaves no records for absent seals")
         elif seal.number == 0:
             start = (seal.period, seal.first_seq, seal.run, seal.previous)
             require(start == (0, 0, 0, bytes(32)), f"{where} is no beginning")

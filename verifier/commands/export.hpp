@@ -20,6 +20,8 @@ inline void add_export_command(CLI::App& app, int& exit_code) {
                  "Check seals with this public key, not with the stores' own");
   add_repeatable(command, "--plugin", options->check.plugins, "FILE",
                  "A shared object with the key's signature scheme");
+  add_repeatable(command, "--accept", options->check.accepted, "HASH",
+                 "Copy this seal though it lacks its step key");
   command.add_option("--layout", options->layout, "By default, that of the first store")
       ->check(CLI::IsMember({"rows", "packed", "segment"}));
   command.callback([options, &exit_code] { exit_code = run_export(*options); });

@@ -120,6 +120,7 @@ std::string write_export(SourceStores& stores, const ExportOptions& options, con
                   .accepts_discontinuities = true,
                   .now = Clock().wall(),
                   .jobs = usable_cores()};
+  request.accepted = accepted_seals_of(options.check);
   stores.close();
   const Selection selection = select_seals(request, scope, claims.seals, claims.pruned_before, registry);
 

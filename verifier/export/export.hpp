@@ -6,7 +6,7 @@
 namespace ratchetlog {
 
 struct ExportOptions {
-  CheckOptions check;  // Only its stores, keys and plugins.
+  CheckOptions check;  // Only its stores, keys, plugins and accepted seals.
   std::string out;
   RangeOptions range;
   std::optional<std::string> layout;

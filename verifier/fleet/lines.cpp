@@ -44,13 +44,13 @@ std::string detail_of(const Report& report) {
     detail += fmt::format(", {} suspect, {} post-compromise", report.tally(Trust::kSuspect).count,
                           report.tally(Trust::kPostCompromise).count);
   }
+  if (report.may_be_cut_short()) detail += ", its end is unproven and overdue";
   return detail;
 }
 
 std::string detail_of_history(const LogOutcome& outcome, const FleetResults& results) {
   if (!outcome.passed() || !outcome.report || !outcome.history) return {};
   std::string detail;
-  if (outcome.may_be_cut_short()) detail += ", its end is unproven and overdue";
   if (outcome.is_dated_in_future()) detail += ", its last seal is dated in the future";
   if (outcome.report->is_of_a_part) {
     const std::int64_t holes = std::ssize(outcome.history->retained.holes);

@@ -100,6 +100,16 @@ sign::Registry registry_of(const CheckOptions& options) {
   return registry;
 }
 
+std::set<Digest> accepted_seals_of(const CheckOptions& options) {
+  std::set<Digest> hashes;
+  for (const std::string& text : options.accepted) {
+    const auto hash = digest_from_hex(text);
+    if (!hash) throw Error("--accept: '{}' is not a seal's hash of 64 hex digits", text);
+    hashes.insert(*hash);
+  }
+  return hashes;
+}
+
 Request request_of(const CheckOptions& options, const sign::Registry& registry) {
   static const Clock clock;
   Request request{.stores = expand_folders(options.stores),
@@ -112,11 +122,7 @@ Request request_of(const CheckOptions& options, const sign::Registry& registry) 
   for (const std::string& path : options.checkpoints) {
     if (!is_witness_copy(request.attesters.get(), path)) request.checkpoints.push_back(load_checkpoint(path));
   }
-  for (const std::string& text : options.accepted) {
-    const auto hash = digest_from_hex(text);
-    if (!hash) throw Error("--accept: '{}' is not a seal's hash of 64 hex digits", text);
-    request.accepted.insert(*hash);
-  }
+  request.accepted = accepted_seals_of(options);
   if (options.not_before) request.not_before = read_time("--not-before", *options.not_before, request.now);
   if (options.records_since)
     request.records_since = read_time("--records-since", *options.records_since, request.now);

@@ -34,6 +34,7 @@ Scope scope_of(const RangeOptions& options);
 
 sign::Registry registry_of(const CheckOptions& options);
 Request request_of(const CheckOptions& options, const sign::Registry& registry);
+std::set<Digest> accepted_seals_of(const CheckOptions& options);
 
 LogKeyPtr load_key(const std::string& path, const sign::Registry& registry);
 

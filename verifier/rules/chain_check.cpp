@@ -155,6 +155,11 @@ void ChainCheck::check_link(const SealGroup& group, Link link) {
   switch (link) {
     case Link::kAfterAbsentSeals:
       if (unclosed && !starts_slice && !is_pruned) report_unclosed("no authentic closing seal");
+      // Otherwise a thief could skip a number to shed the step key, and leave no hole to show for it.
+      if (is_pruned && !starts_slice && !unclosed &&
+          seal.first_seq - position_.seq < seal.number - position_.number)
+        report_misuse(Fault::kBadSeal, "signed, but skips seal numbers that no pruned batch can have had",
+                      seal);
       break;
     case Link::kDiscontinuity:
       if (request_.accepts_discontinuities || request_.accepted.contains(group.hash())) break;

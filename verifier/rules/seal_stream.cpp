@@ -1,6 +1,7 @@
 #include "verifier/rules/seal_stream.hpp"
 
 #include "schema/log/chain/handover.hpp"
+#include "schema/log/chain/step_keys.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -147,10 +148,21 @@ std::optional<SealGroup> SealStream::leap(const Seal& last, const std::function<
   if (!takes_aim && std::ranges::any_of(pinned_stores_, run_ends_at_once)) return std::nullopt;
   const auto target = takes_aim ? aim : farthest(last.number + 2, may_reach);
   if (!target) return std::nullopt;
-  SealStream ahead(pinned_stores_, keys_, wanted_, ahead_.resources(), *target);
-  std::optional<SealGroup> group = ahead.next();
   no_leap_before_ = *target;
-  if (!group || !group->authentic() || !may_reach(group->seal())) return std::nullopt;
+
+  // An idle closing seal does not say which step key is in force, so the walk takes it from an earlier one.
+  const auto is_idle_there = [&](PinnedStore* pinned) {
+    const auto row = pinned->source().read([&](LogQueries& store) { return store.seal(*target); });
+    return row && keeps_step_key(row->seal);
+  };
+  const std::int64_t short_by =
+      std::ranges::any_of(pinned_stores_, is_idle_there) ? *target % kSealsPerStepLink : 0;
+  if (*target - short_by <= last.number + 1) return std::nullopt;
+  SealStream ahead(pinned_stores_, keys_, wanted_, ahead_.resources(), *target - short_by);
+  std::optional<SealGroup> group = ahead.next();
+  if (!group || !group->authentic() || !may_reach(group->seal()) || keeps_step_key(group->seal()))
+    return std::nullopt;
+  ahead.no_leap_before_ = *target;
   ahead_.forget();
   *this = std::move(ahead);
   return group;

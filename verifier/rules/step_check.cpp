@@ -40,8 +40,12 @@ void StepCheck::add(const SealGroup& group) {
 
   if (!keeps_step_key(seal)) {
     in_force_ = seal.extensions.step.next_key;
-    unbroken_since_ =
-        seal.extensions.step.empty() ? std::nullopt : std::optional(unbroken_since_.value_or(seal.first_seq));
+    if (seal.extensions.step.empty()) {
+      unbroken_since_.reset();
+    } else if (!unbroken_since_ &&
+               trust_of_entry(report_.break_in, trusted_, seal.period, seal.sealed_at) == Trust::kTrusted) {
+      unbroken_since_ = seal.first_seq;  // A chain that the intruder may have begun himself protects nothing.
+    }
   }
   last_ = {seal.number, seal.end_seq(), group.hash(), seal.key};
 }

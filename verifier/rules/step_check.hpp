@@ -9,12 +9,13 @@ namespace ratchetlog {
 
 class StepCheck {
  public:
-  StepCheck(const Request& request, const Scope& scope, ChainCheck& chain, Report& report)
-      : request_(request), scope_(scope), chain_(chain), report_(report) {}
-
-  // A check of all that follows some seal must know the key in force there. In an idle log only an earlier
-  // seal names it, so no leap may begin or end shortly before that place.
-  bool may_leap_at(const Seal& seal) const { return !keeps_step_key(seal) || seal.number < last_sure_link(); }
+  StepCheck(const Request& request, const Scope& scope, const TrustedPeriods& trusted, ChainCheck& chain,
+            Report& report)
+      : request_(request),
+        trusted_(trusted),
+        chain_(chain),
+        report_(report),
+        protection_has_ended_(!scope.is_whole()) {}
 
   // Takes each seal that is part of the log, before its entries get their labels.
   void add(const SealGroup& group);
@@ -36,22 +37,19 @@ class StepCheck {
     Digest key;
   };
 
-  std::int64_t last_sure_link() const {
-    return scope_.after_seal ? *scope_.after_seal - *scope_.after_seal % kSealsPerStepLink : kMaxOrdinal;
-  }
   void check_link(const SealGroup& group);
   void check_idle_ends(const SealGroup& group);
   void report_break(const SealGroup& group, std::string_view why);
 
   const Request& request_;
-  const Scope& scope_;
+  const TrustedPeriods& trusted_;
   ChainCheck& chain_;
   Report& report_;
   std::optional<LastSeal> last_;
   std::optional<Digest> accepted_break_;
   std::optional<StepPublicKey> in_force_;  // None if no key is, or if the seal that says so was not seen.
   std::optional<std::int64_t> unbroken_since_;  // The first record of the chain that leads to the last seal.
-  bool protection_has_ended_ = !scope_.is_whole();
+  bool protection_has_ended_;
 };
 
 }  // namespace ratchetlog

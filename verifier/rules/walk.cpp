@@ -66,17 +66,25 @@ class Walk {
                                                                : scope_;
   }
 
+  // A check of what is new must see the last closing seal, or it could not tell that the end is overdue.
+  bool passes_last_deadline(const Seal& seal) const {
+    const auto ends_later = [&](const PinnedStore* pinned) {
+      return pinned->end().newest_seal && pinned->end().newest_seal->seal.next_period() > seal.period;
+    };
+    return request_.scope.after_seal && !request_.partial &&
+           std::ranges::none_of(context_.pinned_stores, ends_later);
+  }
+
   std::optional<SealGroup> leap() {
     const Seal& last = last_->seal();
     const bool awaits_accepted_seal = !unseen_.empty() && prunes_.claimed_before() > 0;
-    if (awaits_accepted_seal || !reasons_.is_not_between(last, last) || !steps_.may_leap_at(last))
-      return std::nullopt;
+    if (awaits_accepted_seal || !reasons_.is_not_between(last, last)) return std::nullopt;
     if (!ends_) ends_ = seals_at_ends(context_.pinned_stores);
     const auto stop = ends_->upper_bound(last.number);
     const std::int64_t next_end = stop != ends_->end() ? *stop : kMaxOrdinal;
     const auto may_reach = [&](const Seal& seal) {
-      return reasons_.is_not_between(last, seal) && seal.number <= next_end &&
-             freshness_.may_leap(last, seal) && prunes_.may_leap(last, seal) && steps_.may_leap_at(seal) &&
+      return reasons_.is_not_between(last, seal) && !passes_last_deadline(seal) && seal.number <= next_end &&
+             freshness_.may_leap(last, seal) && prunes_.may_leap(last, seal) &&
              seal.period >= last.next_period() && seal.first_seq >= last.end_seq();
     };
     std::optional<SealGroup> group = seals_.leap(last, may_reach, freshness_.next_number());
@@ -269,7 +277,7 @@ class Walk {
   const KeySuccession given_keys_{context_.keys, context_.registry};
   AnchorCheck anchors_{request_, given_keys_, context_.trusted, context_.anchors, report_};
   FreshnessCheck freshness_{request_, context_.keys, chain_, anchors_, report_};
-  StepCheck steps_{request_, scope_, chain_, report_};
+  StepCheck steps_{request_, scope_, context_.trusted, chain_, report_};
   HoleCheck holes_{context_.pinned_stores, request_, scope_, report_};
   SealStream seals_{context_.pinned_stores,
                     given_keys_,

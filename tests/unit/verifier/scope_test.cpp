@@ -66,7 +66,7 @@ TEST_CASE_METHOD(HourOfLog,
   wait(10 * kMinute);
   CHECK(check().outcome() == "intact");
   CHECK(check(minute(40)).messages() == Texts{"40:0", "40:1", "again", "late"});
-  CHECK(seals_read(minute(40)) < 25);
+  CHECK(seals_read(minute(40)) < 35);  // The twenty idle ones are among them.
 }
 
 TEST_CASE_METHOD(HourOfLog,

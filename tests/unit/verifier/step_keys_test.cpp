@@ -65,6 +65,21 @@ TEST_CASE("without a cut the same thief goes on unnoticed, so only the spent key
   }
 }
 
+TEST_CASE("skipping a seal number does not shed the step key, even once the period may be pruned") {
+  BusyLog log;
+  const Micros now = log.host.wall();
+  Thief thief(log);
+  thief.cut_from(log.first_batch + 2);
+  thief.write("forged", now, [](Seal& seal) { ++seal.number; });
+  const std::int64_t period = thief.period();
+  thief.close(now, now + kMinute);
+  thief.close(now, now + kMinute, [&](Seal& seal) { seal.extensions.pruned_before = period + 1; });
+  log.wait(2 * kDay);
+  const Checked checked = log.check();
+  CHECK(checked.has(Fault::kBadSeal));
+  CHECK(std::ranges::count(checked.messages(Trust::kTrusted), "forged") == 0);
+}
+
 TEST_CASE("the step file holds the key in force, and none that is spent") {
   BusyLog log;
   const StepPublicKey in_force = log.sealer->head().step_key.value();
@@ -99,7 +114,13 @@ TEST_CASE("an older store that is put back under the real daemon is a discontinu
     CHECK(log.check().outcome() == "intact");
     CHECK_FALSE(log.check().report.extent->is_overdue);
     log.wait(kMinute);
-    CHECK(log.check().report.extent->is_overdue);
+    const Checked later = log.check();
+    CHECK(later.report.extent->is_overdue);
+
+    Request news = log.request();
+    news.checkpoints = {later.report.newest.value()};
+    news.scope.after_seal = news.checkpoints[0].seal.number;
+    CHECK(log.check(news).report.extent->is_overdue);
   }
   SECTION("if the daemon goes on, it says so") {
     log.start();
@@ -178,14 +199,19 @@ TEST_CASE("an idle log has links only in every 256th seal, and a start or a chec
     log.send_numbered(1);
     CHECK(log.check().outcome() == "intact");
   }
-  SECTION("a check of what follows a checkpoint") {
+  SECTION("a check of what follows a checkpoint, or a time") {
     Request asked = log.request();
-    asked.checkpoints = {idle.report.newest.value()};
-    asked.scope.after_seal = asked.checkpoints[0].seal.number;
+    const Checkpoint last = idle.report.newest.value();
+    if (GENERATE(false, true)) {
+      asked.checkpoints = {last};
+      asked.scope.after_seal = last.seal.number;
+    } else {
+      asked.scope.times.first = log.host.wall();
+    }
     log.send({"the trace of the break-in"});
     CHECK(log.check(asked).outcome() == "intact");
     Thief thief(log);
-    thief.cut_from(*asked.scope.after_seal + 1);
+    thief.cut_from(last.seal.number + 1);
     thief.write("forged", log.host.wall());
     CHECK(log.check(asked).has(Fault::kStepKey));
   }
