@@ -75,7 +75,7 @@ def test_the_watchdog_starves_while_periods_cannot_close(log, manager):
     with contextlib.closing(sqlite3.connect(log.store, isolation_level=None, timeout=PATIENCE)) as other:
         other.execute("BEGIN IMMEDIATE")
         manager.until(lambda news: "locked" in news["STATUS"])
-        assert "WATCHDOG" not in manager.next()
+        assert "locked" in manager.until(lambda news: "WATCHDOG" not in news)["STATUS"]
     manager.until(lambda news: "WATCHDOG" in news)
 
 

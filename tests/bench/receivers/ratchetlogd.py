@@ -45,7 +45,8 @@ class ProtectedCount:
         seed = seed_in(self._folder)
         if seed == self._seed:
             return self._protected
-        query = "SELECT number, count * (kind = 'messages'), extensions FROM seals WHERE number > ? ORDER BY number"
+        columns = "number, count * (kind = 'messages'), extensions"
+        query = f"SELECT {columns} FROM seals WHERE number > ? ORDER BY number"
         for number, count, extensions in self._database.execute(query, (self._seal,)).fetchall():
             self._seal, self._sealed = number, self._sealed + count
             self._sealed_before[key_named_by(extensions)] = self._sealed

@@ -23,7 +23,7 @@ PROMISE_MS = 250
 
 
 def when_quiet(plan: Plan, layout: str) -> list[float]:
-    windows = []
+    windows: list[float] = []
     with (
         plan.scratch() as folder,
         Ratchetlogd(folder, plan, layout) as ours,
