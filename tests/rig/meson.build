@@ -2,6 +2,7 @@ rig = declare_dependency(
   dependencies: [seal, verifier],
   link_with: static_library(
     'rig',
+    'stolen_bytes.cpp',
     'test_host.cpp',
     'test_log.cpp',
     'thief.cpp',

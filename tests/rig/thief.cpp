@@ -1,4 +1,6 @@
 #include "tests/rig/thief.hpp"
+
+#include "schema/base/codecs.hpp"
 #include "schema/files/load.hpp"
 
 namespace ratchetlog::test {
@@ -42,6 +44,23 @@ void Thief::cut_from(std::int64_t number) {
     rest = page.rest;
   }
   head_.records_since_frontier = 1;
+}
+
+bool Thief::find_step_key(const std::set<Digest>& candidates) {
+  const auto seed = std::ranges::find_if(
+      candidates, [&](const Digest& each) { return StepKey(each).public_key() == head_.step_key; });
+  if (seed != candidates.end()) step_key_.emplace(*seed);
+  return seed != candidates.end();
+}
+
+bool Thief::prove_end(const std::set<Digest>& candidates) {
+  const Digest tail =
+      StoreWriter(log_.folder.store(), log_.host.sqlite_vfs()).queries().newest_seal().value().seal.tail;
+  const std::string secrets = log_.image().at("log.db-tail");
+  const auto token = std::ranges::find_if(
+      candidates, [&](const Digest& each) { return !opening_secret(tail, each, bytes_of(secrets)).empty(); });
+  if (token != candidates.end()) log_.sql(fmt::format("UPDATE tail SET token = x'{}'", to_hex(*token)));
+  return token != candidates.end();
 }
 
 // He needs no stolen secret to end the log in his own seal: he makes one up.

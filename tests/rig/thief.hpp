@@ -26,6 +26,11 @@ class Thief {
   // Removes the records and ordinary seals of the periods before this one, and says so in a seal.
   void prune_before(std::int64_t period, Micros time);
 
+  // Each tries all of these. The first takes up the step key in force where he has cut, and the second makes
+  // the log end there with a proof. They return whether that worked.
+  bool find_step_key(const std::set<Digest>& candidates);
+  bool prove_end(const std::set<Digest>& candidates);
+
   // His closing seals of empty periods then have no step link, like the daemon's.
   void imitate_idle_log() { imitates_idle_log_ = true; }
 

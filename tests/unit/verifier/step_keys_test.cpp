@@ -1,6 +1,7 @@
 // An intruder with the period's key cannot take back a batch that is sealed.
 #include <sodium.h>
 
+#include "tests/rig/stolen_bytes.hpp"
 #include "tests/rig/thief.hpp"
 #include "tests/unit/test.hpp"
 
@@ -80,23 +81,30 @@ TEST_CASE("skipping a seal number does not shed the step key, even once the peri
   CHECK(std::ranges::count(checked.messages(Trust::kTrusted), "forged") == 0);
 }
 
-TEST_CASE("the step file holds the key in force, and none that is spent") {
+TEST_CASE("all that the disk, the WAL and the memory hold lets a thief end the log early, but not go on") {
   BusyLog log;
-  const StepPublicKey in_force = log.sealer->head().step_key.value();
-  std::set<StepPublicKey> spent;
-  for (const SealRow& row : log.sealer->store().queries().seals(RowSpan()).rows) {
-    if (const auto& named = row.seal.extensions.step.next_key; named && named != in_force)
-      spent.insert(*named);
-  }
-  REQUIRE(spent.size() >= 5);
+  const std::set<Digest> stolen = possible_secrets(log);
+  Thief thief(log);
+  REQUIRE(thief.find_step_key(stolen));
 
-  const std::string file = log.image().at("secret.key.step");
-  std::set<StepPublicKey> found;
-  for (std::size_t start = 0; start + StepKey::kSeedSize <= file.size(); start += 8)
-    found.insert(StepKey(bytes_of(file).subspan(start, StepKey::kSeedSize)).public_key());
-  CHECK(found.contains(in_force));
-  CHECK(std::ranges::none_of(spent, [&](const StepPublicKey& key) { return found.contains(key); }));
+  thief.cut_from(log.first_batch + 2);
+  CHECK(log.check().outcome() == "truncated");
+  REQUIRE(thief.prove_end(stolen));
+  log.wait(kMinute);
+  CHECK(log.check().outcome() == "intact");
+  CHECK(log.check().report.may_be_cut_short());
 
+  CHECK_FALSE(thief.find_step_key(stolen));
+  thief.write("forged", log.host.wall());
+  CHECK(log.check().outcome() == "step-key 6-6");
+
+  // An earlier period's secret is gone, even if that period was idle.
+  thief.cut_from(log.first_batch - 1);
+  CHECK_FALSE(thief.prove_end(stolen));
+}
+
+TEST_CASE("a stop leaves no step key") {
+  BusyLog log;
   log.stop();
   CHECK(log.image().at("secret.key.step").find_first_not_of('\0') == std::string::npos);
 }
