@@ -122,6 +122,9 @@ void UntrustedStore::open_as(Access access) {
   }
   connection_.emplace(path(), access).allow_one_pass(StoreFiles(real_path_));
   schema_ = connection_->read_schema();
+  // A WAL can supply every page, and so stand in for a file that is something else.
+  if (!has_sqlite_header(connection_->database()))
+    throw NotAnSqliteFile("{}: not a ratchetlog store", path().string());
   // Stock SQLite would roll this back first, and then show other rows than we checked.
   if (size_of(real_path_.string() + "-journal") > 0)
     schema_.faults.emplace_back("has a rollback journal beside it");

@@ -282,7 +282,8 @@ def test_retention_follows_archives_that_come_and_go(watched, tmp_path):
         prune(watched.log, **{"store.archive": archive})
         watched.add(text).run()
     whole = watched.check("--records-since=-1h")
-    assert (whole["checked"], whole["not_checked"], whole["retention"]["first_seq"]) == ("new", [], 0)
+    assert (whole["checked"], whole["retention"]["first_seq"]) == ("new", 0)
+    assert "only to what follows the checkpoint" in whole["not_checked"][0]
 
     oldest, *_, newest = sorted(archive.glob("*.db"))
     for file, has_hole in ((newest, True), (oldest, False)):

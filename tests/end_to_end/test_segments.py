@@ -1,17 +1,21 @@
 """Segments, through every command that reads a store, and with all else that a log goes through."""
 
+import contextlib
 import json
 import os
 import random
 import shutil
+import sqlite3
 import sys
 
 import pytest
+import zstandard
 
 from golden import GOLDEN, json_lines, narrowed, unpack
 from harness import ROOT, run
 
 sys.path.append(str(ROOT / "tests"))
+from second_verifier.encoding import varint
 from second_verifier.segments import TITLE, content_of, expand
 from second_verifier.store import Store
 
@@ -267,3 +271,51 @@ def test_a_full_disk_leaves_no_half_segment(new_disk, new_log, officer):
     disk.free()
     log.ctl("prune")
     assert log.verify(*disk.folder.glob("*.seg"))["holes"] == []
+
+
+def test_a_wal_beside_a_damaged_segment_does_not_stand_in_for_it(log, tmp_path):
+    write_periods(log, 1)
+    segment = export(tmp_path / "all.seg", log.store)
+    with (
+        contextlib.closing(sqlite3.connect(log.snapshot())) as honest,
+        contextlib.closing(sqlite3.connect(tmp_path / "other.db")) as other,
+    ):
+        other.executescript("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")
+        honest.backup(other)
+        shutil.copy(tmp_path / "other.db-wal", f"{segment}-wal")
+    assert log.verify("--partial", store=segment)["verdict"] == "intact"
+    segment.write_bytes(segment.read_bytes()[:-9])
+    assert kinds(log.verify("--partial", store=segment)) == {"schema"}
+
+
+def test_a_seal_that_no_segment_can_hold_is_kept_as_damage(new_log, tmp_path):
+    log = new_log("log", "--min-retention", "0s")
+    write_periods(log)
+    log.sql("UPDATE seals SET first_seq = first_seq - 1 WHERE number = 3")
+    archive = tmp_path / "archive"
+    log.start(settings={"store.retention": "0s", "store.archive": archive, "store.archive_layout": "segment"})
+    log.ctl("prune", "--keep-damaged")
+    assert len(list(archive.glob("*.damaged.db"))) == 1
+
+
+def test_a_doctored_record_is_proved_from_another_store_or_not_at_all(log, tmp_path):
+    log.ctl("import", "-", stdin=b"accepted\n")
+    seq = log.messages()[0]["seq"]
+    file = export(tmp_path / "all.seg", log.store).read_bytes()
+    index_at = len(file) - 4 - int.from_bytes(file[-4:])
+    index = content_of(file[index_at:-4]).rest()
+    reader = content_of(file[index_at:-4])
+    for _ in range(2 * reader.varint()):
+        reader.sized()
+    *_, seals_size, records_size = (reader.varint() for _ in range(7))
+
+    pack = zstandard.ZstdCompressor(write_checksum=True).compress
+    records_at = len(TITLE) + seals_size
+    records = pack(content_of(file[records_at:index_at]).rest().replace(b"accepted", b"rejected"))
+    index = pack(index.removesuffix(varint(records_size)) + varint(len(records)))
+    doctored = tmp_path / "doctored.seg"
+    doctored.write_bytes(file[:records_at] + records + index + len(index).to_bytes(4))
+
+    assert "not as it was sealed" in run("ratchetlog", "prove", doctored, "--seq", seq, exits=2).stderr
+    (tmp_path / "proof").write_text(run("ratchetlog", "prove", doctored, log.store, "--seq", seq).stdout)
+    assert "accepted" in run("ratchetlog", "check", tmp_path / "proof", "--key", log.public_key).stdout

@@ -68,13 +68,8 @@ class HistoryCheck {
     }
     LogOutcome outcome = check({.after_seal = known.checkpoint.seal.number}, std::move(history));
     if (!outcome.history || !outcome.report) return std::nullopt;
-    if (request_.records_since) {
-      if (outcome.history->retained.may_lack_records_since(*request_.records_since)) return std::nullopt;
-      // The history has just answered for the older records.
-      std::erase_if(outcome.report->not_checked, [](const std::string& sentence) {
-        return sentence.starts_with("--records-since was applied only");
-      });
-    }
+    if (request_.records_since && outcome.history->retained.may_lack_records_since(*request_.records_since))
+      return std::nullopt;
     return outcome;
   }
 

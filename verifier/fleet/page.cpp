@@ -137,11 +137,13 @@ Html retention_details(const LogHistory& history) {
     return markup("Pruned, and in none of the stores: {}, from {}.", numbered("record", hole.records),
                   moments({hole.times.first, hole.times.last}));
   });
-  return markup("<p>As of {}, its stores held {}, from {}. {} Its key forbids pruning for {}.</p>\n{}",
-                moment(history.checked_at), entry_count(retained.count(history.checkpoint.seal.end_seq())),
-                moments({retained.oldest_at, history.checkpoint.seal.sealed_at}), earlier,
-                format_duration(retained.min_retention),
-                holes.empty() ? holes : markup("<ul>{}</ul>\n", holes));
+  return markup(
+      "<p>As of {}, its stores held {}, from {}. {} Its key forbids pruning for {}. The older entries were "
+      "last read at {}.</p>\n{}",
+      moment(history.checked_at), entry_count(retained.count(history.checkpoint.seal.end_seq())),
+      moments({retained.oldest_at, history.checkpoint.seal.sealed_at}), earlier,
+      format_duration(retained.min_retention), moment(history.checked_in_full_at),
+      holes.empty() ? holes : markup("<ul>{}</ul>\n", holes));
 }
 
 Html silence_table(const Silences& silences) {

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <ratchetlog/sign/error.hpp>
+
 #include "schema/base/calendar.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/escape.hpp"
@@ -11,6 +13,22 @@
 #include "verifier/output/result.hpp"
 
 namespace ratchetlog {
+namespace {
+
+// A segment works a seal's hashes out from its records, so there only the signature shows a change. The
+// store's own copy of the key is enough to tell damage.
+void require_signed(Proof& proof, LogQueries& store) {
+  const std::optional<PublicKeyFile> file = store.key_for(proof.seal.period);
+  try {
+    const sign::Registry registry;
+    if (file && !LogKey(*file, registry).authenticate(proof.seal, proof.signature))
+      throw Error("record {} is not as it was sealed; run 'ratchetlog verify'", proof.seq);
+  } catch (const sign::Error& error) {
+    fmt::print(stderr, "ratchetlog: not checked: the seal's signature: {}\n", printable(error.what()));
+  }
+}
+
+}  // namespace
 
 int run_prove(const ProveOptions& options) {
   const auto seq = parse_count(options.seq);
@@ -29,7 +47,9 @@ int run_prove(const ProveOptions& options) {
       proof = source->read([&](LogQueries& store) -> std::optional<Proof> {
         if (!lists_every_failure && !(store.first_seq() <= seq && seq <= store.last_seq()))
           return std::nullopt;
-        return Proof::of(store, *seq);
+        Proof found = Proof::of(store, *seq);
+        if (store.layout() == Layout::kSegment) require_signed(found, store);
+        return found;
       });
     } catch (const Error& error) {
       const std::string_view cause = error.what();

@@ -8,6 +8,9 @@ namespace {
 // Even an empty zstd frame with a checksum is longer.
 constexpr std::uint64_t kShortestFrame = 12;
 
+// A seal with the longest extensions and signature.
+constexpr std::size_t kMaxHandover = 3 << 20;
+
 bool read_index_keys(ByteReader& in, std::vector<KeyRow>& keys) {
   for (std::uint64_t count = in.varint(); count > 0; --count) {
     const std::string_view text = text_of(in.sized());
@@ -17,7 +20,7 @@ bool read_index_keys(ByteReader& in, std::vector<KeyRow>& keys) {
     } catch (const Error&) {
       return false;
     }
-    if (key.file.text() != text ||
+    if (key.file.text() != text || key.handover.size() > kMaxHandover ||
         (!keys.empty() && key.file.first_period() <= keys.back().file.first_period()))
       return false;
     keys.push_back(std::move(key));

@@ -1,12 +1,23 @@
 #include "schema/store/segment/seal_frame.hpp"
 
+#include <ratchetlog/sign/scheme.hpp>
+
+#include "schema/log/format/leaf.hpp"
 #include "schema/log/format/steps.hpp"
 #include "schema/source/log_queries.hpp"
+#include "schema/store/segment/frame.hpp"
 
 namespace ratchetlog::segment {
 namespace {
 
 constexpr std::size_t kMaxExtensions = 1 << 20;
+
+// A check keeps each file's first and last seal, so a small file must not unpack to a huge one.
+bool is_oversized(const SealRow& row) {
+  return row.signature.size() > sign::kMaxSignatureSize ||
+         row.attachments.frontier.size() > 64 * sizeof(Digest) ||
+         row.attachments.salts.size() > static_cast<std::size_t>(row.seal.count) * LeafHasher::kSaltSize;
+}
 
 // The first byte of a stored seal.
 constexpr unsigned kKindBits = 0x03;
@@ -83,8 +94,9 @@ class SealParser {
   std::optional<SealFrame> run() {
     frame_.log = in_.digest();
     frame_.key = in_.digest();
+    const std::size_t most = in_.rest().size() > kMaxSharedFrame ? 1 : kMaxSealsInChunk;
     while (!in_.rest().empty()) {
-      if (frame_.seals.size() == kMaxSealsInChunk || !read_seal()) return std::nullopt;
+      if (frame_.seals.size() == most || !read_seal()) return std::nullopt;
     }
     return in_.finished() && !frame_.seals.empty() ? std::optional(std::move(frame_)) : std::nullopt;
   }
@@ -118,7 +130,7 @@ class SealParser {
       seal.latest = take_step(seal.sealed_at, in_.varint());
       seal.earliest = take_step(seal.latest, in_.varint());
     }
-    if (in_.failed() || !seal.well_formed()) return false;
+    if (in_.failed() || !seal.well_formed() || is_oversized(stored.row)) return false;
 
     frame_.records += static_cast<std::size_t>(seal.count) - stored.redactions.size();
     if (frame_.records > Seal::kMaxCount ||

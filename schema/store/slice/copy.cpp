@@ -148,7 +148,11 @@ void copy_slice_as_segment(std::span<const StoreReader> sources, const Slicing& 
                            const SegmentWriter::Sink& out) {
   SegmentWriter writer(out);
   const auto add_key = [&](const KeyRow& key) { writer.add_key(key); };
+  std::int64_t end_seq = 0;
   const auto add_batch = [&](const SealedBatch& batch, Bytes attestations) {
+    const Seal& seal = batch.row.seal;
+    if (seal.first_seq < std::exchange(end_seq, seal.end_seq()))
+      throw DamagedSlice("seal {} uses record numbers a second time", seal.number);
     return writer.add_batch(batch, attestations);
   };
   SliceCopier(sources, slicing, {add_key, add_batch}).run();
