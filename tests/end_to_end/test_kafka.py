@@ -136,7 +136,6 @@ def steady_load(broker, topic):
 
 def test_a_record_says_where_it_came_from_and_a_crash_neither_loses_nor_repeats(broker, new_log):
     broker.create_topic("crash")
-    broker.send_lines("crash", [*lines(range(100)), "<13>" + "x" * 300])
 
     # What was read but never sealed must not be committed, even by a commit that comes after it was read.
     unsealed = new_log("unsealed")
@@ -145,6 +144,8 @@ def test_a_record_says_where_it_came_from_and_a_crash_neither_loses_nor_repeats(
         "auto.commit.interval.ms=20", "group.instance.id=one", "debug=topic", input_topics="crash"
     )
     daemon = unsealed.start(settings={**watched, "batch.max_delay": "1h"})
+    unsealed.ctl("import", "-", stdin=b"message -1\n")  # What follows a silence would be sealed at once.
+    broker.send_lines("crash", [*lines(range(100)), "<13>" + "x" * 300])
     until_read(unsealed, 101)
     rounds = daemon.output().count(COMMIT_ROUND)
     until(lambda: daemon.output().count(COMMIT_ROUND) >= rounds + 2, "a whole round of committing")
@@ -176,7 +177,7 @@ def test_a_record_says_where_it_came_from_and_a_crash_neither_loses_nor_repeats(
     unsealed.start(settings=eager)
     until_read(unsealed, 1)
     unsealed.flush()
-    assert numbers_in(unsealed.messages()) == [101]
+    assert numbers_in(unsealed.messages()) == [-1, 101]
 
 
 def test_a_daemon_that_was_fenced_joins_again(broker, new_log):
