@@ -37,7 +37,8 @@ bool StepFile::recover(const StepPublicKey& wanted, StoreQueries& store) {
     number = std::max<std::int64_t>(row->seal.number, 0) - 1;
   }
   StepKey key = std::move(*copy);
-  for (auto tail = tails.rbegin(); tail != tails.rend(); ++tail) key = key.next_after(*tail);
+  std::ranges::reverse(tails);
+  for (const Digest& tail : tails) key = key.next_after(tail);
   if (key.public_key() != wanted) return false;
   key_ = std::move(key);
   return true;

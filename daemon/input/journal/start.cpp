@@ -39,8 +39,8 @@ bool is_comparable_without_clock(const Cursor& one, const Cursor& other) {
 // The clock is the last resort: a later boot may have begun with its clock behind.
 std::optional<EntryInFile> last_entry_up_to(const JournalSeries& series, const Cursor& limit) {
   std::optional<EntryInFile> by_clock;
-  for (auto file = series.files().rbegin(); file != series.files().rend(); ++file) {
-    auto entry = last_entry_up_to(*file, limit);
+  for (auto file = series.files().end(); file != series.files().begin();) {
+    auto entry = last_entry_up_to(*--file, limit);
     if (!entry) continue;
     if (is_comparable_without_clock(*entry, limit)) return EntryInFile{&*file, std::move(*entry)};
     if (!by_clock) by_clock = EntryInFile{&*file, std::move(*entry)};

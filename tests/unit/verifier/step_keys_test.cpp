@@ -146,12 +146,13 @@ TEST_CASE("an older store that is put back under the real daemon is a discontinu
 }
 
 TEST_CASE("a seal whose commit failed cannot stand in for the one that took its place") {
+  std::optional<Image> with_orphan;  // It outlives the log, whose host asks for it to the end.
   BusyLog log;
-  std::optional<Image> with_orphan;
   // The commit is written, and its sync fails.
   log.host.before_operation = [&] {
+    if (with_orphan) return true;
     const Image now = log.image();
-    if (with_orphan || TestLog(log, now).check().messages().size() == log.sent.size()) return true;
+    if (TestLog(log, now).check().messages().size() == log.sent.size()) return true;
     with_orphan = now;
     return false;
   };
@@ -167,12 +168,13 @@ TEST_CASE("a seal whose commit failed cannot stand in for the one that took its 
 }
 
 TEST_CASE("a closing seal whose commit failed cannot stand in for a later batch") {
+  std::optional<Image> with_orphan;  // It outlives the log, whose host asks for it to the end.
   BusyLog log;
   const std::int64_t periods = log.check().report.newest->seal.next_period();
-  std::optional<Image> with_orphan;
-  log.host.before_operation = [&] {
+  log.host.before_operation = [&, periods] {
+    if (with_orphan) return true;
     const Image now = log.image();
-    if (with_orphan || TestLog(log, now).check().report.newest->seal.next_period() == periods) return true;
+    if (TestLog(log, now).check().report.newest->seal.next_period() == periods) return true;
     with_orphan = now;
     return false;
   };
