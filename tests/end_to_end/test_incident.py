@@ -108,7 +108,8 @@ def test_redacting_an_archive_obeys_the_hold_and_is_sealed(new_log, layout, offi
     daemon = log.start(settings={"store.retention": "0s", "store.archive": log.folder / "archive"})
     log.ctl("prune")
     daemon.stop()
-    archive = min((log.folder / "archive").iterdir())
+    # The daemon may have begun to prune by itself, so there can be several.
+    [archive] = (file for file in (log.folder / "archive").iterdir() if log.messages("--partial", store=file))
     elsewhere = shutil.copy(archive, tmp_path)
     redact = ["ratchetlogctl", "redact", order, "--log-key", log.public_key, "--store"]
 

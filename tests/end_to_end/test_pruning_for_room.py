@@ -85,7 +85,8 @@ def test_the_store_and_its_wal_stay_within_max_size_while_pruned(new_log, length
     finally:
         enough.set()
         watcher.join()
-    assert limit / 2 < max(sizes) <= limit
+    closing_seals = 96 << 10  # They are never refused, even if a reader keeps the WAL from being emptied.
+    assert limit / 2 < max(sizes) <= limit + closing_seals
 
 
 def test_room_that_is_added_goes_to_the_archive_before_a_sender(new_disk, new_log):

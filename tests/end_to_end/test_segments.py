@@ -204,8 +204,9 @@ def test_archives_are_segments_if_the_setting_says_so(new_log, tmp_path):
     assert log.verify(*keys, "--partial", store=export(tmp_path / "pruned.seg", log.store))["holes"]
     assert log.messages(*keys, "--partial", store=export(tmp_path / "joined.seg", log.store, archive)) == sent
 
-    first = min(archive.glob("*.seg"))
-    export(tmp_path / "trimmed.seg", first, "--seq", "8..").replace(first)
+    held = {file: log.show(*keys, "--partial", store=file) for file in archive.glob("*.seg")}
+    longest = max(held, key=lambda file: len(held[file]))
+    export(tmp_path / "trimmed.seg", longest, "--seq", f"{held[longest][-1]['seq']}..").replace(longest)
     assert "missing" in kinds(log.verify(archive, *keys))
     refusal = run(
         "ratchetlogd", "--check-config", "--dir", "x", "--set", "store.archive_layout=rows", exits=None
