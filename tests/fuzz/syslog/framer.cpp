@@ -11,7 +11,8 @@ using Frames = std::vector<std::pair<std::string, std::uint64_t>>;
 Frames frames_of(std::string_view stream, std::size_t chunk_size, std::size_t limit) {
   Frames frames;
   const auto collect = [&](const ratchetlog::Frame& frame) {
-    if (frame.bytes.empty() || frame.bytes.size() > limit) std::abort();
+    // Only a counted frame that ends right after its count is empty, and it is marked as cut.
+    if ((frame.bytes.empty() && frame.full_length == 0) || frame.bytes.size() > limit) std::abort();
     if (frame.full_length != 0 && frame.full_length <= frame.bytes.size()) std::abort();
     frames.emplace_back(frame.bytes, frame.full_length);
   };
