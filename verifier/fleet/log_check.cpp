@@ -143,12 +143,8 @@ class HistoryCheck {
     history.spans = spans_;
     history.silences = silences.finish();
     history.retained.add(report);
-    if (!scope.is_whole()) {
-      // The check may have passed over the seal that announced the deadline.
-      const std::optional<Micros> deadline = history.silences.deadline;
-      report.extent->next_due = deadline;
-      report.extent->is_overdue = deadline && *deadline < request.now - kErasureMargin;
-    }
+    // The check may have passed over the seal that announced the deadline.
+    if (!scope.is_whole()) report.extent->set_deadline(history.silences.deadline, request.now);
     LogOutcome outcome = outcome_of(std::move(report));
     outcome.history = std::move(history);
     return outcome;

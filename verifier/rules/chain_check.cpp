@@ -207,9 +207,8 @@ void ChainCheck::advance(const SealGroup& group) {
       report_.extent ? *report_.extent : report_.extent.emplace(Extent{.begins_at = seal.sealed_at});
   extent.ends_at = seal.sealed_at;
   extent.stopped = seal.stops();
-  if (seal.closes() || !deadline_is_known_) extent.next_due = seal.deadline;
+  if (seal.closes() || !deadline_is_known_) extent.set_deadline(seal.deadline, request_.now);
   if (seal.closes()) deadline_is_known_ = true;
-  extent.is_overdue = extent.next_due && *extent.next_due < request_.now - kErasureMargin;
 }
 
 void ChainCheck::grow_tree(const SealGroup& group, const std::optional<merkle::Range>& batch) {

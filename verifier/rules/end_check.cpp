@@ -2,20 +2,9 @@
 
 #include "schema/base/calendar.hpp"
 #include "schema/base/escape.hpp"
-#include "schema/log/format/tail.hpp"
 
 namespace ratchetlog {
 namespace {
-
-bool ends_with_seal(const PinnedStore& pinned, const Seal& seal) {
-  return pinned.end().newest_seal && pinned.end().newest_seal->seal.number == seal.number;
-}
-
-bool opens_tail_of(const PinnedStore& pinned, const Seal& seal) {
-  const StoreEnd& end = pinned.end();
-  return ends_with_seal(pinned, seal) && !end.opening_secret.empty() &&
-         tail_commitment(end.tail->token, end.opening_secret.expose()) == seal.tail;
-}
 
 std::string advice_on_side_files(PinnedStore& pinned) {
   const auto& tail = pinned.end().tail;
@@ -60,8 +49,8 @@ std::set<std::int64_t> seals_at_ends(const std::vector<PinnedStore*>& pinned_sto
 
 void check_ends(const std::vector<PinnedStore*>& pinned_stores, const Seal& last, bool matters,
                 const Request& request, Report& report) {
-  const auto prover = std::ranges::find_if(
-      pinned_stores, [&](const PinnedStore* each) { return opens_tail_of(*each, last); });
+  const auto prover =
+      std::ranges::find_if(pinned_stores, [&](const PinnedStore* each) { return each->opens_tail_of(last); });
   const bool reports_whole_log = prover == pinned_stores.end() && !request.partial;
   report.end_is_proven = prover != pinned_stores.end();
   report.end_proven_by = report.end_is_proven && pinned_stores.size() > 1 ? (*prover)->name() : "";
@@ -70,7 +59,7 @@ void check_ends(const std::vector<PinnedStore*>& pinned_stores, const Seal& last
   for (PinnedStore* pinned : pinned_stores) {
     // The walk has reported a last seal that is not authentic.
     const auto& own = pinned->end().newest_seal;
-    if (!pinned->claims_end() || !own || !own->sound || opens_tail_of(*pinned, own->seal)) continue;
+    if (!pinned->claims_end() || !own || !own->sound || pinned->opens_tail_of(own->seal)) continue;
     report.end_is_proven = false;
     if (reports_whole_log && own->seal.number >= last.number) {
       if (advice.empty()) advice = advice_on_side_files(*pinned);

@@ -1,6 +1,7 @@
 #include "verifier/rules/pinned_store.hpp"
 
 #include "schema/base/escape.hpp"
+#include "schema/log/format/tail.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -24,6 +25,11 @@ PinnedStore::PinnedStore(std::unique_ptr<LogSource> source, bool one_of_many, Fi
   const auto first = source_->read([](LogQueries& store) { return store.oldest_seal(); });
   follows_damaged_store_ = first && first->seal.follows_damaged_store();
   if (one_of_many) source_->release_idle_readers();
+}
+
+bool PinnedStore::opens_tail_of(const Seal& seal) const {
+  return end_.newest_seal && end_.newest_seal->seal.number == seal.number && !end_.opening_secret.empty() &&
+         tail_commitment(end_.tail->token, end_.opening_secret.expose()) == seal.tail;
 }
 
 void PinnedStore::report(Finding finding) {

@@ -27,6 +27,9 @@ class PinnedStore {
   // Such a store has the log's beginning too, unless it was begun in place of one that was damaged.
   bool claims_beginning() const { return claims_end() && !follows_damaged_store_; }
 
+  // Whether it ends with this seal, and holds what opens that seal's tail commitment.
+  bool opens_tail_of(const Seal& seal) const;
+
   // What its last seal claims, which is unproven until the walk gets there.
   std::int64_t pruned_before() const;
 

@@ -94,6 +94,11 @@ struct Extent {
   bool stopped = false;            // The last seal announces a stop.
   std::optional<Micros> next_due;  // The deadline in force after the last seal.
   bool is_overdue = false;         // That deadline has passed, by the verifier's clock.
+
+  void set_deadline(std::optional<Micros> deadline, Micros now) {
+    next_due = deadline;
+    is_overdue = deadline && *deadline < now - kErasureMargin;
+  }
 };
 
 // Records that an unbroken chain of step keys covers. Whoever broke in after one of them was sealed cannot

@@ -1,7 +1,6 @@
 #include "verifier/rules/step_check.hpp"
 
 #include "schema/base/codecs.hpp"
-#include "schema/log/format/tail.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -61,10 +60,8 @@ void StepCheck::check_idle_ends(const SealGroup& group) {
   const Seal& seal = group.seal();
   const auto has_false_proof = [&](const SealCopy& copy) {
     const StoreEnd& end = copy.pinned->end();
-    const Bytes secret = end.opening_secret.expose();
-    return end.newest_seal && end.newest_seal->seal.number == seal.number && !secret.empty() &&
-           tail_commitment(end.tail->token, secret) == seal.tail &&
-           !proves_idle_closing(seal, *in_force_, end.tail->token, secret);
+    return copy.pinned->opens_tail_of(seal) &&
+           !proves_idle_closing(seal, *in_force_, end.tail->token, end.opening_secret.expose());
   };
   if (std::ranges::any_of(group.copies, has_false_proof))
     report_break(group, "ends the log as if it had been idle, but the step key in force does not say so");

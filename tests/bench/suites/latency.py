@@ -19,7 +19,7 @@ from statistics import median
 from harness import PATIENCE
 from intake import our_entrants, over_tcp
 from plan import Plan, progress
-from receivers.ratchetlogd import Ratchetlogd
+from receivers.ratchetlogd import Ratchetlogd, name_of
 from receivers.receiver import LOOPBACK
 from tables import Target, figure, middle, print_table, print_targets, span
 from usage import POLL
@@ -142,14 +142,20 @@ def target(name: str, runs: list[Run]) -> Target:
     return Target(what, median(run.percentile_99 for run in runs), "at most", bound)
 
 
-def run(plan: Plan) -> None:
-    results: dict[str, list[Run]] = {}
+def half_rates(plan: Plan) -> Iterator[tuple[str, float]]:
+    """For each run, each layout with half of the rate that it has just been measured at."""
     at_full_rate = our_entrants(plan, "tcp", plan.workload)
     for number in range(plan.slow_runs):
         progress(f"run {number + 1} of {plan.slow_runs}")
         for layout, entrant in at_full_rate.items():
             entrant.run(plan, over_tcp, with_checks=False)
-            results.setdefault(entrant.name, []).append(measure(plan, layout, entrant.intake.rates()[-1] / 2))
+            yield layout, entrant.intake.rates()[-1] / 2
+
+
+def run(plan: Plan) -> None:
+    results: dict[str, list[Run]] = {}
+    for layout, rate in half_rates(plan):
+        results.setdefault(name_of(layout), []).append(measure(plan, layout, rate))
     print_table(
         ["until durable", "lines/s", "key updates", "50% ms", "99% ms", "range", "longest ms", "sync ms"],
         [row(name, runs) for name, runs in results.items()],

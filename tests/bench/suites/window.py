@@ -10,11 +10,10 @@ import time
 from statistics import median
 
 from harness import wait_for
-from intake import our_entrants, over_tcp
-from plan import Plan, progress
-from receivers.ratchetlogd import Ratchetlogd
+from plan import Plan
+from receivers.ratchetlogd import Ratchetlogd, name_of
 from receivers.receiver import LOOPBACK
-from suites.latency import MOST_SAMPLES, delays, max_delay_in_force, send_steadily, time_a_sync
+from suites.latency import MOST_SAMPLES, delays, half_rates, max_delay_in_force, send_steadily, time_a_sync
 from tables import Target, figure, print_table, print_targets
 
 QUIET_POLL = 0.0001
@@ -54,14 +53,9 @@ def under_load(plan: Plan, layout: str, rate: float) -> list[float]:
 
 def run(plan: Plan) -> None:
     windows: dict[str, list[float]] = {}
-    at_full_rate = our_entrants(plan, "tcp", plan.workload)
-    for number in range(plan.slow_runs):
-        progress(f"run {number + 1} of {plan.slow_runs}")
-        for layout, entrant in at_full_rate.items():
-            entrant.run(plan, over_tcp, with_checks=False)
-            rate = entrant.intake.rates()[-1] / 2
-            windows.setdefault(f"{entrant.name}, quiet", []).extend(when_quiet(plan, layout))
-            windows.setdefault(f"{entrant.name}, half load", []).extend(under_load(plan, layout, rate))
+    for layout, rate in half_rates(plan):
+        windows.setdefault(f"{name_of(layout)}, quiet", []).extend(when_quiet(plan, layout))
+        windows.setdefault(f"{name_of(layout)}, half load", []).extend(under_load(plan, layout, rate))
     with plan.scratch() as folder:
         sync = time_a_sync(folder)
 
