@@ -1,5 +1,7 @@
 #include "daemon/mirror/metrics.hpp"
 
+#include "schema/base/codecs.hpp"
+
 namespace ratchetlog::mirror {
 namespace {
 

@@ -1,5 +1,6 @@
 // From a seal that has arrived to a parcel that waits to be written.
 #include "daemon/mirror/mirror.hpp"
+#include "schema/base/codecs.hpp"
 
 namespace ratchetlog::mirror {
 namespace {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "schema/base/error.hpp"
 #include "schema/base/file_io.hpp"
 #include "schema/base/new_file.hpp"
 #include "schema/source/redact_batch.hpp"
