@@ -3,6 +3,7 @@
 #include "daemon/cli/first_start.hpp"
 #include "daemon/input/inputs.hpp"
 #include "daemon/kafka/config_check.hpp"
+#include "daemon/output/destinations.hpp"
 #include "daemon/seal/secrecy.hpp"
 #include "daemon/service/service.hpp"
 #include "schema/cli/program.hpp"
@@ -22,6 +23,7 @@ void serve(const Arguments& arguments) {
     registry_with(config.plugins);
     Inputs::check(config.input);
     kafka::check_config(config.kafka);
+    output::check_destinations(config);
     return fmt::print("{}\n", describe(config));
   }
 

@@ -1,10 +1,13 @@
 #include "daemon/config/assignment.hpp"
 
 #include <strings.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <charconv>
+#include <cstring>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -107,6 +110,12 @@ Micros Assignment::duration(Micros least, Micros most) const {
 }
 
 std::filesystem::path Assignment::path() const { return base / text(); }
+
+std::filesystem::path Assignment::readable_file() const {
+  auto file = path();
+  if (access(file.c_str(), R_OK) != 0) reject(fmt::format("{}: {}", file.string(), std::strerror(errno)));
+  return file;
+}
 
 std::vector<Assignment> Assignment::items() const {
   return shape == Shape::kList ? parts : std::vector{*this};

@@ -28,6 +28,7 @@ struct Assignment {
   std::uint64_t size(std::uint64_t least, std::uint64_t most) const;
   Micros duration(Micros least, Micros most) const;
   std::filesystem::path path() const;
+  std::filesystem::path readable_file() const;
 
   // A lone value counts as a list of one.
   std::vector<Assignment> items() const;

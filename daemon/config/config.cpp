@@ -126,7 +126,8 @@ constexpr std::array<Setting, 17> kSettings{{
 
 std::vector<Setting> all_settings() {
   std::vector<Setting> all(kSettings.begin(), kSettings.end());
-  for (const auto more : {retention_settings(), publish_settings(), kafka_settings()}) {
+  for (const auto more :
+       {retention_settings(), publish_settings(), kafka_settings(), destination_settings()}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/config/destination_config.hpp"
 #include "daemon/config/input_config.hpp"
 #include "daemon/config/kafka_config.hpp"
 #include "daemon/config/publish_config.hpp"
@@ -41,6 +42,7 @@ struct Config {
   InputConfig input;
   RetentionConfig retention;
   PublishConfig publish;
+  DestinationConfig destinations;
   KafkaConfig kafka;
   std::optional<MetricsAddress> metrics;
   std::vector<std::filesystem::path> files;  // Those that were read, in order.

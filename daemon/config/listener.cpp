@@ -1,13 +1,9 @@
 #include "daemon/config/listener.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <cerrno>
 #include <charconv>
-#include <cstring>
 
 #include "daemon/config/listener_url.hpp"
 #include "daemon/parse/time_zone.hpp"
@@ -31,13 +27,6 @@ std::vector<Assignment> some_items(const Assignment& option) {
   auto items = option.items();
   if (items.empty()) option.reject("the list is empty; name someone, or leave the option out");
   return items;
-}
-
-std::filesystem::path readable_file(const Assignment& option) {
-  auto path = option.path();
-  if (access(path.c_str(), R_OK) != 0)
-    option.reject(fmt::format("{}: {}", path.string(), std::strerror(errno)));
-  return path;
 }
 
 // Takes RFC 5425's "sha-1:AB:..", rsyslog's "SHA1:AB:..", openssl's "sha256 Fingerprint=AB:.." and bare hex.
@@ -94,11 +83,11 @@ constexpr std::array<ListenerOption, 10> kListenerOptions{{
        l.zone = a.value;
      },
      [](const ListenerConfig& l) { return Words{l.zone}; }},
-    {"cert", suits_tls, [](ListenerConfig& l, const Assignment& a) { l.tls.cert = readable_file(a); },
+    {"cert", suits_tls, [](ListenerConfig& l, const Assignment& a) { l.tls.cert = a.readable_file(); },
      [](const ListenerConfig& l) { return Words{l.tls.cert}; }},
-    {"key", suits_tls, [](ListenerConfig& l, const Assignment& a) { l.tls.key = readable_file(a); },
+    {"key", suits_tls, [](ListenerConfig& l, const Assignment& a) { l.tls.key = a.readable_file(); },
      [](const ListenerConfig& l) { return Words{l.tls.key}; }},
-    {"ca", suits_tls, [](ListenerConfig& l, const Assignment& a) { l.tls.ca = readable_file(a); },
+    {"ca", suits_tls, [](ListenerConfig& l, const Assignment& a) { l.tls.ca = a.readable_file(); },
      [](const ListenerConfig& l) { return Words{l.tls.ca}; }},
     {"names", suits_tls,
      [](ListenerConfig& l, const Assignment& a) {
@@ -144,15 +133,7 @@ void apply_option(ListenerConfig& listener, const Assignment& option) {
 }  // namespace
 
 ListenerConfig read_listener(const Assignment& listener) {
-  std::vector<Assignment> members = listener.parts;
-  Assignment url = listener;
-  if (listener.shape == Assignment::Shape::kTable) {
-    const auto found = std::ranges::find(members, "url", &Assignment::key);
-    if (found == members.end()) listener.reject("needs a url, such as url = \"udp://127.0.0.1:514\"");
-    url = *found;
-    members.erase(found);
-  }
-
+  const auto [url, members] = url_and_members(listener, "udp://127.0.0.1:514");
   auto [result, query] = read_url(url);
   for (const Assignment& option : query) apply_option(result, option);
   for (const Assignment& option : members) apply_option(result, option);

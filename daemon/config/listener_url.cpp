@@ -29,18 +29,6 @@ std::string_view take_until(std::string_view& text, std::string_view separator) 
   return front;
 }
 
-std::string percent_decode(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool escape = text.size() >= 3 && text[0] == '%' &&
-                        std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
-    decoded += escape ? static_cast<char>(byte) : text[0];
-    text.remove_prefix(escape ? 3 : 1);
-  }
-  return decoded;
-}
-
 Assignment part_of(const Assignment& url, std::string_view key, std::string value) {
   return {.origin = url.origin, .key = std::string(key), .base = url.base, .value = std::move(value)};
 }
@@ -108,8 +96,37 @@ ListenerUrl read_url(const Assignment& url) {
   } else if (scheme->protocol == Protocol::kUnix) {
     url.reject("unix:// needs a path, as in unix:///run/ratchetlog/syslog");
   }
-  while (!query.empty()) result.options.push_back(read_query_option(url, take_until(query, "&")));
+  result.options = read_query(url, query);
   return result;
+}
+
+std::pair<Assignment, std::vector<Assignment>> url_and_members(const Assignment& item,
+                                                               std::string_view example) {
+  if (item.shape != Assignment::Shape::kTable) return {item, {}};
+  std::vector<Assignment> members = item.parts;
+  const auto found = std::ranges::find(members, "url", &Assignment::key);
+  if (found == members.end()) item.reject(fmt::format("needs a url, such as url = {:?}", example));
+  Assignment url = std::move(*found);
+  members.erase(found);
+  return {std::move(url), std::move(members)};
+}
+
+std::vector<Assignment> read_query(const Assignment& url, std::string_view query) {
+  std::vector<Assignment> options;
+  while (!query.empty()) options.push_back(read_query_option(url, take_until(query, "&")));
+  return options;
+}
+
+std::string percent_decode(std::string_view text) {
+  std::string decoded;
+  while (!text.empty()) {
+    unsigned char byte = 0;
+    const bool escape = text.size() >= 3 && text[0] == '%' &&
+                        std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
+    decoded += escape ? static_cast<char>(byte) : text[0];
+    text.remove_prefix(escape ? 3 : 1);
+  }
+  return decoded;
 }
 
 std::string percent_encode(std::string_view text) {

@@ -18,6 +18,15 @@ struct ListenerUrl {
 // Throws Error.
 ListenerUrl read_url(const Assignment& url);
 
+// A URL alone, or a table that has one among its options. `example` goes into the Error if it has none.
+std::pair<Assignment, std::vector<Assignment>> url_and_members(const Assignment& item,
+                                                               std::string_view example);
+
+// The options in what follows the URL's "?".
+std::vector<Assignment> read_query(const Assignment& url, std::string_view query);
+
+std::string percent_decode(std::string_view text);
+
 // Escapes what has a meaning in a URL, and control characters.
 std::string percent_encode(std::string_view text);
 

@@ -5,6 +5,7 @@ config = declare_dependency(
     'config',
     'assignment.cpp',
     'config.cpp',
+    'destination_config.cpp',
     'kafka_config.cpp',
     'listener.cpp',
     'listener_url.cpp',

@@ -107,7 +107,7 @@ struct NodeReader {
   void flatten(const toml::table& table, const std::string& prefix, std::vector<Assignment>& out) {
     for (const auto& [name, node] : table) {
       const std::string key = prefix + std::string(name.str());
-      if (node.is_table() && key != "listener" && key != "listen") {
+      if (node.is_table() && key != "listener" && key != "listen" && !key.ends_with(".to")) {
         check_limits(node, key);
         flatten(*node.as_table(), key + ".", out);
       } else {

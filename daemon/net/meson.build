@@ -21,3 +21,16 @@ net = declare_dependency(
     dependencies: net_needs,
   ),
 )
+
+# Only its headers: the library is loaded when a server is configured.
+libcurl = dependency('libcurl', required: get_option('publish'))
+http_client_needs = [net, dependency('dl'), libcurl.partial_dependency(compile_args: true, includes: true)]
+http_client = declare_dependency(
+  dependencies: http_client_needs,
+  link_with: static_library(
+    'http_client',
+    'http/client.cpp',
+    cpp_args: libcurl.found() ? ['-DRATCHETLOG_HAS_CURL'] : [],
+    dependencies: http_client_needs,
+  ),
+)

@@ -8,7 +8,8 @@
 namespace ratchetlog::output {
 namespace {
 
-// Every kind of destination. Each function makes those of its kind that the configuration names.
+// Every kind of destination. Each function makes those of its kind that the configuration names. It checks
+// their options, but touches no file or network: that is for open().
 constexpr std::array kDestinationKinds{
     &kafka::configured_destinations,
 };
@@ -57,6 +58,10 @@ class Shipping final : public Subsystem {
 };
 
 }  // namespace
+
+void check_destinations(const Config& config) {
+  for (const auto configured : kDestinationKinds) configured(config);
+}
 
 std::unique_ptr<Subsystem> make_shipping(const FollowerNeeds& needs, const Config& config, Sealer& sealer) {
   return std::make_unique<Shipping>(needs, config, sealer);

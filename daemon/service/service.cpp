@@ -57,6 +57,7 @@ class Service::Parts {
     input::ListenerSet::require_use_of_passed_sockets(config_.input.listeners);
     if (sources_) sealer_.note(configured_event(config_));
     kafka::check_config(config_.kafka);
+    output::check_destinations(config_);
     make_subsystems();
     pacer_.start();
     thread_.launch();
@@ -222,6 +223,9 @@ class Service::Parts {
                      answer_when_done(answer));
     if (config_.kafka != kafka_at_start_)
       thread_.note(Event::warning("restart-needed", "the Kafka settings change only at a restart"));
+    if (config_.destinations != destinations_at_start_)
+      thread_.note(Event::warning("restart-needed",
+                                  "the settings of shipping and forwarding change only at a restart"));
     for (const auto& subsystem : subsystems_) subsystem->reload();
   }
 
@@ -230,6 +234,7 @@ class Service::Parts {
     if (config.dir != config_.dir || config.plugins != config_.plugins)
       throw Error("'dir' and 'plugins' change only at a restart");
     input::ListenerSet::require_use_of_passed_sockets(config.input.listeners);
+    output::check_destinations(config);
     const bool metrics_move = config.metrics != config_.metrics;
     std::unique_ptr<MetricsEndpoint> metrics = metrics_move ? open_metrics(config.metrics) : nullptr;
     inputs_.reload(config.input);
@@ -252,6 +257,7 @@ class Service::Parts {
   FolderLock lock_;
   Config config_;
   const KafkaConfig kafka_at_start_ = config_.kafka;
+  const DestinationConfig destinations_at_start_ = config_.destinations;
   std::optional<ConfigSources> sources_;
   sign::Registry registry_ = registry_with(config_.plugins);
   Host host_;

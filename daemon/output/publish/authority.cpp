@@ -1,4 +1,4 @@
-#include "daemon/output/publish/http.hpp"
+#include "daemon/output/publish/post.hpp"
 #include "daemon/seal/host.hpp"
 #include "schema/files/load.hpp"
 #include "schema/log/attest/time_stamp.hpp"

@@ -1,6 +1,4 @@
-# Only its headers: the library is loaded when a server is configured.
-libcurl = dependency('libcurl', required: get_option('publish'))
-publish_needs = [pipeline, dependency('dl'), libcurl.partial_dependency(compile_args: true, includes: true)]
+publish_needs = [pipeline, http_client]
 publish = declare_dependency(
   dependencies: publish_needs,
   link_with: static_library(
@@ -10,12 +8,10 @@ publish = declare_dependency(
     'delivery.cpp',
     'dispatcher.cpp',
     'folder.cpp',
-    'http.cpp',
     'publisher.cpp',
     'status_fields.cpp',
     'submission_key.cpp',
     'witness.cpp',
-    cpp_args: libcurl.found() ? ['-DRATCHETLOG_HAS_CURL'] : [],
     dependencies: publish_needs,
   ),
 )

@@ -2,7 +2,7 @@
 
 #include <poll.h>
 
-#include "daemon/output/publish/http.hpp"
+#include "daemon/net/http/client.hpp"
 #include "daemon/output/publish/status_fields.hpp"
 #include "schema/base/escape.hpp"
 #include "schema/log/attest/note.hpp"
@@ -47,7 +47,7 @@ class Publisher final : public Subsystem {
  public:
   explicit Publisher(const PublisherNeeds& needs) : needs_(needs) {
     const PublishConfig& config = needs.config;
-    if (!config.witnesses.empty() || !config.authorities.empty()) require_http();
+    if (!config.witnesses.empty() || !config.authorities.empty()) HttpClient::require_library();
     configure();
   }
 

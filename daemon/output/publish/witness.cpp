@@ -1,5 +1,5 @@
 // The client's side of c2sp.org/tlog-witness.
-#include "daemon/output/publish/http.hpp"
+#include "daemon/output/publish/post.hpp"
 #include "daemon/output/publish/submission_key.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/log/attest/cosignature.hpp"
