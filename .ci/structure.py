@@ -17,6 +17,7 @@ MAY_INCLUDE = {
     "schema/base": ["schema/base"],
     "schema/log": ["schema/base", "schema/log"],
     "schema/files": ["schema/base", "schema/log", "schema/files"],
+    "schema/filter": ["schema/base", "schema/log", "schema/filter"],
     "schema/source": ["schema/base", "schema/log", "schema/source"],
     "verifier": ["schema", "verifier"],
     "verifier/rules": ["schema/base", "schema/log", "schema/source", "verifier/rules"],

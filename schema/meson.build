@@ -1,10 +1,11 @@
 subdir('base')
 subdir('log')
 subdir('files')
+subdir('filter')
 subdir('source')
 subdir('store')
 
-schema_needs = [store]
+schema_needs = [store, filter]
 schema = declare_dependency(
   dependencies: schema_needs,
   link_with: static_library(

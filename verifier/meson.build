@@ -1,6 +1,6 @@
 subdir('rules')
 
-verifier_needs = [rules, schema, json, dependency('libpcre2-8', version: '>=10.34')]
+verifier_needs = [rules, schema, json]
 verifier = declare_dependency(
   dependencies: verifier_needs,
   link_with: static_library(
@@ -23,7 +23,6 @@ verifier = declare_dependency(
     'output/summary.cpp',
     'output/summary_json.cpp',
     'proof/commands.cpp',
-    'query/filter.cpp',
     'query/reading_order.cpp',
     'query/show.cpp',
     'verify/verify.cpp',

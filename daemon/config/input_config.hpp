@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "daemon/config/protocols.hpp"
-#include "daemon/net/network.hpp"
 #include "daemon/net/tls/settings.hpp"
 #include "schema/base/micros.hpp"
+#include "schema/base/network.hpp"
 
 namespace ratchetlog {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/net/network.hpp"
+#include "schema/base/network.hpp"
 
 namespace ratchetlog {
 

@@ -10,7 +10,6 @@ net = declare_dependency(
     'handles.cpp',
     'http/library.cpp',
     'http/server.cpp',
-    'network.cpp',
     'tls/certificate.cpp',
     'tls/client_context.cpp',
     'tls/context.cpp',

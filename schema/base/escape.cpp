@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstdint>
+
+#include "schema/base/unicode.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -17,19 +17,8 @@ struct Character {
 };
 
 Character first_character(std::string_view text) {
-  const auto lead = static_cast<std::uint8_t>(text.front());
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  const Character single{text.substr(0, 1), lead, length == 0};
-  if (length < 2 || length > 4 || length > text.size()) return single;
-
-  std::uint32_t code = lead & (0x7fU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return single;
-    code = code << 6 | (static_cast<std::uint8_t>(next) & 0x3fU);
-  }
-  constexpr std::array<std::uint32_t, 5> kLeastOfLength{0, 0, 0x80, 0x800, 0x10000};
-  if (code < kLeastOfLength[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return single;
-  return {text.substr(0, length), code, true};
+  const CodePoint first = first_code_point(text);
+  return {text.substr(0, first.size), first.code, !first.is_stray_byte()};
 }
 
 // C0 and C1 controls, line separators, spaces of no width, and the marks that reorder what follows them.

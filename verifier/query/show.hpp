@@ -1,8 +1,8 @@
 // The work of `show`. Every entry that it prints was checked against its seal, or is marked.
 #pragma once
 
+#include "schema/filter/filter.hpp"
 #include "verifier/options/options.hpp"
-#include "verifier/query/filter.hpp"
 
 namespace ratchetlog {
 

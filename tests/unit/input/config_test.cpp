@@ -1,7 +1,7 @@
 #include "daemon/config/config.hpp"
 
 #include "daemon/config/listener_url.hpp"
-#include "daemon/net/network.hpp"
+#include "schema/base/network.hpp"
 #include "tests/unit/input/rig.hpp"
 
 namespace ratchetlog::test {

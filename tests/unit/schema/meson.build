@@ -3,6 +3,7 @@ test(
   executable(
     'schema_tests',
     'block_test.cpp',
+    'filter_test.cpp',
     'format_test.cpp',
     'merkle_test.cpp',
     'text_test.cpp',

@@ -1,4 +1,4 @@
-#include "daemon/net/network.hpp"
+#include "schema/base/network.hpp"
 
 #include <arpa/inet.h>
 
@@ -27,6 +27,14 @@ bool is_ipv4(const IpAddress& address) {
   return std::equal(address.begin(), address.begin() + kIpv4Offset, kMappedIpv4.begin());
 }
 
+std::optional<IpAddress> parse_address(std::string_view text) {
+  const std::string terminated(text);
+  IpAddress address = kMappedIpv4;
+  const bool is_valid = inet_pton(AF_INET, terminated.c_str(), &address[kIpv4Offset]) == 1 ||
+                        inet_pton(AF_INET6, terminated.c_str(), address.data()) == 1;
+  return is_valid ? std::optional(address) : std::nullopt;
+}
+
 std::string format_address(const IpAddress& address) {
   std::array<char, INET6_ADDRSTRLEN> text{};
   return is_ipv4(address) ? inet_ntop(AF_INET, &address[kIpv4Offset], text.data(), text.size())
@@ -35,13 +43,13 @@ std::string format_address(const IpAddress& address) {
 
 Network Network::parse(std::string_view text) {
   const std::size_t slash = text.find('/');
-  const std::string host(text.substr(0, slash));
-  IpAddress address = kMappedIpv4;
-  const bool ipv4 = inet_pton(AF_INET, host.c_str(), &address[kIpv4Offset]) == 1;
-  if (!ipv4 && inet_pton(AF_INET6, host.c_str(), address.data()) != 1) {
+  const std::string_view host = text.substr(0, slash);
+  const std::optional<IpAddress> address = parse_address(host);
+  if (!address) {
     throw Error("{:?} is not an address or a network, such as 192.0.2.7 or 10.0.0.0/8", text);
   }
 
+  const bool ipv4 = host.find(':') == std::string_view::npos;
   const unsigned most = ipv4 ? 32 : 128;
   unsigned bits = most;
   if (slash != std::string_view::npos) {
@@ -53,7 +61,7 @@ Network Network::parse(std::string_view text) {
 
   Network network;
   network.prefix_ = ipv4 ? kMappedPrefix + bits : bits;
-  network.first_ = keep_prefix(address, network.prefix_);
+  network.first_ = keep_prefix(*address, network.prefix_);
   return network;
 }
 

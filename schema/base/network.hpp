@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,7 @@ inline constexpr IpAddress kMappedIpv4{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff}
 inline constexpr std::size_t kIpv4Offset = 12;
 
 bool is_ipv4(const IpAddress& address);
+std::optional<IpAddress> parse_address(std::string_view text);
 std::string format_address(const IpAddress& address);
 
 // A range of addresses in an allow-list. An IPv6 range holds no IPv4 sender, not even ::/0.

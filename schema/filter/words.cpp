@@ -1,0 +1,190 @@
+#include "schema/filter/words.hpp"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+
+#include "schema/base/error.hpp"
+#include "schema/base/unicode.hpp"
+#include "schema/filter/fields.hpp"
+
+namespace ratchetlog {
+namespace {
+
+// kLone is a character that is a token by itself.
+enum class CharacterKind : std::uint8_t { kMark, kDigit, kLetter, kLone, kNotAscii };
+
+constexpr std::array<CharacterKind, 256> kKindOfByte = [] {
+  std::array<CharacterKind, 256> kinds{};
+  for (std::size_t c = 0; c < kinds.size(); ++c) {
+    if (c >= '0' && c <= '9') kinds[c] = CharacterKind::kDigit;
+    if ((c >= 'a' && c <= 'z') || c == '_') kinds[c] = CharacterKind::kLetter;
+    if (c >= 0x80) kinds[c] = CharacterKind::kNotAscii;
+  }
+  return kinds;
+}();
+
+CharacterKind kind_of_byte(char byte) { return kKindOfByte[static_cast<std::uint8_t>(byte)]; }
+
+// By Unicode's blocks, which stay put, so that an index does not depend on the C library's release.
+CharacterKind kind_of_code(char32_t code) {
+  struct Block {
+    char32_t last;
+    CharacterKind kind;
+  };
+  using enum CharacterKind;
+  static constexpr std::array<Block, 26> kBlocks{{
+      {0xbf, kMark},     {0xd6, kLetter},   {0xd7, kMark},    {0xf6, kLetter},   {0xf7, kMark},
+      {0x60b, kLetter},  {0x61f, kMark},    {0x963, kLetter}, {0x965, kMark},    {0xdff, kLetter},
+      {0xeff, kLone},    {0x1fff, kLetter}, {0x2bff, kMark},  {0x2dff, kLetter}, {0x303f, kMark},
+      {0x9fff, kLone},   {0xabff, kLetter}, {0xd7ff, kLone},  {0xf8ff, kMark},   {0xfaff, kLone},
+      {0xfdff, kLetter}, {0xff0f, kMark},   {0xffdf, kLone},  {0xffff, kMark},   {0x1efff, kLetter},
+      {0x10ffff, kLone},
+  }};
+  return std::ranges::lower_bound(kBlocks, code, {}, &Block::last)->kind;
+}
+
+struct KindAndSize {
+  CharacterKind kind;
+  std::size_t size;
+};
+
+inline KindAndSize character_at(std::string_view text, std::size_t place) {
+  const CharacterKind kind = kind_of_byte(text[place]);
+  if (kind != CharacterKind::kNotAscii) return {kind, 1};
+  const CodePoint point = first_code_point(text.substr(place));
+  return {kind_of_code(point.code), point.size};
+}
+
+bool is_in_run(CharacterKind kind) { return kind == CharacterKind::kDigit || kind == CharacterKind::kLetter; }
+
+bool starts_with_run(std::string_view text) { return !text.empty() && is_in_run(character_at(text, 0).kind); }
+
+bool ends_with_run(std::string_view text) {
+  if (text.empty()) return false;
+  std::size_t start = text.size() - 1;
+  while (start > 0 && (text[start] & 0xc0) == 0x80) --start;
+  return starts_with_run(text.substr(start));
+}
+
+// Moves `place` past a run of letters and digits, and says whether it was a number.
+inline bool pass_run(std::string_view text, std::size_t& place) {
+  const std::size_t start = place;
+  while (place < text.size() && kind_of_byte(text[place]) == CharacterKind::kDigit) ++place;
+  const std::size_t after_digits = place;
+  while (place < text.size()) {
+    const KindAndSize next = character_at(text, place);
+    if (!is_in_run(next.kind)) break;
+    place += next.size;
+  }
+  return place == after_digits && place != start;
+}
+
+// The first token from `place` on, which moves past it. Empty at the end.
+inline std::string_view next_token(std::string_view text, std::size_t& place) {
+  while (place < text.size()) {
+    const std::size_t start = place;
+    const KindAndSize first = character_at(text, place);
+    if (!is_in_run(first.kind)) {
+      place += first.size;
+      if (first.kind == CharacterKind::kMark) continue;
+    } else if (pass_run(text, place)) {
+      for (int numbers = 1; numbers < 4 && place < text.size() && text[place] == '.'; ++numbers) {
+        std::size_t end = place + 1;
+        if (!pass_run(text, end)) break;
+        place = end;
+      }
+    }
+    return {text.data() + start, place - start};
+  }
+  return text.substr(text.size());
+}
+
+// Says whether places lie inside a token. They must be asked for in rising order.
+class TokenCursor {
+ public:
+  explicit TokenCursor(std::string_view text) : text_(text) {}
+
+  bool is_inside_token(std::size_t place) {
+    while (end_ <= place && end_ < text_.size())
+      start_ = static_cast<std::size_t>(next_token(text_, end_).data() - text_.data());
+    return start_ < place && place < end_;
+  }
+
+ private:
+  std::string_view text_;
+  std::size_t start_ = 0;
+  std::size_t end_ = 0;
+};
+
+}  // namespace
+
+void append_tokens(std::vector<std::string_view>& tokens, std::string_view text) {
+  std::size_t place = 0;
+  for (std::string_view token = next_token(text, place); !token.empty(); token = next_token(text, place)) {
+    tokens.push_back(token);
+  }
+}
+
+std::vector<std::string> tokens_of(std::string_view text) {
+  const std::string lowered = folded(text);
+  std::vector<std::string_view> tokens;
+  append_tokens(tokens, lowered);
+  return {tokens.begin(), tokens.end()};
+}
+
+Word::Word(std::string_view text) : folded_(folded(text)) {
+  if (folded_.empty()) throw Error("the word is empty");
+  in6_addr address{};
+  if (inet_pton(AF_INET6, folded_.c_str(), &address) == 1) {
+    joiners_after_ = ":";
+  } else if (folded_.find_first_of("/@") != std::string::npos) {
+    if (starts_with_run(folded_)) joiners_before_ = ".-";
+    if (ends_with_run(folded_)) joiners_after_ = ".-";
+  }
+}
+
+// /etc/passwd is whole in neither /old/etc/passwd nor /etc/passwd.bak.
+bool Word::stands_alone(std::string_view before, std::string_view after) const {
+  if (folded_.starts_with('/') && ends_with_run(before)) return false;
+  if (folded_.starts_with("::") && ends_with_run(before)) return false;
+  const bool is_joined_before = !before.empty() &&
+                                joiners_before_.find(before.back()) != std::string_view::npos &&
+                                ends_with_run(before.substr(0, before.size() - 1));
+  const bool is_joined_after = !after.empty() &&
+                               joiners_after_.find(after.front()) != std::string_view::npos &&
+                               starts_with_run(after.substr(1));
+  return !is_joined_before && !is_joined_after;
+}
+
+bool Word::is_in(std::string_view text) const {
+  thread_local std::string buffer;
+  buffer.clear();
+  append_folded(buffer, text);
+  const std::string_view lowered = buffer;
+  TokenCursor starts(lowered);
+  TokenCursor ends(lowered);
+  for (std::size_t start = 0; start + folded_.size() <= lowered.size(); ++start) {
+    const void* found =
+        memmem(lowered.data() + start, lowered.size() - start, folded_.data(), folded_.size());
+    if (found == nullptr) break;
+    start = static_cast<std::size_t>(static_cast<const char*>(found) - lowered.data());
+    const std::size_t end = start + folded_.size();
+    if (!starts.is_inside_token(start) && !ends.is_inside_token(end) &&
+        stands_alone(lowered.substr(0, start), lowered.substr(end))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool Word::is_in(const Record& record) const {
+  bool is_found = false;
+  for_each_searchable_text(record, [&](std::string_view text) { is_found = is_found || is_in(text); });
+  return is_found;
+}
+
+}  // namespace ratchetlog
