@@ -91,6 +91,17 @@ unpack_peers() {
   install_packages "${libraries[@]}"
 }
 
+go_is_new_enough() { [[ $(go env GOVERSION 2>/dev/null) =~ ^go1\.([0-9]+) && ${BASH_REMATCH[1]} -ge 21 ]]; }
+
+# Some rigs are written in Go. From 1.21 on, Go fetches a later version of itself when a module needs one.
+find_go() {
+  go_is_new_enough && return 0
+  refresh_package_index
+  local offered
+  offered=$(apt-cache policy golang-go | sed -n 's/ *Candidate: \([0-9]\)/\1/p')
+  dpkg --compare-versions "${offered:-0}" ge 2:1.21~ && install_packages golang-go && go_is_new_enough
+}
+
 # Each script fetches one real server or judge into build-tools, unless it is there.
 set_up_rigs() {
   local script

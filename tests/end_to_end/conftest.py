@@ -10,6 +10,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "surface")
 
+import collector  # noqa: E402
 from disks import Disk  # noqa: E402
 from harness import BUILD, PRIVATE_MOUNTS, SHARED, Log, find_peer  # noqa: E402
 from officer import Officer  # noqa: E402
@@ -66,6 +67,12 @@ def shared():
 def peer():
     """peer("rsyslogd") is the path of another project's program."""
     return lambda name: find_peer(name) or unavailable(f"{name} is missing; ./dev test gets it")
+
+
+@pytest.fixture(scope="session")
+def otel_collector():
+    """`with otel_collector(folder, "otlp", hec_exporter(url, token)) as port` runs the real Collector."""
+    return collector.collector if collector.PROGRAM.exists() else unavailable(collector.MISSING)
 
 
 @pytest.fixture(scope="session")

@@ -6,16 +6,6 @@ witness_tools=$PWD/build-tools/witness
 witness_version=v0.9.0
 witness_judge=tests/end_to_end/tlog_judge
 
-go_is_new_enough() { [[ $(go env GOVERSION 2>/dev/null) =~ ^go1\.([0-9]+) && ${BASH_REMATCH[1]} -ge 21 ]]; }
-
-find_go() {
-  go_is_new_enough && return 0
-  refresh_package_index
-  local offered
-  offered=$(apt-cache policy golang-go | sed -n 's/ *Candidate: \([0-9]\)/\1/p')
-  dpkg --compare-versions "${offered:-0}" ge 2:1.21~ && install_packages golang-go && go_is_new_enough
-}
-
 build_witness_tools() {
   echo "Building litewitness $witness_version into $witness_tools"
   export GOBIN=$witness_tools GOTOOLCHAIN=auto CGO_ENABLED=0
