@@ -2,6 +2,7 @@
 
 #include <array>
 #include <list>
+#include <set>
 
 #include "daemon/output/kafka/topic_destination.hpp"
 
@@ -14,12 +15,56 @@ constexpr std::array kDestinationKinds{
     &kafka::configured_destinations,
 };
 
+Destinations all_destinations(const Config& config) {
+  Destinations all;
+  std::set<std::string> keys;
+  for (const auto configured : kDestinationKinds) {
+    for (auto& destination : configured(config)) {
+      const Destination::Description about = destination->description();
+      if (!keys.insert(about.key).second) throw Error("the destination {} is given twice", about.target);
+      all.push_back(std::move(destination));
+    }
+  }
+  return all;
+}
+
+bool only_adds_to(const DestinationConfig& before, const DestinationConfig& now) {
+  const auto keeps = [](const std::vector<DestinationUrl>& earlier,
+                        const std::vector<DestinationUrl>& later) {
+    return std::ranges::all_of(earlier, [&](const DestinationUrl& one) {
+      return std::ranges::any_of(later, [&](const DestinationUrl& other) {
+        return DestinationConfig{.ship_to = {one}} == DestinationConfig{.ship_to = {other}};
+      });
+    });
+  };
+  return before.ship_interval == now.ship_interval && keeps(before.ship_to, now.ship_to) &&
+         keeps(before.forward_to, now.forward_to);
+}
+
 class Shipping final : public Subsystem {
  public:
-  Shipping(const FollowerNeeds& needs, const Config& config, Sealer& sealer) {
-    for (const auto configured : kDestinationKinds) {
-      for (auto& destination : configured(config))
-        followers_.emplace_back(needs, std::move(destination), sealer);
+  Shipping(FollowerNeeds needs, const Config& config, SealingThread& thread, Sealer& sealer)
+      : needs_(std::move(needs)), config_(config), thread_(thread), in_force_(config.destinations) {
+    for (auto& destination : all_destinations(config)) {
+      keys_.insert(destination->description().key);
+      followers_.emplace_back(needs_, std::move(destination), sealer);
+    }
+  }
+
+  void reload() override {
+    if (only_adds_to(in_force_, config_.destinations)) {
+      in_force_ = config_.destinations;
+    } else {
+      needs_.seal_event(
+          Event::warning("restart-needed",
+                         "a destination of shipping or forwarding is changed or removed only at a restart"));
+    }
+    try {
+      for (auto& destination : all_destinations({.dir = config_.dir, .destinations = config_.destinations})) {
+        if (keys_.insert(destination->description().key).second) add_while_running(std::move(destination));
+      }
+    } catch (const Error& error) {
+      needs_.seal_event(Event::warning("restart-needed", error.what()));
     }
   }
 
@@ -44,8 +89,28 @@ class Shipping final : public Subsystem {
   }
 
  private:
+  void add_while_running(std::unique_ptr<Destination> destination) {
+    const Destination::Description about = destination->description();
+    const auto added = std::make_shared<std::unique_ptr<Destination>>(std::move(destination));
+    thread_.run_task(
+        [&folder = needs_.folder, about](Pacer& pacer) {
+          return Follower::Start::of(folder, about, pacer.sealer());
+        },
+        [this, about, added](const TaskResult<Follower::Start>& start) {
+          try {
+            if (!start.value) throw Error("{}", start.error);
+            followers_.emplace_back(needs_, std::move(*added), *start.value).follow(thread_.progress().seals);
+          } catch (const std::exception& error) {
+            keys_.erase(about.key);
+            needs_.seal_event(
+                Event::warning(about.error_event, fmt::format("{}: {}", about.target, error.what())));
+          }
+        });
+  }
+
   Outcome send_again(const std::string& from) {
-    if (followers_.empty()) return {false, "this daemon ships nothing: kafka.output.topic is not set"};
+    if (followers_.empty())
+      return {false, "this daemon ships nothing: neither ship.to nor kafka.output.topic is set"};
     Outcome all;
     for (Follower& follower : followers_) {
       const Outcome one = follower.send_again(from);
@@ -54,17 +119,21 @@ class Shipping final : public Subsystem {
     return all;
   }
 
+  const FollowerNeeds needs_;
+  const Config& config_;
+  SealingThread& thread_;
+  DestinationConfig in_force_;
+  std::set<std::string> keys_;  // Of the followers, and of those that are about to begin.
   std::list<Follower> followers_;
 };
 
 }  // namespace
 
-void check_destinations(const Config& config) {
-  for (const auto configured : kDestinationKinds) configured(config);
-}
+void check_destinations(const Config& config) { all_destinations(config); }
 
-std::unique_ptr<Subsystem> make_shipping(const FollowerNeeds& needs, const Config& config, Sealer& sealer) {
-  return std::make_unique<Shipping>(needs, config, sealer);
+std::unique_ptr<Subsystem> make_shipping(const FollowerNeeds& needs, const Config& config,
+                                         SealingThread& thread, Sealer& sealer) {
+  return std::make_unique<Shipping>(needs, config, thread, sealer);
 }
 
 }  // namespace ratchetlog::output

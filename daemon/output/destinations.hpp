@@ -9,7 +9,8 @@ namespace ratchetlog::output {
 // Finds mistakes in the destinations' options, and opens none. Throws Error.
 void check_destinations(const Config& config);
 
-// The destinations stay as they are until a restart. Throws Error.
-std::unique_ptr<Subsystem> make_shipping(const FollowerNeeds& needs, const Config& config, Sealer& sealer);
+// A reload adds destinations; any other change to them waits for a restart. Throws Error.
+std::unique_ptr<Subsystem> make_shipping(const FollowerNeeds& needs, const Config& config,
+                                         SealingThread& thread, Sealer& sealer);
 
 }  // namespace ratchetlog::output

@@ -134,7 +134,9 @@ ClosingRow Pruner::last_due(ClosingSeals& closings, const PruneOrder& order, Mic
       }
       return false;
     }
-    const auto keeps_it = [&](const auto& hold) { return hold.second.covers(closing.number, now - time); };
+    const auto keeps_it = [&](const auto& hold) {
+      return hold.second.covers(closing.number, now - time - age, order.is_out_of_room);
+    };
     if (std::ranges::any_of(order.holds, keeps_it)) {
       outcome.waiting = fmt::format("period {} has not been sent off the host yet", closing.period);
       return false;

@@ -1,5 +1,7 @@
 #include "daemon/service/exposition.hpp"
 
+#include <map>
+
 #include "daemon/metrics/page.hpp"
 
 namespace ratchetlog {
@@ -7,18 +9,36 @@ namespace {
 
 std::string in_seconds(Micros time) { return fmt::format("{:.3f}", static_cast<double>(time) / kSecond); }
 
-void add_field(MetricsPage& page, const StatusField& field) {
-  const std::string help = fmt::format("'{}' of ratchetlogctl status --json.", field.name);
-  if (const auto* flag = std::get_if<bool>(&field.value)) {
-    page.add(field.name, help, *flag ? 1 : 0);
-  } else if (const auto* number = std::get_if<std::int64_t>(&field.value)) {
-    page.add(field.name, help, *number);
-  } else if (const auto* instant = std::get_if<StatusField::Instant>(&field.value)) {
-    const std::size_t suffix = field.name.ends_with("_at") ? 3 : 0;
-    page.add(field.name.substr(0, field.name.size() - suffix) + "_timestamp_seconds", help,
-             in_seconds(instant->time));
-  } else if (const auto* words = std::get_if<std::string>(&field.value)) {
-    page.add(field.name + "_info", help, 1, metric_label("value", *words));
+// A metric's samples must stand together, so each is gathered from all destinations first.
+void add_fields(MetricsPage& page, const std::vector<StatusField>& fields) {
+  struct Metric {
+    std::string help;
+    std::vector<std::pair<std::string, std::string>> samples;  // Each value with its labels.
+  };
+  std::map<std::string, Metric> metrics;
+  for (const StatusField& field : fields) {
+    const bool is_shared = field.destination.empty();
+    const auto add = [&](const std::string& name, std::string value, const std::string& label = {}) {
+      Metric& metric = metrics[is_shared ? name : "destination_" + name];
+      metric.help = fmt::format("'{}' of ratchetlogctl status --json.", field.name);
+      const std::string first = is_shared ? "" : metric_label("destination", field.destination);
+      metric.samples.emplace_back(std::move(value),
+                                  first + (first.empty() || label.empty() ? "" : ",") + label);
+    };
+    if (const auto* flag = std::get_if<bool>(&field.value)) {
+      add(field.name, *flag ? "1" : "0");
+    } else if (const auto* number = std::get_if<std::int64_t>(&field.value)) {
+      add(field.name, std::to_string(*number));
+    } else if (const auto* instant = std::get_if<StatusField::Instant>(&field.value)) {
+      const std::size_t suffix = field.name.ends_with("_at") ? 3 : 0;
+      add(field.name.substr(0, field.name.size() - suffix) + "_timestamp_seconds", in_seconds(instant->time));
+    } else if (const auto* words = std::get_if<std::string>(&field.value)) {
+      add(field.name + "_info", "1", metric_label("value", *words));
+    }
+  }
+  for (const auto& [name, metric] : metrics) {
+    page.begin(name, metric.help);
+    for (const auto& [value, labels] : metric.samples) page.sample(value, labels);
   }
 }
 
@@ -55,7 +75,7 @@ std::string as_metrics(const Status& status) {
   page.add("wal_blocked", "1 while a reader makes the WAL grow.", sealing.wal_blocked ? 1 : 0);
   page.add("old_keys_kept", "1 if the key's file system keeps old blocks.",
            status.old_keys_kept.empty() ? 0 : 1);
-  for (const StatusField& field : status.fields) add_field(page, field);
+  add_fields(page, status.fields);
   return page.text();
 }
 

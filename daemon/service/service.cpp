@@ -87,8 +87,9 @@ class Service::Parts {
     add(make_device_service({loop, folder, host_, thread_, holds_}, batcher_, sealer_, inputs_));
     add(kafka::make_input({loop, config_.kafka, config_.input.max_message, host_, batcher_, thread_},
                           sealer_));
-    add(output::make_shipping({loop, folder, host_, holds_, seal_event}, config_, sealer_));
+    // Before shipping, which then finds the last checkpoint's attestations.
     add(publish::make_publisher({loop, folder, config_.publish, host_, thread_, holds_}));
+    add(output::make_shipping({loop, folder, host_, holds_, seal_event}, config_, thread_, sealer_));
     add(make_retention_service({loop, folder, config_.retention, registry_, host_, thread_, holds_},
                                sealer_));
   }
@@ -223,9 +224,6 @@ class Service::Parts {
                      answer_when_done(answer));
     if (config_.kafka != kafka_at_start_)
       thread_.note(Event::warning("restart-needed", "the Kafka settings change only at a restart"));
-    if (config_.destinations != destinations_at_start_)
-      thread_.note(Event::warning("restart-needed",
-                                  "the settings of shipping and forwarding change only at a restart"));
     for (const auto& subsystem : subsystems_) subsystem->reload();
   }
 
@@ -257,7 +255,6 @@ class Service::Parts {
   FolderLock lock_;
   Config config_;
   const KafkaConfig kafka_at_start_ = config_.kafka;
-  const DestinationConfig destinations_at_start_ = config_.destinations;
   std::optional<ConfigSources> sources_;
   sign::Registry registry_ = registry_with(config_.plugins);
   Host host_;

@@ -83,7 +83,14 @@ std::string Status::as_json() const {
       {"listeners", listeners},
       {"metrics", text_or_null(metrics_url)},
   };
-  for (const StatusField& each : fields) object[each.name] = std::visit(FieldAsJson(), each.value);
+  StatusJson destinations = StatusJson::array();
+  for (const StatusField& each : fields) {
+    const bool is_shared = each.destination.empty();
+    if (!is_shared && (destinations.empty() || destinations.back()["destination"] != each.destination))
+      destinations.push_back({{"destination", each.destination}});
+    (is_shared ? object : destinations.back())[each.name] = std::visit(FieldAsJson(), each.value);
+  }
+  object["destinations"] = std::move(destinations);
   std::string out;
   append_json_text(out, object.dump(-1, ' ', false, StatusJson::error_handler_t::replace));
   return out;

@@ -11,11 +11,12 @@
 namespace ratchetlog {
 
 struct PruneHold {
-  std::int64_t first_seal = 0;    // It and all after it are kept,
-  std::optional<Micros> max_age;  // but not once they are this old, so that an outage cannot fill the disk.
+  std::int64_t first_seal = 0;  // It and all after it are kept.
+  // So that an outage cannot fill the disk: only this long beyond their retention, and while there is room.
+  std::optional<Micros> longest;
 
-  bool covers(std::int64_t seal, Micros age) const {
-    return seal >= first_seal && (!max_age || age < *max_age);
+  bool covers(std::int64_t seal, Micros overdue, bool is_out_of_room = false) const {
+    return seal >= first_seal && (!longest || (overdue < *longest && !is_out_of_room));
   }
 };
 

@@ -40,7 +40,8 @@ struct StatusField {
   std::string name;   // Its key in JSON, such as "pruned_before_period".
   std::string label;  // For people, such as "Pruned".
   std::variant<std::monostate, bool, std::int64_t, Instant, std::string> value;
-  std::string text;  // The line for people; none if empty.
+  std::string text;         // The line for people; none if empty.
+  std::string destination;  // If it is about one of several, its name: a label in the metrics.
 };
 
 class Subsystem {

@@ -70,6 +70,19 @@ groups:
         annotations:
           summary: "The checkpoints of {{ $labels.instance }} are not getting off the host"
 
+      - alert: RatchetlogDestinationBehind
+        expr: ratchetlog_destination_behind_seconds > 600
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.destination }} lacks over ten minutes of the log of {{ $labels.instance }}"
+
+      - alert: RatchetlogDestinationFailing
+        expr: ratchetlog_destination_failing == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot send to {{ $labels.destination }}; ratchetlogctl status says why"
+
       - alert: RatchetlogPruningWaits
         expr: ratchetlog_pruning_waits == 1
         for: 1h

@@ -50,4 +50,29 @@ std::optional<std::int64_t> attested_seal_number_before(Database& store, std::in
   return std::min(Row(select).integer(), number - 1);
 }
 
+std::int64_t start_of_attested_seals(Database& store, std::int64_t number, std::int64_t count) {
+  Statement select(store, "SELECT seal FROM attestations WHERE seal < ? ORDER BY seal DESC LIMIT 1 OFFSET ?");
+  return select.bind(number).bind(count - 1).step() ? Row(select).integer() : 0;
+}
+
+std::map<std::int64_t, std::int64_t> attestation_sizes(Database& store, RowSpan seals, std::int64_t most) {
+  Statement select(
+      store,
+      "SELECT seal, length(proofs) FROM attestations WHERE seal BETWEEN ? AND ? ORDER BY seal LIMIT ?");
+  std::map<std::int64_t, std::int64_t> sizes;
+  for (select.bind(seals.first).bind(seals.last).bind(most); select.step();) {
+    Row row(select);
+    const std::int64_t seal = row.integer();
+    sizes[seal] = row.integer();
+  }
+  return sizes;
+}
+
+std::set<std::int64_t> redacted_seqs_before(Database& store, std::int64_t end) {
+  Statement select(store, "SELECT seq FROM redactions WHERE seq < ?");
+  std::set<std::int64_t> seqs;
+  for (select.bind(end); select.step();) seqs.insert(Row(select).integer());
+  return seqs;
+}
+
 }  // namespace ratchetlog

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
+#include <set>
 
 #include "schema/store/queries.hpp"
 
@@ -30,5 +32,14 @@ std::optional<std::int64_t> seal_number_with_hash(Database& store, const Digest&
 
 // The newest seal before `number` that has a cosignature or a time stamp.
 std::optional<std::int64_t> attested_seal_number_before(Database& store, std::int64_t number);
+
+// Where the last `count` such seals before `number` begin; 0 if there are fewer.
+std::int64_t start_of_attested_seals(Database& store, std::int64_t number, std::int64_t count);
+
+// The length of the attestations of the first `most` seals in the span that have any, by seal.
+std::map<std::int64_t, std::int64_t> attestation_sizes(Database& store, RowSpan seals, std::int64_t most);
+
+// The records before `end` that are redacted.
+std::set<std::int64_t> redacted_seqs_before(Database& store, std::int64_t end);
 
 }  // namespace ratchetlog

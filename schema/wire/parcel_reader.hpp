@@ -15,6 +15,9 @@ class ParcelReader {
   // The first seal from this number on. The parcel is not complete if the store is damaged there.
   std::optional<Parcel> first_from(std::int64_t number);
 
+  // For other questions about the same store.
+  ReadOnlyStore& store() { return store_; }
+
  private:
   ReadOnlyStore store_;
   std::optional<std::int64_t> period_;

@@ -18,8 +18,21 @@ struct FollowerNeeds {
 
 class Follower {
  public:
-  // Throws Error if the destination cannot be opened.
-  Follower(const FollowerNeeds& needs, std::unique_ptr<Destination> destination, Sealer& sealer);
+  // What a follower needs to know of the log when it begins.
+  struct Start {
+    Cursor cursor;
+    std::int64_t seals = 0;
+
+    static Start of(const Folder& folder, const Destination::Description& about, Sealer& sealer);
+  };
+
+  // Both throw Error if the destination cannot be opened.
+  Follower(const FollowerNeeds& needs, std::unique_ptr<Destination>&& destination, Sealer& sealer)
+      : Follower(needs, std::move(destination), Start::of(needs.folder, destination->description(), sealer)) {
+  }
+  Follower(const FollowerNeeds& needs, std::unique_ptr<Destination>&& destination, const Start& start);
+
+  const Destination::Description& description() const { return about_; }
 
   // The log now has this many durable seals.
   void follow(std::int64_t seals);
@@ -36,12 +49,19 @@ class Follower {
   void save_cursor();
   void move_to(const Cursor& cursor);
   void take_progress();
+  Micros time_behind() const;
 
   const Destination::Description about_;
+  const FollowedStore store_;
   const std::filesystem::path cursor_file_;
+  const std::filesystem::path marks_file_;
+  const Clock& clock_;
   PruneHolds& holds_;
   LastError last_error_;
   Cursor cursor_;
+  SendingThread::Marks marks_;
+  SendingThread::Marks saved_marks_;
+  bool is_failing_ = false;
   std::int64_t sealed_;
   Wakeup progressed_;
   SendingThread thread_;

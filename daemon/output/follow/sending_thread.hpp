@@ -4,9 +4,11 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <mutex>
 #include <thread>
 
+#include "daemon/output/follow/amendments.hpp"
 #include "daemon/output/follow/cursor.hpp"
 #include "daemon/output/follow/destination.hpp"
 #include "schema/base/clock.hpp"
@@ -16,18 +18,22 @@ namespace ratchetlog::output {
 
 class SendingThread {
  public:
+  using Marks = std::shared_ptr<const AmendmentMarks>;
+
   struct Progress {
     Cursor cursor;
+    Marks marks;                       // Of the amendments that are confirmed.
+    bool is_failing = false;           // The last attempt failed, and nothing has been confirmed since.
     std::optional<std::string> error;  // The latest since progress was last taken.
   };
 
   // Notifies `progressed` when take_progress() has something new. Throws Error if the first session cannot be
   // made.
   SendingThread(std::filesystem::path store, const char* vfs, std::unique_ptr<Destination> destination,
-                Cursor start, const Wakeup& progressed);
+                Cursor start, Marks marks, const Wakeup& progressed);
   ~SendingThread() { finish(0); }
 
-  // The seals before this number are durable, and may be sent.
+  // The seals before this number are durable, and may be sent. Any of them may have been amended.
   void send_before(std::int64_t number);
 
   void rewind(Cursor cursor);
@@ -41,17 +47,28 @@ class SendingThread {
     std::int64_t end = 0;
     std::optional<Cursor> rewind;
     std::optional<Micros> finish_by;
+    bool may_be_amended = false;
   };
 
   // The cursor gets here once the session has confirmed this many parcels.
   struct Unconfirmed {
     Cursor cursor;
     std::size_t parcels;
+    Marks marks;  // Null if they stay as they are.
   };
 
   void run();
-  bool send_some(std::int64_t end);
+  void rewind_now(Cursor cursor);
+  void wait_for_work(const Requests& requests);
+  bool send_some(const Requests& requests);
+  void open_session();
+  void start_at(std::int64_t seal);
+  bool has_unsent(std::int64_t end) const { return unsent_.next < end || !amended_.empty(); }
+  bool is_done(std::int64_t end) const;
+  wire::ParcelReader& reader();
   void send_next(std::int64_t end);
+  void look_for_amendments();
+  void send_amendment();
   void advance_cursor();
   void fail(const std::exception& failure);
   void report(std::optional<std::string> error);
@@ -64,10 +81,18 @@ class SendingThread {
 
   // Only the thread uses these.
   std::unique_ptr<Destination> destination_;
+  const Destination::Description about_;
   std::unique_ptr<Session> session_;
   std::optional<wire::ParcelReader> reader_;
   Cursor cursor_;
-  std::int64_t unsent_;
+  Cursor unsent_;
+  std::int64_t resend_until_ = 0;  // The operator wants the seals before this, whatever the receiver has.
+  Marks confirmed_marks_;
+  Marks sent_marks_;                // With those of `amended_`.
+  std::set<std::int64_t> amended_;  // Seals whose amendments are to be sent.
+  bool may_be_amended_ = true;
+  Micros next_look_at_ = 0;
+  bool is_failing_ = false;
   std::size_t parcels_sent_ = 0;  // In this session.
   std::deque<Unconfirmed> unconfirmed_;
   Micros retry_at_ = 0;

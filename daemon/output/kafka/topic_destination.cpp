@@ -12,7 +12,14 @@ class TopicDestination final : public output::Destination {
         topic_(config.output_topic),
         configured_max_message_(config.output_max_message) {}
 
-  Description description() const override { return {"kafka", "Kafka", "kafka-error", "topic", topic_}; }
+  Description description() const override {
+    return {.key = "kafka",
+            .label = "Kafka",
+            .error_event = "kafka-error",
+            .target_kind = "topic",
+            .target = topic_,
+            .has_own_fields = true};
+  }
 
   std::unique_ptr<output::Session> open(const Wakeup& wakeup) override {
     return std::make_unique<Producer>(settings_, topic_, max_message_, wakeup);

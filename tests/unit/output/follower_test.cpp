@@ -20,15 +20,25 @@ Numbers numbers_between(std::int64_t first, std::int64_t end) {
 // The far end. A test reads `received` only after the follower has finished.
 struct Receiver {
   Numbers received;
+  std::vector<std::string> amendments;
+  std::optional<std::int64_t> wants;        // What it tells each session.
   std::atomic<std::int64_t> fails_at = -1;  // A session breaks on taking this seal, without confirming it.
   bool can_adapt = false;
 };
 
 class ListSession final : public output::Session {
  public:
-  explicit ListSession(Receiver& receiver) : receiver_(receiver) {}
+  explicit ListSession(Receiver& receiver) : receiver_(receiver), start_(receiver.wants) {}
 
-  bool has_room() const override { return true; }
+  bool has_room() const override { return !start_; }
+  std::optional<std::int64_t> take_start() override { return std::exchange(start_, std::nullopt); }
+
+  void amend(const output::Amendment& amendment) override {
+    receiver_.amendments.push_back(
+        fmt::format("{} {}", amendment.parcel.seal().number, text_of(amendment.attestations)));
+    ++confirmed_;
+  }
+
   void send(const wire::Parcel& parcel) override { unconfirmed_ = parcel.seal().number; }
   std::size_t confirmed() const override { return confirmed_; }
 
@@ -42,6 +52,7 @@ class ListSession final : public output::Session {
 
  private:
   Receiver& receiver_;
+  std::optional<std::int64_t> start_;
   std::int64_t unconfirmed_ = -1;
   std::size_t confirmed_ = 0;
 };
@@ -50,7 +61,9 @@ class ListDestination final : public output::Destination {
  public:
   ListDestination(Receiver& receiver, std::string target) : receiver_(receiver), target_(std::move(target)) {}
 
-  Description description() const override { return {"list", "List", "list-error", "list", target_, kDay}; }
+  Description description() const override {
+    return {"list", "List", "list-error", "list", target_, kDay, true};
+  }
   std::unique_ptr<output::Session> open(const Wakeup& /*wakeup*/) override {
     return std::make_unique<ListSession>(receiver_);
   }
@@ -77,6 +90,7 @@ struct FollowedLog {
 
   void start(const std::string& target = "a") {
     receiver.received.clear();
+    receiver.amendments.clear();
     follower.emplace(output::FollowerNeeds{loop.get(), log.folder, log.host, holds,
                                            [this](const Event& event) {
                                              events.push_back(event.kind + ": " + event.text);
@@ -146,12 +160,14 @@ TEST_CASE_METHOD(FollowedLog, "an outage holds back pruning, shows in the status
   receiver.fails_at = 3;
   start();
   turn_until([&] { return !events.empty(); });
-  CHECK(events == std::vector<std::string>{"list-error: List output: the receiver is down"});
+  CHECK(events == std::vector<std::string>{"list-error: a output: the receiver is down"});
   CHECK(holds.at("list").covers(3, kHour));
   CHECK_FALSE(holds.at("list").covers(2, kHour));
   CHECK_FALSE(holds.at("list").covers(3, 2 * kDay));
-  CHECK(std::get<std::int64_t>(field("list_output_waiting").value) == seals() - 3);
-  CHECK(std::get<std::string>(field("list_output_error").value) == "the receiver is down");
+  CHECK(std::get<std::int64_t>(field("seals_behind").value) == seals() - 3);
+  CHECK(std::get<std::string>(field("error").value) == "the receiver is down");
+  CHECK(std::get<bool>(field("failing").value));
+  CHECK_FALSE(holds.at("list").covers(3, kHour, true));
 
   receiver.fails_at = -1;
   until_all_is_confirmed();
@@ -172,6 +188,45 @@ TEST_CASE_METHOD(FollowedLog, "the cursor can be moved back, but not ahead") {
   CHECK(follower->send_again("2").ok);
   until_all_is_confirmed();
   CHECK(stop() == numbers_between(2, seals()));
+}
+
+TEST_CASE_METHOD(FollowedLog, "an attestation is sent once, also if it was made while nothing was sent") {
+  using Texts = std::vector<std::string>;
+  log.sealer->store().set_attestations(2, bytes_of("one"));
+  run();
+  CHECK(receiver.amendments == Texts{"2 one"});
+  run();
+  CHECK(receiver.amendments.empty());
+  log.sealer->store().set_attestations(2, bytes_of("one two"));
+  run();
+  CHECK(receiver.amendments == Texts{"2 one two"});
+}
+
+TEST_CASE_METHOD(FollowedLog,
+                 "a receiver that has gone back is refilled, with what was amended before there") {
+  log.sealer->store().set_attestations(2, bytes_of("one"));
+  run();
+  receiver.wants = 4;
+  start();
+  CHECK(stop() == numbers_between(4, seals()));
+  CHECK(receiver.amendments == std::vector<std::string>{"2 one"});
+}
+
+TEST_CASE_METHOD(FollowedLog, "more attestations than are watched at once are all found, and once") {
+  output::AmendmentMarks marks;
+  StoreWriter& writer = log.sealer->store();
+  writer.transact([&] {
+    for (std::int64_t seal = 0; seal < 3000; ++seal) writer.set_attestations(seal, bytes_of("x"));
+  });
+  ReadOnlyStore store(log.folder.store(), log.host.sqlite_vfs());
+  Numbers found;
+  for (bool has_more = true; has_more;) {
+    const auto news = marks.take_news(store, 3000);
+    found.insert(found.end(), news.seals.begin(), news.seals.end());
+    has_more = news.has_more;
+  }
+  CHECK(found == numbers_between(0, 3000));
+  CHECK(marks.take_news(store, 3000).seals.empty());
 }
 
 TEST_CASE_METHOD(FollowedLog, "a seal that is damaged or gone is reported, and the rest are sent") {

@@ -213,7 +213,7 @@ TEST_CASE_METHOD(AgedLog, "pruning leaves what has not been sent off the host") 
 TEST_CASE_METHOD(AgedLog, "a hold with a limit gives way once the records are older than that") {
   order.holds["mirror"] = {0, 3650 * kDay};
   CHECK_THAT(prune().waiting, mentions("not been sent"));
-  order.holds["mirror"].max_age = kHour;
+  order.holds["mirror"].longest = kHour;
   CHECK(prune().waiting.empty());
   CHECK(check().messages() == sent_from_day(5));
 }
