@@ -12,6 +12,7 @@ schema = declare_dependency(
     'schema',
     'cli/progress_bar.cpp',
     'proof/proof.cpp',
+    'wire/addendum.cpp',
     'wire/parcel.cpp',
     'wire/parcel_reader.cpp',
     'wire/piece.cpp',

@@ -4,6 +4,7 @@
 #include <any>
 
 #include "schema/log/chain/key_succession.hpp"
+#include "schema/wire/addendum.hpp"
 #include "schema/wire/parcel.hpp"
 
 namespace ratchetlog::mirror {
@@ -22,6 +23,12 @@ struct Arrival {
   // It is the first copy of the seal that its host was to send next. Anyone can copy a seal and put junk
   // after it, but not before the host has sent it, so this copy is the host's own.
   bool in_turn = false;
+};
+
+// An addendum that waits to be written.
+struct Amendment {
+  wire::Addendum addendum;
+  std::any origin;  // As in an Arrival.
 };
 
 }  // namespace ratchetlog::mirror

@@ -6,6 +6,7 @@
 #include "schema/log/chain/continuity.hpp"
 #include "schema/store/transactions.hpp"
 #include "schema/store/writer.hpp"
+#include "schema/wire/addendum.hpp"
 
 namespace ratchetlog::mirror {
 
@@ -20,6 +21,9 @@ class Branch {
     kHeld,
   };
 
+  // What became of an addendum. From least to most.
+  enum class Amended { kNotHere, kRefused, kAlready, kDone };
+
   explicit Branch(const std::filesystem::path& file) : store_(file, nullptr) {}
 
   Fit fit(const Arrival& arrival);
@@ -28,6 +32,11 @@ class Branch {
   [[nodiscard]] bool add(const Arrival& arrival, std::span<const KeyRow> lineage = {});
 
   void commit();
+
+  // In branch_amending.cpp. Each commits what was added before, and is durable when it returns.
+  Amended attest(const wire::SealAttestations& attested);
+  // Only if `keys` allow it. Throws while a reader keeps the record's text in the files.
+  Amended redact(const Redaction& order, const KeySuccession& keys);
 
   StoreQueries& queries() { return store_.queries(); }
 

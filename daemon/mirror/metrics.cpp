@@ -48,6 +48,9 @@ void add_metrics(MetricsPage& page, const Mirror& mirror) {
   page.add("seals_total", "Seals stored.", counts.seals);
   page.add("records_total", "Records stored.", counts.records);
   page.add("discontinuities_total", "Stored seals that mark a discontinuity.", counts.discontinuities);
+  page.add("attestations_total", "Times that a seal gained cosignatures or time stamps.",
+           counts.attestations);
+  page.add("redactions_total", "Stored records that were redacted on an officer's order.", counts.redactions);
   page.begin("refused_total", "Messages that were not stored.");
   for (std::size_t cause = 0; cause < kRefusalNames.size(); ++cause)
     page.sample(counts.refused.at(cause), metric_label("cause", kRefusalNames.at(cause)));

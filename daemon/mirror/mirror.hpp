@@ -39,6 +39,8 @@ class Mirror {
     std::int64_t seals = 0;
     std::int64_t records = 0;
     std::int64_t discontinuities = 0;
+    std::int64_t attestations = 0;  // Addenda that brought any.
+    std::int64_t redactions = 0;    // Of records that were stored before.
     std::array<std::int64_t, kRefusalNames.size()> refused{};
   };
 
@@ -53,6 +55,15 @@ class Mirror {
 
   // Requires an authentic arrival. Queues it with its contents for the next flush().
   void add(Arrival arrival, Bytes contents);
+
+  // Queues an addendum for the next flush(), which applies it after the parcels. If it cannot be written, the
+  // feed gets an Arrival with this `origin` and no parcel. No input can make this throw.
+  //
+  // A redaction counts by its officer's signature, whoever sent it. Attestations cannot be checked here, and
+  // a false one would make an honest copy fail `verify`. So they are taken only if the feed knows that the
+  // log's own host sent them: by its credential, or because the same sender has brought a seal that was
+  // `in_turn`.
+  void add(wire::Addendum addendum, bool is_from_host, std::any origin = {});
 
   // Counts a message that the feed itself has turned down.
   void refuse(Refusal why) { ++counts_.refused.at(static_cast<std::size_t>(why)); }
@@ -87,6 +98,10 @@ class Mirror {
   void write(const std::vector<WatchedLog*>& logs);
   void count(WatchedLog& log, const Arrival& arrival, MirroredLog::Outcome outcome);
   void stall(WatchedLog& log, std::string cause);
+
+  // mirror_amending.cpp
+  void take_redactions_of(WatchedLog& log, const Arrival& duplicate);
+  void amend(WatchedLog& log);
 
   bool read_keys();
   void retry_stalled(WatchedLog& log);

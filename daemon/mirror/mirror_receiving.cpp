@@ -7,11 +7,8 @@ namespace {
 
 bool redactions_are_ordered(const wire::Parcel& parcel, const WatchedLog& log,
                             const sign::Registry& registry) {
-  if (parcel.batch.redactions.empty()) return true;
-  std::vector<LogKeyPtr> trusted;
-  trusted.reserve(log.trusted_keys.size());
-  for (const auto& [identity, key] : log.trusted_keys) trusted.push_back(key);
-  return KeySuccession(std::move(trusted), registry).allows(parcel.batch.redactions, parcel.seal());
+  return parcel.batch.redactions.empty() ||
+         log.succession(registry).allows(parcel.batch.redactions, parcel.seal());
 }
 
 }  // namespace

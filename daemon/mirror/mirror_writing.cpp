@@ -40,6 +40,7 @@ void Mirror::flush() {
       due.push_back(&log);
   }
   write(due);
+  for (auto& [identity, log] : logs_) amend(log);
   pending_bytes_ = 0;
 }
 
@@ -81,7 +82,9 @@ void Mirror::write(const std::vector<WatchedLog*>& logs) {
 void Mirror::count(WatchedLog& log, const Arrival& arrival, MirroredLog::Outcome outcome) {
   const Seal& seal = arrival.parcel.seal();
   switch (outcome) {
-    case MirroredLog::Outcome::kDuplicate: return refuse(Refusal::kDuplicate);
+    case MirroredLog::Outcome::kDuplicate:
+      take_redactions_of(log, arrival);
+      return refuse(Refusal::kDuplicate);
     case MirroredLog::Outcome::kAltered: return refuse(Refusal::kAltered);
     case MirroredLog::Outcome::kMisplaced: return refuse(Refusal::kMisplaced);
     case MirroredLog::Outcome::kTooManyForks: return refuse(Refusal::kTooManyForks);

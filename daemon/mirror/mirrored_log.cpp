@@ -106,6 +106,17 @@ void MirroredLog::commit() {
   for (Branch& branch : branches_) branch.commit();
 }
 
+Branch::Amended MirroredLog::amend(const wire::Addendum& addendum, const KeySuccession& keys) {
+  const auto* order = std::get_if<Redaction>(&addendum.content);
+  Branch::Amended most = Branch::Amended::kNotHere;
+  for (Branch& branch : branches_) {
+    most =
+        std::max(most, order != nullptr ? branch.redact(*order, keys)
+                                        : branch.attest(std::get<wire::SealAttestations>(addendum.content)));
+  }
+  return most;
+}
+
 MirrorStatus MirroredLog::survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry,
                                  Micros now) {
   MirrorStatus status{.forks = std::max<std::size_t>(branches_.size(), 1) - 1};

@@ -40,6 +40,9 @@ class MirroredLog {
   Outcome add(Arrival& arrival);
   void commit();
 
+  // Commits, and then applies it to each branch that has its seal or record. `keys` say who may redact.
+  Branch::Amended amend(const wire::Addendum& addendum, const KeySuccession& keys);
+
   // Requires that all is committed. It closes the stores, so it is the last call.
   MirrorStatus survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry, Micros now);
 

@@ -11,6 +11,13 @@ bool lacks_seals(const MirrorStatus& status) {
 
 }  // namespace
 
+KeySuccession WatchedLog::succession(const sign::Registry& registry) const {
+  std::vector<LogKeyPtr> trusted;
+  trusted.reserve(trusted_keys.size());
+  for (const auto& entry : trusted_keys) trusted.push_back(entry.second);
+  return {std::move(trusted), registry};
+}
+
 void WatchedLog::set_status(const MirrorStatus& found, Micros now) {
   const std::optional<RowSpan>& hole = found.verdict.missing_seals;
   if (lacks_seals(found) && !(status && lacks_seals(*status))) hole_since = now;

@@ -43,6 +43,7 @@ struct WatchedLog {
   bool has_new_keys = false;                                  // Since its stores were judged.
 
   std::vector<Arrival> pending;
+  std::vector<Amendment> amendments;
   std::int64_t next_at_end = 0;  // The seals that its host would send next.
   std::int64_t next_in_hole = 0;
   std::optional<MirrorStatus> status;  // None until its stores were looked at.
@@ -52,6 +53,9 @@ struct WatchedLog {
   std::optional<Stall> stall;
 
   std::array<std::string, kAlarmNames.size()> alarms;  // The cause of each that is raised.
+
+  // The keys of the folder, which alone say who may redact.
+  KeySuccession succession(const sign::Registry& registry) const;
 
   void set_status(const MirrorStatus& found, Micros now);
 

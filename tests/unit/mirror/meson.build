@@ -2,6 +2,7 @@ test(
   'mirror',
   executable(
     'mirror_tests',
+    'addenda_test.cpp',
     'junk_test.cpp',
     'mirror_test.cpp',
     'plain_feed_test.cpp',

@@ -1,0 +1,60 @@
+// Attestations and redactions that come after their seals.
+#include "daemon/mirror/mirror.hpp"
+
+namespace ratchetlog::mirror {
+
+void Mirror::add(wire::Addendum addendum, bool is_from_host, std::any origin) {
+  const auto found = logs_.find(addendum.log);
+  if (found == logs_.end()) return refuse(Refusal::kUnknownKey);
+  WatchedLog& log = found->second;
+  if (const auto* order = std::get_if<Redaction>(&addendum.content)) {
+    // So that junk opens no store. Which officer may redact that very record is settled there.
+    const auto pins_its_officer = [&](const auto& entry) {
+      const std::optional<Digest>& officer = entry.second->file().policy.officer;
+      return officer && order->is_signed_by(*officer, log.identity);
+    };
+    if (std::ranges::none_of(log.trusted_keys, pins_its_officer)) return refuse(Refusal::kForged);
+    pending_bytes_ += order->reason.size();
+  } else {
+    if (!is_from_host) return refuse(Refusal::kStray);
+    pending_bytes_ += std::get<wire::SealAttestations>(addendum.content).lines.size();
+  }
+  pending_bytes_ += 2 * sizeof(Amendment);
+  log.amendments.push_back({std::move(addendum), std::move(origin)});
+}
+
+// A seal that is shipped again brings the orders that were carried out since.
+void Mirror::take_redactions_of(WatchedLog& log, const Arrival& duplicate) {
+  for (const Redaction& order : duplicate.parcel.batch.redactions)
+    log.amendments.push_back({{log.identity, order}, duplicate.origin});
+}
+
+void Mirror::amend(WatchedLog& log) {
+  const std::vector<Amendment> amendments = std::exchange(log.amendments, {});
+  if (amendments.empty()) return;
+  std::size_t done = 0;
+  try {
+    // Its seal may be among the parcels that could not be written.
+    if (log.stall && feed_.has_unwritten(log.identity)) throw Error("{}", log.stall->cause);
+    MirroredLog mirrored(options_.out, log.file_stem);
+    const KeySuccession keys = log.succession(registry_);
+    for (; done < amendments.size(); ++done) {
+      const wire::Addendum& addendum = amendments[done].addendum;
+      switch (mirrored.amend(addendum, keys)) {
+        case Branch::Amended::kNotHere: refuse(Refusal::kStray); break;
+        case Branch::Amended::kRefused: refuse(Refusal::kAltered); break;
+        case Branch::Amended::kAlready: refuse(Refusal::kDuplicate); break;
+        case Branch::Amended::kDone:
+          ++(std::holds_alternative<Redaction>(addendum.content) ? counts_.redactions : counts_.attestations);
+          break;
+      }
+    }
+    if (log.stall && log.stall->awaits_parcels) log.stall.reset();
+  } catch (const std::exception& error) {
+    stall(log, error.what());
+    for (const Amendment& each : std::span(amendments).subspan(done))
+      feed_.note_unwritten(log.identity, {.origin = each.origin});
+  }
+}
+
+}  // namespace ratchetlog::mirror
