@@ -210,10 +210,13 @@ TEST_CASE_METHOD(AgedLog, "pruning leaves what has not been sent off the host") 
   CHECK(check().messages() == sent_from_day(2));
 }
 
-TEST_CASE_METHOD(AgedLog, "a hold with a limit gives way once the records are older than that") {
+TEST_CASE_METHOD(AgedLog, "a hold with a limit gives way that long after the retention, or for want of room") {
   order.holds["mirror"] = {0, 3650 * kDay};
   CHECK_THAT(prune().waiting, mentions("not been sent"));
   order.holds["mirror"].longest = kHour;
+  CHECK_THAT(prune().waiting, mentions("not been sent"));
+  CHECK(check().messages() == sent_from_day(4));
+  order.is_out_of_room = true;
   CHECK(prune().waiting.empty());
   CHECK(check().messages() == sent_from_day(5));
 }
