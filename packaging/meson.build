@@ -24,6 +24,11 @@ install_data(
   'systemd/ratchetlogd-unix.socket',
   install_dir: unit_folder,
 )
+install_data(
+  'systemd/read-any-file.conf',
+  'systemd/read-var-log.conf',
+  install_dir: get_option('datadir') / 'ratchetlog',
+)
 install_data('systemd/sysusers.conf', rename: 'ratchetlog.conf', install_dir: 'lib/sysusers.d')
 install_data(
   'systemd/stop-before-network',

@@ -109,6 +109,11 @@ Micros Assignment::duration(Micros least, Micros most) const {
   return *length;
 }
 
+bool Assignment::flag() const {
+  if (value != "true" && value != "false") reject("give true or false");
+  return value == "true";
+}
+
 std::filesystem::path Assignment::path() const { return base / text(); }
 
 std::filesystem::path Assignment::readable_file() const {

@@ -27,6 +27,7 @@ struct Assignment {
   std::uint64_t count(std::uint64_t least, std::uint64_t most) const;
   std::uint64_t size(std::uint64_t least, std::uint64_t most) const;
   Micros duration(Micros least, Micros most) const;
+  bool flag() const;
   std::filesystem::path path() const;
   std::filesystem::path readable_file() const;
 

@@ -58,7 +58,19 @@ std::string show_metrics_address(const Config& config) {
   return fmt::format("{:?}", url.substr(url.find("//") + 2));
 }
 
-constexpr std::array<Setting, 17> kSettings{{
+void read_masks(Config& config, const Assignment& list) {
+  config.input.mask.patterns.clear();
+  for (const Assignment& item : list.items()) {
+    const std::string& source = item.text();
+    try {
+      config.input.mask.patterns.emplace_back(source, Pattern(source));
+    } catch (const Error& error) {
+      item.reject(error.what());
+    }
+  }
+}
+
+constexpr std::array<Setting, 19> kSettings{{
     {"dir", [](Config& c, const Assignment& a) { c.dir = a.path(); },
      [](const Config& c) { return fmt::format("{:?}", c.dir.string()); }},
     {"listen", add_listeners,
@@ -119,6 +131,12 @@ constexpr std::array<Setting, 17> kSettings{{
            a.is_unlimited() ? std::nullopt : std::optional(a.duration(100 * kMillisecond, 366 * kDay));
      },
      [](const Config& c) { return c.input.idle_timeout ? format_duration(*c.input.idle_timeout) : "never"; }},
+    {"input.mask", read_masks,
+     [](const Config& c) {
+       return format_list(c.input.mask.patterns, [](const auto& each) { return each.first; });
+     }},
+    {"input.mask_cards", [](Config& c, const Assignment& a) { c.input.mask.cards = a.flag(); },
+     [](const Config& c) { return fmt::format("{}", c.input.mask.cards); }},
 
     {"metrics.listen", [](Config& c, const Assignment& a) { c.metrics = read_metrics_address(a); },
      show_metrics_address},
@@ -202,6 +220,7 @@ Config load_config(const ConfigSources& sources) {
   }
   config.plugins.insert(config.plugins.end(), sources.plugins.begin(), sources.plugins.end());
   if (sources.dir) config.dir = *sources.dir;
+  for (ListenerConfig& listener : config.input.listeners) listener.log_folder = config.dir;
   return config;
 }
 

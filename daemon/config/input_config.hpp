@@ -13,6 +13,7 @@
 #include "daemon/net/tls/settings.hpp"
 #include "schema/base/micros.hpp"
 #include "schema/base/network.hpp"
+#include "schema/filter/pattern.hpp"
 
 namespace ratchetlog {
 
@@ -20,14 +21,16 @@ struct ListenerConfig {
   Protocol protocol = Protocol::kUdp;
   std::string host;  // An address without brackets, a name, or "*" for every address.
   std::uint16_t port = 0;
-  std::filesystem::path path;  // A Unix socket, or a journal folder; empty for the system's journal.
+  std::filesystem::path path;  // A Unix socket, a pattern of files, or a journal folder if not the system's.
 
   std::vector<Network> allow;  // Empty lets everyone in.
   std::string zone;            // Of times that name none; empty for this host's.
   TlsServerSettings tls;
   std::size_t receive_buffer = 8 << 20;
   unsigned mode = 0666;
-  bool start_now = false;  // Begin with the journal's newest entry when it is first opened.
+  bool start_now = false;  // When it is first opened, pass over what the journal or the files hold already.
+  std::string multiline;   // The pattern of a line that starts an entry; empty if every line does.
+  std::filesystem::path log_folder;
 
   SocketKind socket() const { return traits_of(protocol).socket; }
   bool uses_tls() const { return traits_of(protocol).uses_tls; }
@@ -39,6 +42,13 @@ struct ListenerConfig {
   std::string url() const;
 };
 
+struct MaskConfig {
+  std::vector<std::pair<std::string, Pattern>> patterns;  // With their text.
+  bool cards = false;
+
+  bool is_set() const { return cards || !patterns.empty(); }
+};
+
 struct InputConfig {
   std::vector<ListenerConfig> listeners;
   std::size_t max_message = 64 << 10;  // At most Record::kMaxRaw.
@@ -47,6 +57,7 @@ struct InputConfig {
   std::size_t max_buffered = 64 << 20;  // Unfinished messages, handshakes and replies, of all connections.
   Micros handshake_timeout = 10 * kSecond;
   std::optional<Micros> idle_timeout;
+  MaskConfig mask;
 };
 
 }  // namespace ratchetlog

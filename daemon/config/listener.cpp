@@ -67,7 +67,7 @@ struct ListenerOption {
 
 bool suits_tls(const ListenerConfig& listener) { return listener.uses_tls(); }
 
-constexpr std::array<ListenerOption, 10> kListenerOptions{{
+constexpr std::array<ListenerOption, 11> kListenerOptions{{
     {"allow", [](const ListenerConfig& l) { return !l.uses_path(); },
      [](ListenerConfig& l, const Assignment& a) {
        for (const auto& item : some_items(a)) l.allow.push_back(read_located(item, Network::parse));
@@ -110,12 +110,19 @@ constexpr std::array<ListenerOption, 10> kListenerOptions{{
     {"mode", [](const ListenerConfig& l) { return l.protocol == Protocol::kUnix; },
      [](ListenerConfig& l, const Assignment& a) { l.mode = read_mode(a); },
      [](const ListenerConfig& l) { return Words{fmt::format("{:04o}", l.mode)}; }},
-    {"start", [](const ListenerConfig& l) { return l.protocol == Protocol::kJournal; },
+    {"start", [](const ListenerConfig& l) { return l.socket() == SocketKind::kNone; },
      [](ListenerConfig& l, const Assignment& a) {
        if (a.text() != "oldest" && a.value != "now") a.reject("must be \"oldest\" or \"now\"");
        l.start_now = a.value == "now";
      },
      [](const ListenerConfig& l) { return Words{l.start_now ? "now" : "oldest"}; }},
+    {"multiline", [](const ListenerConfig& l) { return l.protocol == Protocol::kFile; },
+     [](ListenerConfig& l, const Assignment& a) {
+       if (a.shape == Assignment::Shape::kList) a.reject("takes one pattern; in a URL, write a comma as %2C");
+       read_located(a, [](const std::string& source) { return Pattern(source); });
+       l.multiline = a.value;
+     },
+     [](const ListenerConfig& l) { return Words{l.multiline}; }},
 }};
 
 void apply_option(ListenerConfig& listener, const Assignment& option) {

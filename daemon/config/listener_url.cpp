@@ -96,6 +96,13 @@ ListenerUrl read_url(const Assignment& url) {
   } else if (scheme->protocol == Protocol::kUnix) {
     url.reject("unix:// needs a path, as in unix:///run/ratchetlog/syslog");
   }
+  std::error_code unseen;
+  if (scheme->protocol == Protocol::kFile &&
+      (rest.empty() || rest.ends_with('/') || std::filesystem::is_directory(result.address.path, unseen))) {
+    url.reject("file:// needs a file or a pattern of files, as in file:///var/log/nginx/*.log");
+  }
+  if (scheme->protocol == Protocol::kFile && rest.find("**") != std::string_view::npos)
+    url.reject("** is not supported; give one * for each level of folders, as in /var/log/pods/*/*/*.log");
   result.options = read_query(url, query);
   return result;
 }

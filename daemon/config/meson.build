@@ -1,4 +1,4 @@
-config_needs = [net, parse, small_files, dependency('tomlplusplus')]
+config_needs = [filter, net, parse, small_files, dependency('tomlplusplus')]
 config = declare_dependency(
   dependencies: config_needs,
   link_with: static_library(

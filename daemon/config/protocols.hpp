@@ -20,7 +20,8 @@
   X(kRelpTls, "relp+tls", kTcp,   2514,       true,  kRelp,     open_stream_listener) \
   X(kSaots,   "saots",    kTcp,   kSaotsPort, false, kSaots,    open_stream_listener) \
   X(kUnix,    "unix",     kUnix,  0,          false, kUnix,     open_datagram_listener) \
-  X(kJournal, "journal",  kNone,  0,          false, kJournal,  open_journal_listener)
+  X(kJournal, "journal",  kNone,  0,          false, kJournal,  open_journal_listener) \
+  X(kFile,    "file",     kNone,  0,          false, kFile,     open_file_listener)
 // clang-format on
 
 namespace ratchetlog {

@@ -100,6 +100,7 @@ struct NodeReader {
       result.value = fmt::format("{}", real->get());
     } else {
       result.shape = Assignment::Shape::kOther;
+      if (const auto* flag = node.as_boolean()) result.value = flag->get() ? "true" : "false";
     }
     return result;
   }

@@ -3,6 +3,7 @@ input = declare_dependency(
   dependencies: input_needs,
   link_with: static_library(
     'input',
+    'common/bookmark_slots.cpp',
     'common/input_context.cpp',
     'common/listener_policy.cpp',
     'common/scheduler.cpp',
@@ -35,6 +36,13 @@ input = declare_dependency(
     'socket/protocol_stack.cpp',
     'socket/relp/framer.cpp',
     'socket/relp/session.cpp',
+    'tail/entry_splitter.cpp',
+    'tail/file_listener.cpp',
+    'tail/file_set.cpp',
+    'tail/followed_file.cpp',
+    'tail/listing.cpp',
+    'tail/marks.cpp',
+    'tail/position.cpp',
     dependencies: input_needs,
   ),
 )

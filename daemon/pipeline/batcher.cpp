@@ -45,7 +45,7 @@ void Batcher::deliver(const Record& record) {
     open_.bookmarks.push_back(std::move(bookmark));
   }
   moved_.clear();
-  open_.records.push_back(open_.arena.keep(record));
+  open_.records.push_back(open_.arena.keep(config_.input.mask.is_set() ? masked(record) : record));
 
   if (!open_.urgent && is_urgent(record)) {
     open_.urgent = true;
@@ -53,6 +53,19 @@ void Batcher::deliver(const Record& record) {
   }
   if (open_.records.size() >= config_.batch.max_records || open_.arena.allocated() >= kMaxBatchBytes)
     submit_open_batch();
+}
+
+// A secret that got through can still be redacted, while a message that was held back would be lost.
+const Record& Batcher::masked(const Record& record) {
+  const Record& result = masker_.masked(record);
+  if (masker_.gave_up() && clock_.since_boot() >= mask_warning_due_at_) {
+    mask_warning_due_at_ = clock_.since_boot() + kMinute;
+    report("mask-failed",
+           fmt::format("a pattern of input.mask was too costly for a message of {} bytes from {}, "
+                       "which is sealed with what was masked until then; this is said once a minute",
+                       record.raw.size(), record.peer));
+  }
+  return result;
 }
 
 bool Batcher::is_urgent(const Record& record) const {

@@ -4,6 +4,7 @@
 
 #include "daemon/config/config.hpp"
 #include "daemon/pipeline/loss_counter.hpp"
+#include "daemon/pipeline/masker.hpp"
 #include "daemon/pipeline/record_sink.hpp"
 #include "daemon/pipeline/sealing_thread.hpp"
 
@@ -43,11 +44,14 @@ class Batcher : public RecordSink {
   };
 
   bool is_urgent(const Record& record) const;
+  const Record& masked(const Record& record);
 
   const Config& config_;
   const Clock& clock_;
   SealingThread& thread_;
   LossCounter losses_;
+  Masker masker_{config_.input.mask};
+  Micros mask_warning_due_at_ = 0;
   Timer delay_;
   Timer next_turn_;
   Bookmarks bookmarks_;

@@ -1,5 +1,4 @@
-// One listener's positions, in the log's bookmarks. A bookmark can never be removed, and series come and go,
-// so all journal listeners share the names "journal 0", "journal 1" and so on, and use them again.
+// One listener's positions, in the log's bookmarks.
 #pragma once
 
 #include <cstddef>
@@ -9,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "daemon/input/common/bookmark_slots.hpp"
 #include "daemon/input/journal/position.hpp"
-#include "daemon/pipeline/record_sink.hpp"
 
 namespace ratchetlog::input {
 
@@ -38,9 +37,8 @@ class JournalBookmarks {
  private:
   RecordSink& sink_;
   std::string url_;
-  std::string owner_;  // Begins each of its places.
+  BookmarkSlots slots_;
   std::map<std::uint64_t, std::string> names_;
-  std::size_t next_to_try_ = 0;
   std::string place_;
 };
 
