@@ -1,6 +1,23 @@
-# Only its header: the library is loaded when a server is configured.
-microhttpd = dependency('libmicrohttpd', version: '>=0.9.71').partial_dependency(compile_args: true, includes: true)
-net_needs = [microhttpd, dependency('dl'), base, libcrypto, threads, dependency('libuv'), dependency('libssl', version: '>=3.0')]
+# Debian 12 and Ubuntu 24.04 have llhttp only as C sources, in node-llhttp.
+llhttp = dependency('libllhttp', version: '>=8.1', required: false)
+if not llhttp.found()
+  add_languages('c', native: false)
+  llhttp_args = ['-DLLHTTP_STRICT_MODE=1', '-isystem', '/usr/share/include/llhttp']
+  llhttp = declare_dependency(
+    compile_args: llhttp_args,
+    link_with: static_library(
+      'llhttp',
+      '/usr/share/llhttp/api.c',
+      '/usr/share/llhttp/http.c',
+      '/usr/share/llhttp/llhttp.c',
+      c_args: llhttp_args,
+      # The C compiler may be another than the one whose sanitizers are linked.
+      override_options: ['b_sanitize=none', 'unity=off', 'warning_level=0', 'werror=false'],
+    ),
+  )
+endif
+
+net_needs = [dependency('dl'), base, libcrypto, threads, dependency('libuv'), dependency('libssl', version: '>=3.0')]
 net = declare_dependency(
   dependencies: net_needs,
   link_with: static_library(
@@ -8,8 +25,8 @@ net = declare_dependency(
     'address.cpp',
     'bind.cpp',
     'handles.cpp',
-    'http/library.cpp',
     'http/server.cpp',
+    'http/server_session.cpp',
     'tls/certificate.cpp',
     'tls/client_context.cpp',
     'tls/context.cpp',
@@ -17,7 +34,7 @@ net = declare_dependency(
     'tls/stream.cpp',
     'tls/x509.cpp',
     'wakeup.cpp',
-    dependencies: net_needs,
+    dependencies: [net_needs, llhttp],
   ),
 )
 

@@ -76,7 +76,8 @@ test_on() {
   shift $(($# < 2 ? $# : 2))
   [[ $# -gt 0 ]] || set -- test
   install_lists chroot
-  mapfile -t packages < <(listed build && listed test)
+  # Of a choice such as A|B, ./dev installs the one that it finds inside.
+  mapfile -t packages < <(listed build | grep -v '|' && listed test)
   bootstrap "$root" "$release" ca-certificates ccache clang git mount "${packages[@]}"
 
   # The files keep their times and each compiler its build folder, so a second run builds only what changed.

@@ -35,10 +35,18 @@ refresh_package_index() {
   package_index_is_fresh=true
 }
 
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]; }
+
 install_packages() {
   local package missing=()
   for package; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    if is_installed "${package%|*}" || is_installed "${package#*|}"; then
+      continue
+    elif [[ $package == *'|'* ]]; then
+      refresh_package_index
+      [[ -n $(apt-cache madison "${package%|*}") ]] && package=${package%|*} || package=${package#*|}
+    fi
+    missing+=("$package")
   done
   [[ ${#missing[@]} -gt 0 ]] || return 0
   echo "Installing ${missing[*]}"

@@ -1,39 +1,27 @@
-// An HTTP/1.1 server on the event loop, with or without TLS. libmicrohttpd speaks the protocol, and no thread
-// is started. A handler gets each request whole, however its body was chunked, and may answer at any later
-// time. Memory is bounded by max_connections times max_head + max_body, besides the answers.
+// An HTTP/1.1 server on the event loop, with or without TLS. A handler gets each request whole, however its
+// body was chunked, and may answer at any later time. Memory is bounded by max_buffered, and for each
+// connection by its head, its TLS session and its answer. An idle connection holds no buffer.
 #pragma once
 
+#include <functional>
 #include <list>
-#include <map>
 #include <memory>
 #include <optional>
-#include <string>
 
+#include "daemon/net/http/server_message.hpp"
 #include "daemon/net/listening_socket.hpp"
-
-struct MHD_Connection;
-struct MHD_Daemon;
+#include "daemon/net/tls/server_context.hpp"
 
 namespace ratchetlog {
 
 class HttpServer {
  public:
-  using Headers = std::multimap<std::string, std::string>;
+  using Headers = HttpHeaderMap;
+  using Request = ServerRequest;
+  using Response = ServerResponse;
 
-  struct Request {
-    std::string method;
-    std::string path;  // Decoded, and without the query.
-    Headers headers;   // Names are in lower case.
-    std::string body;
-  };
-
-  struct Response {
-    unsigned status = 200;
-    Headers headers;
-    std::string body;  // Not sent for HEAD.
-  };
-
-  // Call it on the loop. It does nothing a second time, or if the client or the server has gone.
+  // Call it on the loop. It does nothing a second time, or if the client or the server has gone. It never
+  // calls the handler.
   using Respond = std::function<void(Response)>;
 
   // It must not destroy the server. If it throws, the client gets status 500.
@@ -44,12 +32,25 @@ class HttpServer {
     std::size_t max_connections = 1024;
     std::size_t max_head = 16 << 10;
     std::size_t max_body = 1 << 20;  // A longer one gets status 413.
-    Micros idle_timeout = kMinute;   // In whole seconds.
-    std::string certificate_pem;     // With these two, it speaks only TLS 1.2 and later.
-    std::string key_pem;
+
+    // The bodies of all connections together, each until it is answered; never less than max_body. A request
+    // that would go beyond it gets status 503, with Retry-After.
+    std::size_t max_buffered = 64 << 20;
+
+    Micros idle_timeout = kMinute;       // Between requests, and for a stall within a body or an answer.
+    Micros head_timeout = 20 * kSecond;  // For a request's head. The first includes the TLS handshake.
+    std::size_t least_rate = 4 << 10;    // Bytes a second that a body or an answer must average after that.
+
+    std::shared_ptr<const TlsServerContext> tls;  // Null for plain HTTP.
+
+    // Sees each request before its body is read. If it returns a response, that is the answer, and the
+    // connection ends. May be null.
+    std::function<std::optional<Response>(const Request& head)> screen;
+
+    // Is told of a client that fails at TLS or HTTP, or is too slow. May be null.
+    std::function<void(const SocketAddress& peer, std::string_view fault)> on_fault;
   };
 
-  // Throws Error.
   HttpServer(uv_loop_t* loop, Options options, Handler handler);
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
@@ -58,34 +59,22 @@ class HttpServer {
   // Takes a listening TCP socket that does not block. There may be several.
   void serve(Descriptor socket);
 
+  // For the connections that begin from now on.
+  void set_tls(std::shared_ptr<const TlsServerContext> tls) { options_.tls = std::move(tls); }
+
+  std::size_t connections() const { return clients_.size(); }
+
  private:
-  struct Callbacks;
+  class Client;
+  using Clients = std::list<std::shared_ptr<Client>>;
 
-  struct Client {
-    std::uint64_t last_active = 0;   // A value of `activity_`.
-    std::optional<Request> request;  // While it is being received.
-    bool is_too_large = false;
-    std::shared_ptr<std::optional<Response>> response;  // Not null once the request is with the handler.
-    bool is_suspended = false;
-    bool is_evicted = false;
-  };
-
-  MHD_Daemon* start();
   void admit(Descriptor socket);
-  void evict_if_full();
-  void run();
-  void dispatch(MHD_Connection* connection, Client& client);
-  bool finish_request(MHD_Connection* connection, Client& client);
 
   uv_loop_t* loop_;
-  const Options options_;
+  Options options_;
   Handler handler_;
-  std::uint64_t activity_ = 0;
-  std::map<MHD_Connection*, Client> clients_;
-  std::unique_ptr<MHD_Daemon, void (*)(MHD_Daemon*)> daemon_;
-  Watch watch_;
-  Timer timer_;
-  EveryTurn next_turn_;
+  std::size_t buffered_ = 0;
+  Clients clients_;  // The longest quiet first.
   std::list<ListeningSocket> sockets_;
 };
 

@@ -109,12 +109,19 @@ void TlsStream::close() {
   if (established_ && fault_.empty() && SSL_shutdown(session_.get()) < 0) ERR_clear_error();
 }
 
-std::string TlsStream::identity() const {
+std::string TlsStream::client_name() const {
   X509* certificate = SSL_get0_peer_certificate(session_.get());
   if (certificate == nullptr || !context_) return "";
   std::string name = context_->client_name(certificate).substr(0, 255);
   // So that a name cannot pose as another field.
   for (char& c : name) c = c > ' ' && c <= '~' && c != '=' ? c : '_';
+  return name;
+}
+
+std::string TlsStream::identity() const {
+  X509* certificate = SSL_get0_peer_certificate(session_.get());
+  if (certificate == nullptr || !context_) return "";
+  const std::string name = client_name();
   return fmt::format("{}{} fingerprint={}", name.empty() ? "" : " name=", name,
                      sha256_fingerprint(certificate));
 }

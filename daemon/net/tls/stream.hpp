@@ -36,6 +36,7 @@ class TlsStream {
 
   // " name=NAME fingerprint=sha-256:...", of a client's certificate; empty without one, and at a client.
   std::string identity() const;
+  std::string client_name() const;  // Only the NAME.
 
   // Whether the client would be let in under another context. An unfinished handshake would not.
   bool satisfies(const TlsServerContext& context) const {

@@ -25,9 +25,9 @@ const Identity& numbered_host() {
   return identity;
 }
 
-// Makes a request of an HTTPS server, whose TLS is GnuTLS's. Returns the response, or the client's fault.
+// Makes a request of an HTTPS server. Returns the response, or the client's fault.
 std::string fetch_from(const Identity& server, const TlsClientSettings& settings, const std::string& host) {
-  HttpBench bench({.certificate_pem = file_content(server.cert), .key_pem = file_content(server.key)});
+  HttpBench bench({.tls = std::make_shared<TlsServerContext>(TlsServerSettings{server.cert, server.key})});
   const Descriptor socket = bench.connect_client();
   std::string output;
   std::string response;

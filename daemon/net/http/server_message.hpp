@@ -1,0 +1,39 @@
+// Requests and responses, as an HTTP server sees them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "daemon/net/address.hpp"
+
+namespace ratchetlog {
+
+using HttpHeaderMap = std::multimap<std::string, std::string, std::less<>>;
+
+struct ServerRequest {
+  std::string method;
+  std::string path;                                       // Decoded, and without the query.
+  std::map<std::string, std::string, std::less<>> query;  // Decoded. Of two with one name, the first counts.
+  HttpHeaderMap headers;                                  // Names are in lower case.
+  std::optional<std::uint64_t> length;                    // Of the body; not known if that comes in chunks.
+  std::string body;
+  SocketAddress peer;
+  std::string client_name;  // From the client's certificate, in printable ASCII. Empty without one.
+
+  // The first value of a header, whose name is given in lower case. Empty if there is none.
+  std::string_view header(std::string_view name) const {
+    const auto found = headers.lower_bound(name);
+    return found != headers.end() && found->first == name ? std::string_view(found->second) : "";
+  }
+};
+
+struct ServerResponse {
+  unsigned status = 200;
+  HttpHeaderMap headers;  // With {"Connection", "close"}, the connection ends after this response.
+  std::string body;       // Not sent for HEAD.
+};
+
+}  // namespace ratchetlog
