@@ -38,8 +38,10 @@ ratchetlogctl reship --from 1200
 ratchetlog verify web1.db --key web1.key
 ratchetlog verify web1.db --key web1.key --checkpoint web1.checkpoint --not-before -1h
 ratchetlog verify web1.db --key web1.key --compromised-at '2026-03-04 14:00'
-ratchetlog show web1.db --key web1.key --since yesterday --app sshd --grep Accepted
+ratchetlog show web1.db --key web1.key --since yesterday --app 'sshd*' --grep Accepted
 ratchetlog show web1.db --key web1.key --seq 100..120 --output json
+ratchetlog show web1.db --key web1.key --seq 4711 --context 10
+ratchetlog show mirror --key keys --word 198.51.100.9 --count-by host,hour
 ratchetlog seals web1.db --key web1.key --since yesterday
 ratchetlog seals web1.db --key web1.key --period 5000 --json
 ratchetlog checkpoint web1.db > web1.checkpoint

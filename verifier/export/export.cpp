@@ -122,7 +122,8 @@ std::string write_export(SourceStores& stores, const ExportOptions& options, con
                   .jobs = usable_cores()};
   request.accepted = accepted_seals_of(options.check);
   stores.close();
-  const Selection selection = select_seals(request, scope, claims.seals, claims.pruned_before, registry);
+  const ExportSelection selection =
+      select_seals(request, scope, claims.seals, claims.pruned_before, registry);
 
   std::vector<StoreReader> readers;
   for (const auto& each : stores.open())

@@ -42,8 +42,8 @@ void refuse_unsealed_records(const Report& report, RowSpan seqs) {
 
 }  // namespace
 
-Selection select_seals(Request request, const Scope& range, RowSpan stored, std::int64_t pruned_before,
-                       const sign::Registry& registry) {
+ExportSelection select_seals(Request request, const Scope& range, RowSpan stored, std::int64_t pruned_before,
+                             const sign::Registry& registry) {
   request.scope = range;
   request.scope.reads_records = false;
   if (range.seqs.first > 0) --request.scope.seqs.first;
@@ -69,8 +69,8 @@ Selection select_seals(Request request, const Scope& range, RowSpan stored, std:
     throw DamagedSlice("the seals after seal {} are not authentic", before->number);
   if (!selected.first) throw Error("nothing in the stores lies in that range");
 
-  Selection selection{.seals = {selected.first->number, selected.last->number},
-                      .seqs = {selected.first->first_seq, selected.last->end_seq() - 1}};
+  ExportSelection selection{.seals = {selected.first->number, selected.last->number},
+                            .seqs = {selected.first->first_seq, selected.last->end_seq() - 1}};
   refuse_unsealed_records(
       report, {std::min(selection.seqs.first, range.times == RowSpan() ? range.seqs.first : kMaxOrdinal),
                std::max(selection.seqs.last, selected.last->number == before->number ? range.seqs.last : 0)});

@@ -6,7 +6,7 @@
 
 namespace ratchetlog {
 
-struct Selection {
+struct ExportSelection {
   RowSpan seals;
   RowSpan seqs;
   std::int64_t unbroken_from = 0;  // Seals before this one may be absent, as pruned.
@@ -16,7 +16,7 @@ struct Selection {
 // `stored` spans the seal numbers that the stores claim to hold, and `pruned_before` is their newest prune.
 // Throws DamagedSlice if the range may hold something that no authentic seal covers, and Error if it holds
 // nothing.
-Selection select_seals(Request request, const Scope& range, RowSpan stored, std::int64_t pruned_before,
-                       const sign::Registry& registry);
+ExportSelection select_seals(Request request, const Scope& range, RowSpan stored, std::int64_t pruned_before,
+                             const sign::Registry& registry);
 
 }  // namespace ratchetlog

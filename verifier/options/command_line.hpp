@@ -68,7 +68,7 @@ inline void add_check_options(CLI::App& command, CheckOptions& options) {
 
 inline void add_output_option(CLI::App& command, std::string& output) {
   command.add_option("-o,--output", output, "The form of each entry")
-      ->check(CLI::IsMember({"short", "json", "csv", "raw"}))
+      ->check(CLI::IsMember({"short", "verbose", "json", "csv", "raw"}))
       ->capture_default_str();
 }
 

@@ -1,6 +1,8 @@
 #include "verifier/output/csv.hpp"
 
-#include "schema/base/calendar.hpp"
+#include <algorithm>
+#include <array>
+
 #include "schema/base/escape.hpp"
 
 namespace ratchetlog {
@@ -14,9 +16,10 @@ bool starts_formula(std::string_view text) {
   return std::ranges::any_of(kStarts, [&](std::string_view start) { return text.starts_with(start); });
 }
 
+}  // namespace
+
 // Where a spreadsheet expects semicolons, a cell also starts after each of those.
-void append_text_cell(std::string& out, std::string_view bytes) {
-  out += ',';
+void append_csv_text(std::string& out, std::string_view bytes) {
   if (bytes.empty()) return;
   const std::string text = printable(bytes);
   out += '"';
@@ -27,31 +30,6 @@ void append_text_cell(std::string& out, std::string_view bytes) {
     text[index] == '\t' ? out += "\\t" : out += text[index];
   }
   out += '"';
-}
-
-}  // namespace
-
-void append_csv(std::string& out, const Entry& entry) {
-  const Record& record = entry.record;
-  const auto cell = [&](bool is_present, std::string_view own_text) {
-    out.append(",").append(is_present ? own_text : "");
-  };
-  out += std::to_string(entry.seq);
-  cell(entry.period.has_value(), std::to_string(entry.period.value_or(0)));
-  cell(true, name_of(entry.trust));
-  cell(entry.redacted == nullptr, format_instant(record.received_at));
-  cell(entry.redacted == nullptr, name_of(record.transport));
-  append_text_cell(out, record.peer);
-  cell(record.priority.has_value(), std::to_string(record.priority.value_or(0) / 8));
-  cell(record.priority.has_value(), std::to_string(record.priority.value_or(0) % 8));
-  for (const Slice name : {record.host, record.app, record.procid, record.msgid})
-    append_text_cell(out, record.text(name));
-  cell(record.event_time.has_value(), format_instant(record.event_time.value_or(0)));
-  append_text_cell(out, record.sd);
-  append_text_cell(out, record.text(record.message));
-  cell(record.full_length != 0, std::to_string(record.full_length));
-  append_text_cell(out, entry.redacted != nullptr ? entry.redacted->reason : "");
-  out += '\n';
 }
 
 }  // namespace ratchetlog

@@ -1,14 +1,12 @@
-// Entries for a spreadsheet, which must not take a sender's text for a formula.
+// Text for a spreadsheet, which must not take a sender's words for a formula.
 #pragma once
 
-#include "verifier/rules/report.hpp"
+#include <string>
+#include <string_view>
 
 namespace ratchetlog {
 
-inline constexpr std::string_view kCsvHeading =
-    "seq,period,trust,received_at,transport,peer,facility,severity,host,app,procid,msgid,event_time,sd,"
-    "message,full_length,redacted\n";
-
-void append_csv(std::string& out, const Entry& entry);
+// One cell, without a comma before it.
+void append_csv_text(std::string& out, std::string_view bytes);
 
 }  // namespace ratchetlog

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "schema/base/calendar.hpp"
-#include "schema/base/codecs.hpp"
 #include "schema/base/escape.hpp"
+#include "schema/filter/fields.hpp"
+#include "schema/filter/json_members.hpp"
 #include "verifier/output/csv.hpp"
+#include "verifier/output/members.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -16,6 +18,7 @@ namespace {
 constexpr const char* kRed = "\033[1;31m";
 constexpr const char* kYellow = "\033[1;33m";
 constexpr const char* kCyan = "\033[36m";
+constexpr const char* kDim = "\033[2m";
 constexpr const char* kOnRed = "\033[1;37;41m";
 constexpr const char* kOnYellow = "\033[30;43m";
 
@@ -40,8 +43,9 @@ void append_marks(std::string& out, const Entry& entry, bool in_colour) {
 // An event has no host. Its place, which never looks empty for a sender, tells the two apart.
 std::string host_of_sender(const Record& record) {
   const std::string_view host = record.text(record.host);
-  if (host.empty()) return "-";
-  const bool starts_visibly = host.front() > ' ' && host.front() <= '~';
+  if (host.empty())
+    return peer_address_of(record).empty() ? "-" : "(" + printable(peer_address_of(record)) + ")";
+  const bool starts_visibly = host.front() > ' ' && host.front() <= '~' && host.front() != '(';
   return starts_visibly ? printable(host) : '"' + printable(host) + '"';
 }
 
@@ -53,52 +57,47 @@ const char* colour_of(const Record& record) {
                                                 : nullptr;
 }
 
-// Written by hand, because building a tree of values for each of millions of entries is too slow.
-class JsonLine {
- public:
-  explicit JsonLine(std::string& out) : out_(out) {}
+void append_in_brackets(std::string& out, std::string_view label, std::string_view text) {
+  out.append(" [").append(label).append(text).append("]");
+}
 
-  void number(std::string_view name, std::optional<std::int64_t> value) {
-    member(name) += value ? std::to_string(*value) : "null";
+}  // namespace
+
+EntryWriter::EntryWriter(EntryStyle style)
+    : style_(std::move(style)),
+      append_(style_.form == "short"     ? &EntryWriter::append_short
+              : style_.form == "verbose" ? &EntryWriter::append_verbose
+              : style_.form == "json"    ? &EntryWriter::append_json
+              : style_.form == "csv"     ? &EntryWriter::append_csv
+                                         : &EntryWriter::append_raw),
+      fields_(FieldCondition::parse(style_.filter.fields)) {
+  for (const auto* words : {&style_.filter.words, &style_.filter.any_words}) {
+    for (const std::string& word : *words) words_.emplace_back(word);
   }
+}
 
-  void text(std::string_view name, std::string_view value) { append_json_string(member(name), value); }
-
-  void text_or_null(std::string_view name, std::string_view value) {
-    if (value.empty()) return number(name, std::nullopt);
-    text(name, value);
+std::string EntryWriter::heading() const {
+  if (style_.form != "csv") return "";
+  std::string heading;
+  for (const MemberInfo& each : kMembers) {
+    if (each.member != Member::kRawB64) heading.append(heading.empty() ? "" : ",").append(each.name);
   }
+  return heading + (style_.has_context ? ",context\n" : "\n");
+}
 
-  // A tampered row can hold anything here; then it is shown as a string.
-  void object(std::string_view name, std::string_view json) {
-    if (!json.starts_with('{') || json.find('\0') != std::string_view::npos ||
-        !nlohmann::json::accept(json)) {
-      return text_or_null(name, json);
-    }
-    append_json_text(member(name), json);
-  }
-
-  void end() { out_ += "}\n"; }
-
- private:
-  std::string& member(std::string_view name) {
-    return out_.append(std::exchange(separator_, ",")).append("\"").append(name).append("\":");
-  }
-
-  std::string& out_;
-  const char* separator_ = "{";
-};
-
-template <bool kInColour>
-void append_short(std::string& out, const Entry& entry) {
+void EntryWriter::append_short(std::string& out, const FoundEntry& entry) const {
   const Record& record = entry.record;
-  append_marks(out, entry, kInColour);
+  append_marks(out, entry, style_.in_colour);
+  if (style_.names_log) out.append(printable(entry.log)).append(":");
   if (entry.redacted != nullptr) {
     out += fmt::format("{} by an order of {}: {}\n", entry.seq, format_instant(entry.redacted->ordered_at),
                        printable(entry.redacted->reason));
     return;
   }
-  out.append(std::to_string(entry.seq)).append(" ").append(format_instant(record.received_at)).append(" ");
+  out.append(std::to_string(entry.seq))
+      .append(" ")
+      .append(format_instant(time_of(record, style_.time)))
+      .append(" ");
   if (record.transport != Transport::kSelf) out += host_of_sender(record);
   out += ' ';
   if (!record.app.empty()) {
@@ -106,62 +105,121 @@ void append_short(std::string& out, const Entry& entry) {
     if (!record.procid.empty()) out.append("[").append(printable(record.text(record.procid))).append("]");
     out += ": ";
   }
-  append_painted(out, kInColour ? colour_of(record) : nullptr, printable(record.text(record.message)));
+  append_painted(out,
+                 !style_.in_colour  ? nullptr
+                 : entry.is_context ? kDim
+                                    : colour_of(record),
+                 printable(record.text(record.message)));
+  if (style_.form == "short") append_notable_fields(out, record);
   if (record.full_length != 0)
-    out.append(" [cut from ").append(std::to_string(record.full_length)).append(" bytes]");
+    append_in_brackets(out, "cut from ", std::to_string(record.full_length) + " bytes");
+  if (style_.time == TimeKind::kEvent) {
+    if (!record.event_time && record.transport != Transport::kSelf) append_in_brackets(out, "undated", "");
+  } else if (record.transport == Transport::kFile && record.event_time) {
+    append_in_brackets(out, "dated ", format_instant(*record.event_time));
+  }
   out += '\n';
 }
 
-void append_json(std::string& out, const Entry& entry) {
-  const Record& record = entry.record;
-  const auto if_prioritised = [&](int value) {
-    return record.priority ? std::optional<std::int64_t>(value) : std::nullopt;
+// Structured data, except what `logger` says of its clock; and of the other fields that the line does not
+// show, those that the search asked for.
+void EntryWriter::append_notable_fields(std::string& out, const Record& record) const {
+  constexpr std::size_t kMostBytes = 1 << 20;
+  const std::size_t start = out.size();
+  const auto append = [&](const RecordField& field) {
+    if (out.size() - start < kMostBytes)
+      out.append(out.size() == start ? " [" : " ")
+          .append(printable(field.name))
+          .append("=")
+          .append(printable(field.value));
   };
-  JsonLine line(out);
-  line.number("seq", entry.seq);
-  line.number("period", entry.period);
-  line.text("trust", name_of(entry.trust));
-  const auto unless_redacted = [&](std::string_view name, std::string_view value) {
-    entry.redacted != nullptr ? line.number(name, std::nullopt) : line.text(name, value);
-  };
-  unless_redacted("received_at", format_instant(record.received_at));
-  unless_redacted("transport", name_of(record.transport));
-  line.text_or_null("peer", record.peer);
-  line.number("facility", if_prioritised(record.priority.value_or(0) / 8));
-  line.number("severity", if_prioritised(record.priority.value_or(0) % 8));
-  line.text_or_null("host", record.text(record.host));
-  line.text_or_null("app", record.text(record.app));
-  line.text_or_null("procid", record.text(record.procid));
-  line.text_or_null("msgid", record.text(record.msgid));
-  line.text_or_null("event_time", record.event_time ? format_instant(*record.event_time) : "");
-  line.object("sd", record.sd);
-  unless_redacted("message", record.text(record.message));
-  line.number("full_length",
-              record.full_length != 0 ? std::optional<std::int64_t>(record.full_length) : std::nullopt);
-  unless_redacted("raw_b64", to_base64(bytes_of(record.raw)));
-  entry.redacted != nullptr ? line.text("redacted", entry.redacted->reason)
-                            : line.number("redacted", std::nullopt);
-  line.end();
+  if (!record.sd.empty() && record.transport != Transport::kSelf) {
+    for_each_json_member(record.sd, [&](const RecordField& field) {
+      if (!field.name.starts_with("timeQuality.")) append(field);
+    });
+  }
+  if (!words_.empty() || !fields_.empty()) {
+    Record without_sd = record;
+    without_sd.sd = {};
+    for_each_attached_field(without_sd, [&](const RecordField& field) {
+      const auto is_only_here = [&](const Word& word) {
+        return word.is_in(field.value) && !word.is_in(record.text(record.message));
+      };
+      if (std::ranges::any_of(words_, is_only_here) ||
+          std::ranges::any_of(fields_,
+                              [&](const FieldCondition& each) { return field.is_called(each.name); })) {
+        append(field);
+      }
+    });
+  }
+  if (out.size() != start) out += ']';
 }
 
-void append_raw(std::string& out, const Entry& entry) {
-  if (entry.redacted == nullptr) out.append(entry.record.raw).append("\n");
+void EntryWriter::append_verbose(std::string& out, const FoundEntry& entry) const {
+  constexpr std::size_t kMostBytes = 16 << 20;
+  append_short(out, entry);
+  const std::size_t start = out.size();
+  std::string scratch;
+  for (const Member member : {Member::kReceivedAt, Member::kEventTime, Member::kTransport, Member::kPeer,
+                              Member::kFacility, Member::kSeverity, Member::kMsgid}) {
+    const MemberValue value = value_of(member, entry, scratch);
+    const std::string_view name = kMembers.at(static_cast<std::size_t>(member)).name;
+    if (const auto* text = std::get_if<std::string_view>(&value))
+      out += fmt::format("  {}: {}\n", name, printable(*text));
+    if (const auto* number = std::get_if<std::int64_t>(&value))
+      out += fmt::format("  {}: {}\n", name, *number);
+  }
+  for_each_field(entry.record, [&](const RecordField& field) {
+    if (out.size() - start < kMostBytes)
+      out += fmt::format("    {}={}\n", printable(field.name), printable(field.value));
+  });
 }
 
-template <bool kInColour>
-void append_raw_for_terminal(std::string& out, const Entry& entry) {
-  append_marks(out, entry, kInColour);
-  out.append(printable(entry.record.raw)).append("\n");
+// Written by hand, because building a tree of values for each of millions of entries is too slow.
+void EntryWriter::append_json(std::string& out, const FoundEntry& entry) const {
+  thread_local std::string scratch;
+  for (const MemberInfo& each : kMembers) {
+    out += each.member == Member::kSeq ? '{' : ',';
+    const MemberValue value = value_of(each.member, entry, scratch);
+    const auto* text = std::get_if<std::string_view>(&value);
+    // A tampered row can hold anything as its structured data.
+    if (text != nullptr && each.member == Member::kSd) {
+      append_json_member(out, each.name, {each.kind, *text});
+      continue;
+    }
+    out.append("\"").append(each.name).append("\":");
+    if (text != nullptr) {
+      each.kind == Cell::Kind::kObject ? void(out += *text) : append_json_string(out, *text);
+    } else {
+      const auto* number = std::get_if<std::int64_t>(&value);
+      out += number != nullptr ? std::to_string(*number) : "null";
+    }
+  }
+  if (style_.has_context) out += entry.is_context ? R"(,"context":true)" : R"(,"context":false)";
+  out += "}\n";
 }
 
-}  // namespace
+void EntryWriter::append_csv(std::string& out, const FoundEntry& entry) const {
+  thread_local std::string scratch;
+  for (const MemberInfo& each : kMembers) {
+    if (each.member == Member::kRawB64) continue;
+    if (each.member != Member::kSeq) out += ',';
+    const MemberValue value = value_of(each.member, entry, scratch);
+    if (const auto* number = std::get_if<std::int64_t>(&value)) out += std::to_string(*number);
+    if (const auto* text = std::get_if<std::string_view>(&value))
+      each.is_from_outside ? append_csv_text(out, *text) : void(out += *text);
+  }
+  if (style_.has_context) out += entry.is_context ? ",true" : ",false";
+  out += '\n';
+}
 
-EntryWriter writer_for(std::string_view form, bool on_terminal, bool in_colour) {
-  if (form == "json") return {"", append_json};
-  if (form == "csv") return {kCsvHeading, append_csv};
-  if (form == "short") return {"", in_colour ? append_short<true> : append_short<false>};
-  if (!on_terminal) return {"", append_raw};
-  return {"", in_colour ? append_raw_for_terminal<true> : append_raw_for_terminal<false>};
+void EntryWriter::append_raw(std::string& out, const FoundEntry& entry) const {
+  if (style_.on_terminal) {
+    append_marks(out, entry, style_.in_colour);
+    out.append(printable(entry.record.raw)).append("\n");
+  } else if (entry.redacted == nullptr) {
+    out.append(entry.record.raw).append("\n");
+  }
 }
 
 bool wants_colour(std::string_view choice) {

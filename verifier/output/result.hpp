@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 #include "schema/base/error.hpp"
@@ -22,5 +23,25 @@ inline void write_result(std::string_view text) {
     throw Error("standard output: {}", std::strerror(errno));
   }
 }
+
+// Gathers many small results into few writes.
+class ResultBuffer {
+ public:
+  std::string& text() { return text_; }
+
+  void flush_if_full() {
+    if (text_.size() >= kBlockSize) flush();
+  }
+
+  void flush() {
+    write_result(text_);
+    text_.clear();
+  }
+
+ private:
+  static constexpr std::size_t kBlockSize = 64 << 10;
+
+  std::string text_;
+};
 
 }  // namespace ratchetlog

@@ -83,10 +83,12 @@ int run_check(const CheckProofOptions& options) {
   }
   const bool is_exposed = taken && seal.period >= *taken;
 
-  const EntryWriter writer = writer_for(output, isatty(STDOUT_FILENO) == 1, wants_colour("auto"));
-  std::string text(writer.heading);
+  const EntryWriter writer(
+      {.form = output, .on_terminal = isatty(STDOUT_FILENO) == 1, .in_colour = wants_colour("auto")});
+  std::string text = writer.heading();
   writer.append(
-      text, {proof->seq, seal.period, is_exposed ? Trust::kPostCompromise : Trust::kTrusted, checked.record});
+      text, {{proof->seq, seal.period, is_exposed ? Trust::kPostCompromise : Trust::kTrusted, checked.record},
+             checked.key->file().name});
   const std::string sentence = fmt::format(
       "Record {} of log {} was sealed in period {}, at {}. {}{}\n", proof->seq, checked.key->file().name,
       seal.period, format_for_people(seal.sealed_at),
@@ -95,8 +97,9 @@ int run_check(const CheckProofOptions& options) {
           : "",
       is_exposed ? "The intruder had that period's key, so this proves nothing."
                  : "Only someone with the key of that period or an earlier one can have forged this.");
-  write_result(output == "short" ? text + sentence : text);
-  if (output != "short") fmt::print(stderr, "{}", sentence);
+  const bool is_for_people = output == "short" || output == "verbose";
+  write_result(is_for_people ? text + sentence : text);
+  if (!is_for_people) fmt::print(stderr, "{}", sentence);
   return static_cast<int>(is_exposed ? Verdict::kExposed : Verdict::kIntact);
 }
 

@@ -1,8 +1,11 @@
 #include "verifier/query/reading_order.hpp"
 
+#include "verifier/query/kept_entry.hpp"
+
 namespace ratchetlog {
 namespace {
 
+constexpr std::int64_t kFirstStretch = 1024;
 constexpr std::int64_t kLongestStretch = 65536;
 constexpr std::size_t kStretchBytes = 16 << 20;
 
@@ -35,39 +38,33 @@ std::vector<RowSpan> places_of(Verification& verification, const Scope& scope) {
 
 }  // namespace
 
-void read_backwards(Verification& verification, const Scope& scope, std::int64_t expected,
-                    const LineMaker& make_line,
-                    const std::function<bool(std::int64_t seq, std::string_view)>& take) {
+void read_backwards(Verification& verification, const Scope& scope, std::optional<std::int64_t> limit,
+                    const StretchReader& read, const FoundSink& sink) {
   std::vector<RowSpan> places = places_of(verification, scope);
   std::ranges::reverse(places);
-  std::int64_t length = std::clamp<std::int64_t>(expected, 1, kLongestStretch);
+  std::int64_t length = std::clamp<std::int64_t>(limit.value_or(kFirstStretch), 1, kLongestStretch);
+  std::int64_t taken = 0;
   for (const RowSpan place : places) {
     for (std::int64_t last = place.last; last >= place.first;) {
       Scope stretch = scope;
       stretch.seqs = {std::max(place.first, last - length + 1), last};
-      std::deque<std::pair<std::int64_t, std::string>> lines;
+      std::deque<KeptEntry> kept;
       std::size_t bytes = 0;
       std::int64_t kept_from = stretch.seqs.first;
-      bool is_empty = true;
-      const auto keep = [&](const Entry& entry) {
-        is_empty = false;
-        std::string line;
-        make_line(line, entry);
-        if (line.empty()) return;
-        bytes += lines.emplace_back(entry.seq, std::move(line)).second.size();
+      read(stretch, [&](const FoundEntry& entry) {
+        bytes += kept.emplace_back(entry).memory();
         // What does not fit is left for the next stretch.
-        for (; bytes > kStretchBytes && lines.front().first < last; lines.pop_front()) {
-          bytes -= lines.front().second.size();
-          kept_from = lines.front().first + 1;
+        for (; bytes > kStretchBytes && kept.front().view().seq < last; kept.pop_front()) {
+          bytes -= kept.front().memory();
+          kept_from = kept.front().view().seq + 1;
         }
-      };
-      verification.check(stretch, keep);
-      for (; !lines.empty(); lines.pop_back()) {
-        if (!take(lines.back().first, lines.back().second)) return;
-      }
+      });
+      // Record numbers can jump, by any amount, and matches can be as far apart.
+      length = kept.empty() ? 4 * std::min(length, kMaxOrdinal / 4)
+                            : std::min(4 * std::min(length, kLongestStretch), kLongestStretch);
+      for (; !kept.empty() && taken != limit; kept.pop_back(), ++taken) sink(kept.back().view());
+      if (taken == limit) return;
       last = kept_from - 1;
-      // Record numbers can jump, by any amount.
-      length = std::min(4 * std::min(length, kMaxOrdinal / 4), is_empty ? kMaxOrdinal : kLongestStretch);
     }
   }
   if (scope.times == RowSpan() && !places.empty() &&

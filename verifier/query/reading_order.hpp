@@ -1,17 +1,16 @@
 // A check goes forward, so reading backwards means checking ever earlier stretches.
 #pragma once
 
+#include "verifier/output/found_entry.hpp"
 #include "verifier/rules/verify.hpp"
 
 namespace ratchetlog {
 
-// Appends an entry's line, or nothing if it is not wanted.
-using LineMaker = std::function<void(std::string& out, const Entry&)>;
+// Checks a stretch, and hands out the entries that are wanted of it.
+using StretchReader = std::function<void(const Scope& stretch, const FoundSink& keep)>;
 
-// Hands the lines of the scope to `take`, newest first, until it returns false. It starts with a stretch of
-// `expected` records, and holds only one stretch in memory.
-void read_backwards(Verification& verification, const Scope& scope, std::int64_t expected,
-                    const LineMaker& make_line,
-                    const std::function<bool(std::int64_t seq, std::string_view)>& take);
+// Hands the newest `limit` entries of the scope to `sink`, newest first. It holds only one stretch in memory.
+void read_backwards(Verification& verification, const Scope& scope, std::optional<std::int64_t> limit,
+                    const StretchReader& read, const FoundSink& sink);
 
 }  // namespace ratchetlog
