@@ -26,11 +26,13 @@ MAY_INCLUDE = {
     "daemon/mirror": [
         "schema",
         "verifier/rules",
+        "daemon/config",
         "daemon/files",
         "daemon/metrics",
         "daemon/mirror",
         "daemon/seal",
     ],
+    "daemon/mirror/http": ["schema", "daemon"],
     "daemon/mirror/kafka": ["schema", "daemon"],
 }
 TOP_FOLDERS = ("libsign", "schema", "verifier", "daemon", "tests")

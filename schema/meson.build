@@ -16,6 +16,7 @@ schema = declare_dependency(
     'wire/parcel.cpp',
     'wire/parcel_reader.cpp',
     'wire/piece.cpp',
+    'wire/shipment.cpp',
     dependencies: schema_needs,
   ),
 )

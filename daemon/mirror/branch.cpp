@@ -63,7 +63,8 @@ PublicKeyFile Branch::name_key(SealRow& row) {
 bool Branch::add(const Arrival& arrival, std::span<const KeyRow> lineage) {
   const Seal& seal = arrival.parcel.seal();
   if (!transaction_) transaction_.emplace(store_.database());
-  if (!append_batch(store_, arrival.parcel.batch)) return false;
+  if (!append_batch(store_, arrival.parcel.batch, arrival.parcel.blocks)) return false;
+  if (seal.closes()) last_closing_.reset();
 
   append_keys(store_, lineage);
   if (!end_ || end_->key != seal.key) store_.add_key(arrival.key->file(), {});
@@ -86,7 +87,8 @@ void Branch::commit() {
 }
 
 std::optional<SealRow> Branch::last_closing_seal() {
-  return queries().seal(last_closing_seal_number(store_.database()));
+  if (!last_closing_) last_closing_ = queries().seal(last_closing_seal_number(store_.database()));
+  return last_closing_;
 }
 
 }  // namespace ratchetlog::mirror

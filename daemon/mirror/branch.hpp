@@ -42,6 +42,9 @@ class Branch {
 
   std::optional<SealRow> last_closing_seal();
 
+  // Gives up the pages that it has cached.
+  void release_memory() { sqlite3_db_release_memory(store_.database().get()); }
+
  private:
   struct End {
     ChainPosition position;
@@ -53,7 +56,8 @@ class Branch {
 
   StoreWriter store_;
   std::optional<WriteTransaction> transaction_;
-  std::optional<End> end_;  // After the seal that was just added, if no other follows it.
+  std::optional<SealRow> last_closing_;  // A cache.
+  std::optional<End> end_;               // After the seal that was just added, if no other follows it.
 };
 
 }  // namespace ratchetlog::mirror

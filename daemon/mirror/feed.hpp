@@ -21,6 +21,10 @@ class Feed {
   virtual void note_unwritten(const Digest& log, const Arrival& arrival) = 0;
   virtual bool has_unwritten(const Digest& log) const = 0;
 
+  // The flush found this parcel to be other than its seal says, or of one fork too many.
+  virtual void note_refused(const Digest& /*log*/, const Arrival& /*arrival*/, MirroredLog::Outcome /*why*/) {
+  }
+
   // The log's stores open again. The feed brings its unwritten parcels once more, and forgets that they were.
   virtual void bring_again(const Digest& log) = 0;
 };

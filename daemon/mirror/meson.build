@@ -3,6 +3,7 @@ mirror = declare_dependency(
   dependencies: mirror_needs,
   link_with: static_library(
     'mirror',
+    'arguments.cpp',
     'attestation_merge.cpp',
     'branch.cpp',
     'branch_amending.cpp',
@@ -12,6 +13,7 @@ mirror = declare_dependency(
     'metrics.cpp',
     'mirror.cpp',
     'mirror_amending.cpp',
+    'mirror_open_stores.cpp',
     'mirror_receiving.cpp',
     'mirror_writing.cpp',
     'mirrored_log.cpp',

@@ -33,6 +33,7 @@ bool Mirror::read_keys() {
     if (!entry.key) continue;
     WatchedLog& log = logs_[entry.key->log()];
     log.trusted_keys[entry.key->identity()] = entry.key;
+    if (!log.open) entry.key->remember_signatures();
     if (!log.file_stem.empty()) continue;
     log.identity = entry.key->log();
     log.name = entry.key->file().name;
@@ -84,6 +85,7 @@ void Mirror::update_alarms() {
 void Mirror::retry_stalled(WatchedLog& log) {
   if (!log.stall || clock_.since_boot() < log.stall->retry_at) return;
   log.stall->retry_at = clock_.since_boot() + log.stall->back_off;
+  log.open.reset();
   try {
     log.set_status(
         MirroredLog(options_.out, log.file_stem).survey(log.trusted_keys, registry_, clock_.wall()),

@@ -33,6 +33,8 @@ class Mirror {
     AlarmThresholds thresholds;
     std::size_t buffer = 64 << 20;
     std::function<void(const std::string&)> warn;  // Takes each alarm and warning.
+    // So many logs may keep their stores open and unchecked after a flush, until check_open_stores().
+    std::size_t most_open_logs = 0;
   };
 
   struct Counts {
@@ -74,6 +76,16 @@ class Mirror {
   // Makes all that was added durable, apart from what it reports to Feed::note_unwritten().
   void flush();
 
+  // Right after a flush: closes and checks the stores that have been open for long enough, the oldest first,
+  // for about `budget`. Returns how soon the next are due, if any are open.
+  std::optional<Micros> check_open_stores(Micros budget);
+
+  // How far that log has come, for its host to carry on from. Nothing if its stores cannot be read.
+  std::optional<std::vector<wire::SealMark>> marks_of(const Digest& log);
+
+  // Has the next flush look at that log's stores, which something else has changed.
+  void look_again(const Digest& log);
+
   // The regular review, in this order and right after a flush. The first is true if the keys have changed.
   bool reload_keys();
   void retry_failed_stores();
@@ -95,7 +107,9 @@ class Mirror {
   LogKeyPtr key_of(WatchedLog& log, const Seal& seal, const Arrival& arrival);
 
   // mirror_writing.cpp
-  void write(const std::vector<WatchedLog*>& logs);
+  enum class Check { kNow, kWhenDue };
+  void write(const std::vector<WatchedLog*>& logs, Check check);
+  std::size_t count_open_logs() const;
   void count(WatchedLog& log, const Arrival& arrival, MirroredLog::Outcome outcome);
   void stall(WatchedLog& log, std::string cause);
 

@@ -36,7 +36,7 @@ void Mirror::amend(WatchedLog& log) {
   try {
     // Its seal may be among the parcels that could not be written.
     if (log.stall && feed_.has_unwritten(log.identity)) throw Error("{}", log.stall->cause);
-    MirroredLog mirrored(options_.out, log.file_stem);
+    MirroredLog& mirrored = log.open_stores(options_.out, clock_.since_boot());
     const KeySuccession keys = log.succession(registry_);
     for (; done < amendments.size(); ++done) {
       const wire::Addendum& addendum = amendments[done].addendum;
@@ -55,6 +55,7 @@ void Mirror::amend(WatchedLog& log) {
     for (const Amendment& each : std::span(amendments).subspan(done))
       feed_.note_unwritten(log.identity, {.origin = each.origin});
   }
+  if (log.stall || count_open_logs() > options_.most_open_logs) log.open.reset();
 }
 
 }  // namespace ratchetlog::mirror

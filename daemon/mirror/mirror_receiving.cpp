@@ -49,6 +49,7 @@ LogKeyPtr Mirror::key_of(WatchedLog& log, const Seal& seal, const Arrival& arriv
     return nullptr;
   }
   try {
+    if (!log.stored_keys || log.stored_keys->contains(seal.key)) log.open.reset();
     if (!log.stored_keys) log.stored_keys = MirroredLog(options_.out, log.file_stem).list_successors();
     const auto listed = log.stored_keys->find(seal.key);
     if (listed == log.stored_keys->end()) return nullptr;

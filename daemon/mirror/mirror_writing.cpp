@@ -1,13 +1,18 @@
 // From waiting parcels to the stores: one transaction for each log.
 
+#include <thread>
+
 #include "daemon/mirror/mirror.hpp"
 #include "schema/base/parallel.hpp"
 
 namespace ratchetlog::mirror {
 namespace {
 
-// Each mostly waits for the disk.
-constexpr std::size_t kWriters = 4;
+// Each mostly waits for the disk, which can serve many syncs at once.
+constexpr std::size_t kWriters = 16;
+
+// With fewer, starting threads for a check costs more than it saves.
+constexpr std::int64_t kRecordsWorthThreads = 16384;
 
 constexpr std::size_t kMaxNamedKeys = 4;
 
@@ -17,18 +22,35 @@ struct Written {
   std::optional<std::string> failure;
 };
 
+// Unless `may_stay_open`, the stores are closed and checked. So they are if a hole appears, or the keys are
+// new.
 Written write_log(const std::filesystem::path& out, WatchedLog& log, const sign::Registry& registry,
-                  Micros now) {
+                  const Clock& clock, bool may_stay_open) {
+  Written written;
   try {
-    Written written;
-    MirroredLog mirrored(out, log.file_stem);
-    for (Arrival& arrival : log.pending) written.outcomes.push_back(mirrored.add(arrival));
+    const Micros now = clock.wall();
+    MirroredLog& mirrored = log.open_stores(out, clock.since_boot());
+    for (Arrival& arrival : log.pending) {
+      written.outcomes.push_back(mirrored.add(arrival));
+      log.open->unchecked_records += arrival.parcel.seal().count;
+    }
     mirrored.commit();
-    written.status = mirrored.survey(log.trusted_keys, registry, now);
-    return written;
+    log.is_unchecked = may_stay_open && log.status && !log.has_new_keys &&
+                       std::ranges::count(written.outcomes, MirroredLog::Outcome::kStoredAfterHole) == 0;
+    if (log.is_unchecked) {
+      written.status = mirrored.glance(now);
+      written.status.verdict = log.status->verdict;
+      return written;
+    }
+    const bool is_large = log.open->unchecked_records >= kRecordsWorthThreads;
+    written.status = mirrored.survey(log.trusted_keys, registry, now,
+                                     is_large ? std::clamp(std::thread::hardware_concurrency(), 1U, 4U) : 1);
   } catch (const std::exception& error) {
-    return {.failure = error.what()};
+    written = {.failure = error.what()};
   }
+  log.open.reset();
+  for (const auto& [identity, key] : log.trusted_keys) key->remember_signatures();
+  return written;
 }
 
 }  // namespace
@@ -36,21 +58,27 @@ Written write_log(const std::filesystem::path& out, WatchedLog& log, const sign:
 void Mirror::flush() {
   std::vector<WatchedLog*> due;
   for (auto& [identity, log] : logs_) {
-    if (!log.pending.empty() || (watches(identity) && (!log.status || log.has_new_keys) && !log.stall))
-      due.push_back(&log);
+    const bool needs_look = !log.status || log.has_new_keys || (log.is_unchecked && !log.open);
+    if (!log.pending.empty() || (needs_look && watches(identity) && !log.stall)) due.push_back(&log);
   }
-  write(due);
+  write(due, Check::kWhenDue);
   for (auto& [identity, log] : logs_) amend(log);
   pending_bytes_ = 0;
 }
 
-void Mirror::write(const std::vector<WatchedLog*>& logs) {
-  const Micros now = clock_.wall();
+void Mirror::write(const std::vector<WatchedLog*>& logs, Check check) {
+  std::vector<bool> may_stay_open;
+  may_stay_open.reserve(logs.size());
+  std::size_t open = count_open_logs();
+  for (const WatchedLog* log : logs)
+    may_stay_open.push_back(check == Check::kWhenDue && !log->pending.empty() &&
+                            (log->open || open++ < options_.most_open_logs));
   std::vector<Written> results(logs.size());
   for_each_index(logs.size(), kWriters, [&](std::size_t index) {
-    results[index] = write_log(options_.out, *logs[index], registry_, now);
+    results[index] = write_log(options_.out, *logs[index], registry_, clock_, may_stay_open[index]);
   });
 
+  const Micros now = clock_.wall();
   for (std::size_t index = 0; index < logs.size(); ++index) {
     WatchedLog& log = *logs[index];
     const Written& result = results[index];
@@ -81,6 +109,8 @@ void Mirror::write(const std::vector<WatchedLog*>& logs) {
 
 void Mirror::count(WatchedLog& log, const Arrival& arrival, MirroredLog::Outcome outcome) {
   const Seal& seal = arrival.parcel.seal();
+  if (outcome == MirroredLog::Outcome::kAltered || outcome == MirroredLog::Outcome::kTooManyForks)
+    feed_.note_refused(log.identity, arrival, outcome);
   switch (outcome) {
     case MirroredLog::Outcome::kDuplicate:
       take_redactions_of(log, arrival);

@@ -117,8 +117,7 @@ Branch::Amended MirroredLog::amend(const wire::Addendum& addendum, const KeySucc
   return most;
 }
 
-MirrorStatus MirroredLog::survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry,
-                                 Micros now) {
+MirrorStatus MirroredLog::glance(Micros now) {
   MirrorStatus status{.forks = std::max<std::size_t>(branches_.size(), 1) - 1};
   for (std::size_t index = 0; index < branches_.size(); ++index) {
     const std::optional<SealRow> newest = branches_[index].queries().newest_seal();
@@ -134,14 +133,34 @@ MirrorStatus MirroredLog::survey(const std::map<Digest, LogKeyPtr>& keys, const 
     status.deadline = closing ? closing->seal.deadline : std::nullopt;
     status.stopped = newest->seal.stops();
   }
+  for (Branch& branch : branches_) branch.release_memory();
+  return status;
+}
+
+std::vector<wire::SealMark> MirroredLog::marks() {
+  std::vector<wire::SealMark> marks;
+  for (Branch& branch : branches_) {
+    std::optional<SealRow> row = branch.queries().newest_seal();
+    for (std::int64_t stride = 1; row && row->sound && stride < kMaxOrdinal; stride *= 2) {
+      marks.push_back({row->seal.number, row->seal.tail});
+      row = branch.queries().newest_seal(row->seal.number - stride);
+    }
+    branch.release_memory();
+  }
+  return marks;
+}
+
+MirrorStatus MirroredLog::survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry,
+                                 Micros now, std::size_t jobs) {
+  MirrorStatus status = glance(now);
   if (branches_.empty()) return status;
 
   branches_.clear();
   std::vector<LogKeyPtr> trusted;
   trusted.reserve(keys.size());
   for (const auto& [identity, key] : keys) trusted.push_back(key);
-  status.verdict =
-      check_store(file_of(0), notes_folder(out_) / (name_ + ".whole"), std::move(trusted), registry, now);
+  status.verdict = check_store(file_of(0), notes_folder(out_) / (name_ + ".whole"), std::move(trusted),
+                               registry, now, jobs);
   return status;
 }
 

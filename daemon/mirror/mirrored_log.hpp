@@ -1,5 +1,5 @@
 // All that a mirror's folder holds of one log: its store, and one more for each side of a fork. It is open,
-// and locked against other mirrors, only while this object lives, so few files are open at a time.
+// and locked against other mirrors, only while this object lives.
 #pragma once
 
 #include <deque>
@@ -7,6 +7,7 @@
 #include "daemon/mirror/branch.hpp"
 #include "daemon/mirror/store_check.hpp"
 #include "schema/base/descriptor.hpp"
+#include "schema/wire/shipment.hpp"
 
 namespace ratchetlog::mirror {
 
@@ -43,8 +44,15 @@ class MirroredLog {
   // Commits, and then applies it to each branch that has its seal or record. `keys` say who may redact.
   Branch::Amended amend(const wire::Addendum& addendum, const KeySuccession& keys);
 
+  // All but the verdict. It frees what memory it can, for a caller that keeps the stores open.
+  MirrorStatus glance(Micros now);
+
+  // Each branch's last seal, and earlier ones at doubling distances.
+  std::vector<wire::SealMark> marks();
+
   // Requires that all is committed. It closes the stores, so it is the last call.
-  MirrorStatus survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry, Micros now);
+  MirrorStatus survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry, Micros now,
+                      std::size_t jobs = 1);
 
   // The first period of each key that a stored seal has named, by identity.
   std::map<Digest, std::int64_t> list_successors();

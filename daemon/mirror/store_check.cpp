@@ -43,7 +43,8 @@ StoreVerdict verdict_for_mirror(const Report& report, std::int64_t first_seal) {
 }  // namespace
 
 StoreVerdict check_store(const std::filesystem::path& store, const std::filesystem::path& note,
-                         std::vector<LogKeyPtr> keys, const sign::Registry& registry, Micros now) {
+                         std::vector<LogKeyPtr> keys, const sign::Registry& registry, Micros now,
+                         std::size_t jobs) {
   const std::optional<Seal> noted = noted_seal(store, note);
   const Request request{.stores = {store},
                         .open = open_source,
@@ -53,7 +54,8 @@ StoreVerdict check_store(const std::filesystem::path& store, const std::filesyst
                         .accepts_discontinuities = true,
                         .now = now,
                         .scope = {.after_seal = noted ? noted->number : -1},
-                        .stops_at_first_finding = true};
+                        .stops_at_first_finding = true,
+                        .jobs = jobs};
   Verification verification(request, registry);
   std::optional<std::int64_t> first_seal;
   std::optional<Seal> last_sound;

@@ -20,6 +20,7 @@ struct StoreVerdict {
 // Checks what was added since the last call, which the file `note` remembers. No connection of this process
 // may have the store open. Throws Error.
 StoreVerdict check_store(const std::filesystem::path& store, const std::filesystem::path& note,
-                         std::vector<LogKeyPtr> keys, const sign::Registry& registry, Micros now);
+                         std::vector<LogKeyPtr> keys, const sign::Registry& registry, Micros now,
+                         std::size_t jobs);
 
 }  // namespace ratchetlog::mirror

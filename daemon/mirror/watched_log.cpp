@@ -18,6 +18,11 @@ KeySuccession WatchedLog::succession(const sign::Registry& registry) const {
   return {std::move(trusted), registry};
 }
 
+MirroredLog& WatchedLog::open_stores(const std::filesystem::path& out, Micros since_boot) {
+  if (!open) open = {std::make_unique<MirroredLog>(out, file_stem), since_boot};
+  return *open->stores;
+}
+
 void WatchedLog::set_status(const MirrorStatus& found, Micros now) {
   const std::optional<RowSpan>& hole = found.verdict.missing_seals;
   if (lacks_seals(found) && !(status && lacks_seals(*status))) hole_since = now;

@@ -33,6 +33,13 @@ struct WatchedLog {
     bool awaits_parcels = false;  // The feed is bringing parcels again, which may fail again.
   };
 
+  // Opening, closing and checking a store each cost far more than adding a seal.
+  struct OpenStores {
+    std::unique_ptr<MirroredLog> stores;
+    Micros since = 0;
+    std::int64_t unchecked_records = 0;
+  };
+
   Digest identity{};
   std::string name;
   std::string file_stem;
@@ -41,6 +48,10 @@ struct WatchedLog {
   std::map<Digest, LogKeyPtr> successor_keys;  // A cache of the keys that stored seals have named.
   std::optional<std::map<Digest, std::int64_t>> stored_keys;  // So that junk opens no store.
   bool has_new_keys = false;                                  // Since its stores were judged.
+
+  // They are locked while they are open, so reach them through open_stores(), or reset this first.
+  std::optional<OpenStores> open;
+  bool is_unchecked = false;  // Its stores have changed since the verdict in `status`.
 
   std::vector<Arrival> pending;
   std::vector<Amendment> amendments;
@@ -56,6 +67,9 @@ struct WatchedLog {
 
   // The keys of the folder, which alone say who may redact.
   KeySuccession succession(const sign::Registry& registry) const;
+
+  // Throws Error.
+  MirroredLog& open_stores(const std::filesystem::path& out, Micros since_boot);
 
   void set_status(const MirrorStatus& found, Micros now);
 

@@ -24,6 +24,6 @@ std::unique_ptr<Subsystem> make_input(const KafkaInputNeeds& /*needs*/, const Se
 
 output::Destinations configured_destinations(const Config& /*config*/) { return {}; }
 
-void run_mirror(const MirrorArguments& /*arguments*/) { refuse_kafka(); }
+void run_mirror(const mirror::Arguments& /*common*/, const MirrorArguments& /*arguments*/) { refuse_kafka(); }
 
 }  // namespace ratchetlog::kafka

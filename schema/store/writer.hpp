@@ -85,12 +85,14 @@ class StoreWriter {
   void add_records(std::span<const RecordRow> rows);
   void add_redaction(const Redaction& order);
 
+  // Requires the packed layout. Given their `records`, a small block may be cut to fill a page.
+  void add_blocks(std::int64_t seq, std::span<const Block> blocks, std::span<const Record> records);
+
   // In the packed layout, the blocks that start there.
   void remove_records(RowSpan seqs);
 
  private:
   void add_records(std::int64_t seq, std::span<const Record> records);
-  void add_blocks(std::int64_t seq, std::span<const Block> blocks, std::span<const Record> records);
 
   Database database_;
   StoreQueries queries_;

@@ -5,6 +5,9 @@
 namespace ratchetlog::wire {
 namespace {
 
+// The blocks of a smaller batch are packed again, so that they fill a store's pages.
+constexpr std::size_t kRecordsWorthKeepingPacked = 1024;
+
 bool read_successor(Bytes text, Parcel& parcel) {
   const std::optional<Digest>& named = parcel.seal().extensions.successor;
   if (!named) return text.empty();
@@ -28,7 +31,7 @@ bool read_redactions(ByteReader& in, SealedBatch& batch) {
 }
 
 // The blocks hold the records that are not redacted, in order. Returns their size, unpacked.
-std::optional<std::size_t> read_blocks(ByteReader& in, SealedBatch& batch) {
+std::optional<std::size_t> read_blocks(ByteReader& in, SealedBatch& batch, std::vector<Block>& kept) {
   const std::size_t expected = static_cast<std::size_t>(batch.row.seal.count) - batch.redactions.size();
   auto order = batch.redactions.begin();
   std::int64_t seq = batch.row.seal.first_seq;
@@ -37,8 +40,11 @@ std::optional<std::size_t> read_blocks(ByteReader& in, SealedBatch& batch) {
   while (batch.records.size() < expected) {
     const auto count = in.integer<std::uint32_t>();
     if (count > expected - batch.records.size() || memory > Parcel::kMaxContents) return std::nullopt;
-    std::optional<UnpackedBlock> block = unpack_block(in.counted(), count);
+    const Bytes packed = in.counted();
+    std::optional<UnpackedBlock> block = unpack_block(packed, count);
     if (!block) return std::nullopt;
+    if (expected >= kRecordsWorthKeepingPacked && batch.redactions.empty())
+      kept.push_back({.count = count, .bytes = to_buffer(packed)});
     for (const Record& record : block->records) {
       for (; order != batch.redactions.end() && order->seq == seq; ++order) ++seq;
       batch.records.push_back({seq++, record, true});
@@ -95,7 +101,7 @@ bool Parcel::unpack_records() {
   if (packed_records.empty()) return std::ssize(batch.records) + std::ssize(batch.redactions) == seal().count;
   const Buffer packed = std::exchange(packed_records, {});
   ByteReader in(packed);
-  const std::optional<std::size_t> size = read_blocks(in, batch);
+  const std::optional<std::size_t> size = read_blocks(in, batch, blocks);
   unpacked_size = size.value_or(0);
   return size && in.finished();
 }

@@ -15,6 +15,7 @@ struct Parcel {
   std::optional<PublicKeyFile> successor;  // If the seal names one.
   Buffer packed_records;
   std::size_t unpacked_size = 0;
+  std::vector<Block> blocks;  // Once unpacked, those of a large batch without redactions, as they came.
 
   const Seal& seal() const { return batch.row.seal; }
 

@@ -7,6 +7,7 @@ namespace ratchetlog {
 namespace {
 
 void add_mirror_command(CLI::App& app) {
+  const auto common = std::make_shared<mirror::Arguments>();
   const auto given = std::make_shared<kafka::MirrorArguments>();
   CLI::App& command =
       *app.add_subcommand("mirror", "Keep a checked copy of each log that is shipped to Kafka");
@@ -15,22 +16,22 @@ void add_mirror_command(CLI::App& app) {
   };
   option("--brokers", given->brokers, "HOST:PORT,...", "The brokers to ask first")->required();
   option("--topic", given->topic, "TOPIC", "The hosts' kafka.output.topic")->required();
-  option("--keys", given->keys, "DIR", "The hosts' public keys; new ones are noticed")->required();
-  option("--out", given->out, "DIR", "Where to keep the stores")->required();
+  option("--keys", common->keys, "DIR", "The hosts' public keys; new ones are noticed")->required();
+  option("--out", common->out, "DIR", "Where to keep the stores")->required();
   option("--group", given->group, "NAME", "Mirrors of one group share the hosts")->capture_default_str();
   option("--property", given->properties, "NAME=VALUE", "A setting of librdkafka's, as for TLS or SASL");
   option("--secret-file", given->secret_files, "NAME=FILE", "Such a setting, with its value in a file");
-  option("--metrics-file", given->metrics_file, "FILE", "Keep Prometheus metrics in this file");
-  option("--grace", given->grace, "DURATION", "How late a seal may be before an alarm")
+  option("--metrics-file", common->metrics_file, "FILE", "Keep Prometheus metrics in this file");
+  option("--grace", common->grace, "DURATION", "How late a seal may be before an alarm")
       ->capture_default_str();
-  option("--max-silence", given->max_silence, "DURATION",
+  option("--max-silence", common->max_silence, "DURATION",
          "How long any host may be silent, even a stopped one")
       ->capture_default_str();
   option("--flush", given->flush, "DURATION", "How long to gather before writing")->capture_default_str();
-  option("--buffer", given->buffer, "SIZE", "How much to gather at most")->capture_default_str();
-  option("--plugin", given->plugins, "FILE", "A shared object with a signature scheme");
+  option("--buffer", common->buffer, "SIZE", "How much to gather at most")->capture_default_str();
+  option("--plugin", common->plugins, "FILE", "A shared object with a signature scheme");
   command.add_flag("--once", given->once, "Stop at the topic's end, and fail if there is an alarm");
-  command.callback([given] { kafka::run_mirror(*given); });
+  command.callback([common, given] { kafka::run_mirror(*common, *given); });
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include "daemon/mirror/kafka/topic_feed.hpp"
 #include "daemon/net/event_loop.hpp"
 #include "daemon/net/signals.hpp"
-#include "schema/base/escape.hpp"
 #include "schema/files/load.hpp"
 
 namespace ratchetlog::kafka {
@@ -16,15 +15,8 @@ constexpr Micros kBrokerTimeout = 5 * kSecond;
 constexpr Micros kTimeoutToReach = 30 * kSecond;
 constexpr Micros kTimeoutToJoin = 3 * kMinute;
 
-Assignment typed(const char* option, const std::string& value) {
-  return {.origin = "mirror", .key = option, .value = value};
-}
-
-Assignment typed(const char* option, const std::vector<std::string>& values) {
-  Assignment list{.origin = "mirror", .key = option, .shape = Assignment::Shape::kList};
-  for (const std::string& value : values) list.parts.push_back(typed(option, value));
-  return list;
-}
+using mirror::typed;
+using mirror::warn_on_stderr;
 
 KafkaAccess access_of(const MirrorArguments& arguments) {
   KafkaAccess access;
@@ -34,25 +26,12 @@ KafkaAccess access_of(const MirrorArguments& arguments) {
   return access;
 }
 
-void warn_on_stderr(const std::string& line) {
-  std::fprintf(stderr, "ratchetlogctl: %s\n", printable(line).c_str());
-}
-
-mirror::Mirror::Options options_of(const MirrorArguments& arguments) {
-  const Assignment silence = typed("--max-silence", arguments.max_silence);
-  return {typed("--keys", arguments.keys).path(),
-          typed("--out", arguments.out).path(),
-          {typed("--grace", arguments.grace).duration(0, 366 * kDay),
-           silence.is_unlimited() ? 36525 * kDay : silence.duration(kSecond, 36525 * kDay), arguments.once},
-          typed("--buffer", arguments.buffer).size(1 << 20, 1ULL << 40),
-          warn_on_stderr};
-}
-
 class MirrorRun : private Consumer::Reader {
  public:
-  MirrorRun(const MirrorArguments& arguments, const mirror::Mirror::Options& options,
-            const sign::Registry& registry)
+  MirrorRun(const MirrorArguments& arguments, std::string metrics_file,
+            const mirror::Mirror::Options& options, const sign::Registry& registry)
       : arguments_(arguments),
+        metrics_file_(std::move(metrics_file)),
         flush_interval_(typed("--flush", arguments.flush).duration(10 * kMillisecond, kMinute)),
         review_interval_(
             arguments.once ? 0 : std::clamp(options.thresholds.grace / 4, 100 * kMillisecond, 5 * kSecond)),
@@ -61,7 +40,7 @@ class MirrorRun : private Consumer::Reader {
         // Someone's open transaction must not hold back the hosts' messages, which are in none.
         consumer_(settings_, read_kafka_group(typed("--group", arguments.group)), {arguments.topic},
                   {{"isolation.level", "read_uncommitted"}}, *this) {
-    if (!arguments.metrics_file.empty()) write_note(arguments.metrics_file, feed_.metrics(false));
+    if (!metrics_file_.empty()) write_note(metrics_file_, feed_.metrics(false));
   }
 
   void run() {
@@ -158,8 +137,7 @@ class MirrorRun : private Consumer::Reader {
     if (!rewinds.empty()) began_at_ = clock_.wall();
     has_finished_ = arguments_.once && rewinds.empty();
     try {
-      if (!arguments_.metrics_file.empty())
-        write_note(arguments_.metrics_file, feed_.metrics(broker_answers));
+      if (!metrics_file_.empty()) write_note(metrics_file_, feed_.metrics(broker_answers));
     } catch (const Error& error) {
       on_error({error.what()});
     }
@@ -190,6 +168,7 @@ class MirrorRun : private Consumer::Reader {
   Signals signals_{SIGTERM, SIGINT};
   Clock clock_;
   const MirrorArguments& arguments_;
+  const std::string metrics_file_;
   const Micros flush_interval_;
   const Micros review_interval_;
   ClientSettings settings_;
@@ -208,12 +187,13 @@ class MirrorRun : private Consumer::Reader {
 
 }  // namespace
 
-void run_mirror(const MirrorArguments& arguments) {
+void run_mirror(const mirror::Arguments& common, const MirrorArguments& arguments) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  sign::Registry registry;
-  for (const std::string& plugin : arguments.plugins) registry.load_plugin(plugin);
-  MirrorRun(arguments, options_of(arguments), registry).run();
+  const sign::Registry registry = common.registry();
+  mirror::Mirror::Options options = common.options();
+  options.thresholds.looks_once = arguments.once;
+  MirrorRun(arguments, common.metrics_file, options, registry).run();
 }
 
 }  // namespace ratchetlog::kafka

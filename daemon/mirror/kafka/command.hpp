@@ -2,8 +2,7 @@
 // librdkafka.
 #pragma once
 
-#include <string>
-#include <vector>
+#include "daemon/mirror/arguments.hpp"
 
 namespace ratchetlog::kafka {
 
@@ -11,21 +10,14 @@ namespace ratchetlog::kafka {
 struct MirrorArguments {
   std::string brokers;
   std::string topic;
-  std::string keys;
-  std::string out;
   std::string group = "ratchetlog-mirror";
   std::vector<std::string> properties;
   std::vector<std::string> secret_files;
-  std::string metrics_file;
-  std::string grace = "1min";
-  std::string max_silence = "1d";
   std::string flush = "2s";
-  std::string buffer = "64MiB";
-  std::vector<std::string> plugins;
   bool once = false;
 };
 
 // Runs until SIGTERM or SIGINT. Throws Error.
-void run_mirror(const MirrorArguments& arguments);
+void run_mirror(const mirror::Arguments& common, const MirrorArguments& arguments);
 
 }  // namespace ratchetlog::kafka

@@ -1,6 +1,13 @@
 #include "schema/log/chain/log_key.hpp"
 
+#include <ratchetlog/sign/sha256.hpp>
+
 namespace ratchetlog {
+namespace {
+
+constexpr std::size_t kMaxRememberedSignatures = 1024;
+
+}  // namespace
 
 LogKey::LogKey(PublicKeyFile file, const sign::Registry& registry)
     : file_(std::move(file)),
@@ -17,8 +24,12 @@ std::optional<Digest> LogKey::authenticate(Seal& seal, Bytes signature) {
   if (seal.period < file_.first_period()) return std::nullopt;
   const Digest hash = seal.hash();
   const auto period_of_key = static_cast<std::uint64_t>(seal.period - file_.first_period());
-  return !verifier_ || verifier_->accepts(period_of_key, hash, signature) ? std::optional(hash)
-                                                                          : std::nullopt;
+  if (!verifier_) return hash;
+  const Digest pair = accepted_ ? sign::Sha256().update(hash).update(signature).finish() : Digest{};
+  if (accepted_ && accepted_->contains(pair)) return hash;
+  if (!verifier_->accepts(period_of_key, hash, signature)) return std::nullopt;
+  if (accepted_ && accepted_->size() < kMaxRememberedSignatures) accepted_->insert(pair);
+  return hash;
 }
 
 }  // namespace ratchetlog

@@ -4,6 +4,8 @@
 #include <ratchetlog/sign/keys.hpp>
 #include <ratchetlog/sign/registry.hpp>
 
+#include <set>
+
 #include "schema/log/format/public_key.hpp"
 #include "schema/log/format/seal.hpp"
 
@@ -27,11 +29,16 @@ class LogKey {
   // Makes `seal` name this key and its log, and returns its hash if this key signed it in its period.
   [[nodiscard]] std::optional<Digest> authenticate(Seal& seal, Bytes signature);
 
+  // For a caller that checks each seal twice. From now on the first thousand or so good signatures are
+  // remembered, each with its seal, and cost only a hash the second time. A further call starts afresh.
+  void remember_signatures() { accepted_.emplace(); }
+
  private:
   PublicKeyFile file_;
   Digest identity_;
   Digest log_;
   std::optional<sign::VerifyingKey> verifier_;
+  std::optional<std::set<Digest>> accepted_;
 };
 
 }  // namespace ratchetlog

@@ -14,6 +14,8 @@ void append_keys(StoreWriter& store, std::span<const KeyRow> keys);
 // In any order; throws if the store has that seal or its records. False, with nothing written, unless the
 // batch is whole and its frontier fits its seal. `batch.row.shared` only saves space, so anyone may choose
 // it.
-[[nodiscard]] bool append_batch(StoreWriter& store, const SealedBatch& batch);
+// `packed`, if given, are the blocks that all its records were unpacked from, which saves packing them again.
+[[nodiscard]] bool append_batch(StoreWriter& store, const SealedBatch& batch,
+                                std::span<const Block> packed = {});
 
 }  // namespace ratchetlog
