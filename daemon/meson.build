@@ -31,7 +31,7 @@ subdir('mirror')
 subdir('output')
 subdir('kafka')
 
-shipping_needs = [follow, kafka]
+shipping_needs = [follow, forward, kafka]
 shipping = declare_dependency(
   dependencies: shipping_needs,
   link_with: static_library('shipping', 'output/destinations.cpp', dependencies: shipping_needs),

@@ -4,6 +4,7 @@
 #include <list>
 #include <set>
 
+#include "daemon/output/forward/forwarder.hpp"
 #include "daemon/output/kafka/topic_destination.hpp"
 
 namespace ratchetlog::output {
@@ -12,6 +13,7 @@ namespace {
 // Every kind of destination. Each function makes those of its kind that the configuration names. It checks
 // their options, but touches no file or network: that is for open().
 constexpr std::array kDestinationKinds{
+    &forward::configured_destinations,
     &kafka::configured_destinations,
 };
 
@@ -108,11 +110,21 @@ class Shipping final : public Subsystem {
         });
   }
 
-  Outcome send_again(const std::string& from) {
-    if (followers_.empty())
-      return {false, "this daemon ships nothing: neither ship.to nor kafka.output.topic is set"};
+  // The request is a seal's number, and may go on with a space and a destination.
+  Outcome send_again(const std::string& request) {
+    const std::string from = request.substr(0, request.find(' '));
+    const std::string target = request.substr(std::min(request.size(), from.size() + 1));
+    const auto is_meant = [&](const Follower& follower) {
+      return target.empty() ? !follower.description().forwarding : follower.description().target == target;
+    };
+    if (std::ranges::none_of(followers_, is_meant)) {
+      return {false, target.empty()
+                         ? "this daemon ships nothing: neither ship.to nor kafka.output.topic is set"
+                         : "--to: give a destination as 'ratchetlogctl status' names it"};
+    }
     Outcome all;
     for (Follower& follower : followers_) {
+      if (!is_meant(follower)) continue;
       const Outcome one = follower.send_again(from);
       all = {all.ok && one.ok, all.text + (all.text.empty() ? "" : "; ") + one.text};
     }

@@ -12,4 +12,5 @@ follow = declare_dependency(
   ),
 )
 
+subdir('forward')
 subdir('publish')

@@ -12,7 +12,7 @@ import hardware
 import workload
 from harness import BUILD
 from plan import Plan, progress
-from suites import kafka, latency, quiet, release, relp, scale, segments, tcp, unix, window
+from suites import forward, kafka, latency, quiet, release, relp, scale, segments, tcp, unix, window
 from tables import print_text
 
 SUITES = {
@@ -24,6 +24,7 @@ SUITES = {
     "window": ("Until a message is protected", window),
     "segments": ("Segments", segments),
     "relp": ("RELP", relp),
+    "forward": ("Forwarding", forward),
     "kafka": ("Kafka", kafka),
     "release": ("Beside release 1.0.0", release),
 }

@@ -58,6 +58,12 @@ def test_relp(bench):
     assert list(bench("relp", "--skip", "packed")["intake"]) == ["rsyslog, plain file", OURS[0]]
 
 
+def test_forward(bench):
+    tables = bench("forward", "--skip", "live, relp")
+    assert list(tables["forwarding"])[2:] == ["backlog, tcp", "live, tcp", "backlog, relp"]
+    assert len(tables["target"]) == 2
+
+
 def test_latency(bench):
     tables = bench("latency", "--skip", "rows")
     assert list(tables["until durable"]) == [OURS[1]]

@@ -43,7 +43,12 @@ void add_mirror_commands(CLI::App& app, Target& target) {
   CLI::App& reship =
       add_command(app, "reship", "Send the log to Kafka again, to fill a mirror's gap", target);
   reship.add_option("--from", *from, "The first seal to send")->type_name("NUMBER")->capture_default_str();
-  reship.callback([&target, from] { fmt::print("{}\n", ask_daemon(target.folder, "reship " + *from)); });
+  const auto to = std::make_shared<std::string>();
+  reship.add_option("--to", *to, "Only this one, as status names it; needed for one of forward.to")
+      ->type_name("DESTINATION");
+  reship.callback([&target, from, to] {
+    fmt::print("{}\n", ask_daemon(target.folder, "reship " + *from + (to->empty() ? "" : " " + *to)));
+  });
 }
 
 }  // namespace ratchetlog

@@ -2,6 +2,7 @@
 // the cursor, retries with back-off, holds back pruning, and reports in `status` and the metrics.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -28,7 +29,11 @@ struct FollowedStore {
   std::filesystem::path file;
   const char* vfs = nullptr;
   std::int64_t seals = 0;  // How many it had when following began.
+  std::string log_name;
 };
+
+// Why some seals cannot be sent.
+enum class Gap { kPruned, kDamaged };
 
 // One attempt to send parcels in order, such as one connection. No call may block for long. Once a call has
 // thrown, the session is dropped, and the next one starts at the first parcel that was not confirmed. So a
@@ -42,6 +47,9 @@ class Session {
 
   // The parcel is complete.
   virtual void send(const wire::Parcel& parcel) = 0;
+
+  // Seals are left out before the next parcel. The follower reports that too.
+  virtual void pass_over(Gap /*gap*/) {}
 
   // Only if the destination `takes_amendments`. For has_room() and confirmed() it counts as a parcel.
   virtual void amend(const Amendment& /*amendment*/) {}
@@ -67,6 +75,12 @@ class Session {
 // It and its sessions are used by one thread at a time.
 class Destination {
  public:
+  // Of a receiver that takes the records alone. `reship` leaves it out unless it is named.
+  struct Forwarding {
+    bool starts_now = false;  // If it has no cursor yet, it gets only what is sealed from now on.
+    std::shared_ptr<const std::atomic<std::int64_t>> refused_records;
+  };
+
   struct Description {
     std::string key;          // Unique. It starts the names of its cursor's files.
     std::string label;        // Its kind for people, such as "Mirror".
@@ -79,6 +93,7 @@ class Destination {
     bool takes_amendments = false;
     bool has_own_fields = false;  // `status` also has fields whose names start with `key`.
     Micros longest_back_off = 30 * kSecond;
+    std::optional<Forwarding> forwarding;
 
     // For a destination of `ship.to` or `forward.to`. It reads the option `hold`. `kind` is in lower case.
     static Description of_url(std::string_view kind, std::string label, std::string error_event,

@@ -1,12 +1,18 @@
 #include "daemon/output/follow/follower.hpp"
 
 #include "schema/base/codecs.hpp"
+#include "schema/base/file_io.hpp"
 
 namespace ratchetlog::output {
 namespace {
 
 std::filesystem::path cursor_file_of(const Folder& folder, const Destination::Description& about) {
   return folder.path / (about.key + "-shipped");
+}
+
+Cursor cursor_at(std::int64_t next, LogQueries& store) {
+  const std::optional<SealRow> previous = store.seal(next - 1);
+  return {next, previous ? previous->seal.tail : Digest{}};
 }
 
 SendingThread::Marks marks_at(const std::filesystem::path& file, const Cursor& cursor) {
@@ -26,12 +32,20 @@ std::unique_ptr<Destination> attached(std::unique_ptr<Destination> destination, 
 
 Follower::Start Follower::Start::of(const Folder& folder, const Destination::Description& about,
                                     Sealer& sealer) {
-  return {Cursor::load(cursor_file_of(folder, about), about.target, sealer), sealer.head().next.number};
+  const std::filesystem::path file = cursor_file_of(folder, about);
+  const std::int64_t seals = sealer.head().next.number;
+  if (about.forwarding && about.forwarding->starts_now && !std::filesystem::exists(file)) {
+    // Synced, as without the file the next start would pass over all that came between.
+    cursor_at(seals, sealer.store().queries()).save(file, about.target);
+    sync_path(file);
+    sync_path(folder.path);
+  }
+  return {Cursor::load(file, about.target, sealer), seals, sealer.signer().public_key().name};
 }
 
 Follower::Follower(const FollowerNeeds& needs, std::unique_ptr<Destination>&& destination, const Start& start)
     : about_(destination->description()),
-      store_{needs.folder.store(), needs.host.sqlite_vfs(), start.seals},
+      store_{needs.folder.store(), needs.host.sqlite_vfs(), start.seals, start.log_name},
       cursor_file_(cursor_file_of(needs.folder, about_)),
       marks_file_(needs.folder.path / (about_.key + "-amended")),
       clock_(needs.host),
@@ -80,9 +94,15 @@ Outcome Follower::send_again(const std::string& from) {
   if (!first || *first > cursor_.next)
     return {false,
             fmt::format("--from: give a seal's number up to {}, which is where shipping is", cursor_.next)};
-  // Its `tail` is not known, so a restart before the first confirmation goes back further.
-  thread_.rewind({*first});
-  move_to({*first});
+  Cursor cursor{*first};
+  try {
+    ReadOnlyStore store(store_.file, store_.vfs);
+    cursor = cursor_at(*first, store.queries);
+  } catch (const Error&) {
+    // Without its `tail`, a restart before the first confirmation goes back further.
+  }
+  thread_.rewind(cursor);
+  move_to(cursor);
   save_cursor();
   return {true, fmt::format("shipping again from seal {} of {} to {} {}", *first, sealed_, about_.target_kind,
                             about_.target)};
@@ -122,6 +142,11 @@ void Follower::describe(std::vector<StatusField>& fields) const {
   fields.push_back({"seals_behind", "", waiting, "", name});
   fields.push_back({"behind_seconds", "", seconds, "", name});
   fields.push_back({"failing", "", is_failing_, "", name});
+  if (about_.forwarding) {
+    const std::int64_t refused = *about_.forwarding->refused_records;
+    fields.push_back({"records_refused", about_.label + " refused", refused,
+                      refused > 0 ? fmt::format("{} records, by {}", refused, about_.target) : "", name});
+  }
   fields.push_back({"error", about_.label + " error", errors.at(0).value, errors.at(0).text, name});
   fields.push_back({"error_at", "", errors.at(1).value, "", name});
 }

@@ -22,6 +22,7 @@ class Follower {
   struct Start {
     Cursor cursor;
     std::int64_t seals = 0;
+    std::string log_name;
 
     static Start of(const Folder& folder, const Destination::Description& about, Sealer& sealer);
   };

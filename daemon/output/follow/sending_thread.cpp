@@ -153,10 +153,12 @@ void SendingThread::send_next(std::int64_t end) {
   // Under a hold without a limit, what is missing was pruned before this destination was set or rewound.
   if (seal.number > unsent_.next && about_.max_hold)
     report(fmt::format("seals {} to {} were pruned before they were shipped", unsent_.next, seal.number - 1));
+  if (seal.number > unsent_.next) session_->pass_over(Gap::kPruned);
   if (parcel->is_complete()) {
     session_->send(*parcel);
     ++parcels_sent_;
   } else {
+    session_->pass_over(Gap::kDamaged);
     report(fmt::format("seal {} is damaged and was not shipped; run 'ratchetlog verify'", seal.number));
   }
   unsent_ = {seal.number + 1, seal.tail};

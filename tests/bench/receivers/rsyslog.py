@@ -46,7 +46,7 @@ class Rsyslog(Receiver):
         )
 
     def wait_until_stored(self, count: int) -> None:
-        wait_for_last_line(lambda: has_mark(self._out, within=256))
+        wait_for_last_line(lambda: has_mark(self._out, within=4096))
 
     def stored_lines(self) -> int:
         return self._out.read_bytes().count(b"\n")

@@ -1,4 +1,10 @@
 test(
   'output',
-  executable('output_tests', 'follower_test.cpp', dependencies: [follow, rig, test_support], override_options: test_options),
+  executable(
+    'output_tests',
+    'follower_test.cpp',
+    'forward_test.cpp',
+    dependencies: [follow, forward, json, rig, test_support],
+    override_options: test_options,
+  ),
 )

@@ -1,0 +1,31 @@
+cpp.has_header('protozero/pbf_writer.hpp', required: true)
+forward_needs = [follow, http_client, input]
+forward = declare_dependency(
+  dependencies: forward_needs,
+  link_with: static_library(
+    'forward',
+    'format/contents.cpp',
+    'format/event_format.cpp',
+    'format/json.cpp',
+    'format/notice.cpp',
+    'format/otlp.cpp',
+    'format/sd_writer.cpp',
+    'format/syslog.cpp',
+    'format/text.cpp',
+    'forwarder.cpp',
+    'options/settings.cpp',
+    'send/connection.cpp',
+    'send/credentials.cpp',
+    'send/http_answers.cpp',
+    'send/http_sender.cpp',
+    'send/outbox.cpp',
+    'send/refusals.cpp',
+    'send/relp_client.cpp',
+    'send/relp_sender.cpp',
+    'send/tcp_sender.cpp',
+    'send/tcp_window.cpp',
+    'send/udp_sender.cpp',
+    'session.cpp',
+    dependencies: forward_needs,
+  ),
+)
