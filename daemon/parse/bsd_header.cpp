@@ -15,6 +15,49 @@ bool begins_tag_with_spaces(Scanner text) {
   return false;
 }
 
+// "Login failed:" and "Connection refused:" have the shape of a host and a tag.
+bool begins_sentence(std::string_view word, Scanner after) {
+  if (!Scanner::is_upper(word.front()) || word.size() < 2 || !Scanner::is_lower(word.back())) return false;
+  const std::string_view next = after.take_letters();
+  return next.size() > 5 && next.ends_with("ed") && Scanner::is_lower(next.front()) && after.take(':');
+}
+
+// Whether a host and a tag come next. Unless the host has a machine's name, the tag needs a pid.
+bool surely_begins_host_and_tag(Scanner text, bool needs_pid = false) {
+  text.take_blanks();
+  const HostShape shape = host_shape(text.take_word());
+  if (shape < HostShape::kWord || !text.take_blanks()) return false;
+  const auto tag = take_tag(text);
+  return tag &&
+         (!tag->procid.empty() || tag->app == "kernel" || (shape == HostShape::kMachine && !needs_pid));
+}
+
+// A time that only the host and the tag after it mark as one: a number, a form that is not understood, or
+// journalctl's seconds since the boot.
+std::optional<Timestamp> take_time_before_host(Scanner& text) {
+  Scanner ahead = text;
+  auto time = take_epoch_number(ahead);
+  bool needs_pid = false;
+  if (!time && ahead.take('[')) {
+    time = take_any_timestamp(ahead);
+    needs_pid = true;
+    if (!time) {
+      ahead.take_while([](char c) { return Scanner::is_digit(c) || c == ' ' || c == '.'; });
+      time = Timestamp{.unreadable = true};
+    }
+    if (!ahead.take(']')) return std::nullopt;
+  }
+  for (int words = 0; !time && words < 4; ++words, ahead.take_blanks()) {
+    const std::string_view word = ahead.take_word();
+    if (word.starts_with('<') || word.starts_with('{')) break;
+    if (has_clock_time(word)) time = Timestamp{.unreadable = true};
+    if (word.ends_with(':') || (words == 1 && !Scanner::is_digit(Scanner(word).peek()))) break;
+  }
+  if (!time || !surely_begins_host_and_tag(ahead, needs_pid)) return std::nullopt;
+  text = ahead;
+  return time;
+}
+
 // Reads a header part by part. `header_.message` moves on only past what was recognised.
 class BsdHeaderReader {
  public:
@@ -28,7 +71,10 @@ class BsdHeaderReader {
     } else if (take_cisco_prefix(text_, header_)) {
       accept();
       take_own_tag();
-    } else {
+    } else if (header_.time = take_time_before_host(text_); header_.time) {
+      text_.take_blanks();
+      read_after_time();
+    } else if (!take_aix_origin()) {
       read_without_time();
     }
   }
@@ -60,13 +106,46 @@ class BsdHeaderReader {
     if (take_tag_at(text_)) return true;
     Scanner ahead = text_;
     if (take_unifi_label(ahead)) return take_tag_at(ahead);
+    if (const std::string_view snare = snare_name(text_.rest()); !snare.empty()) {
+      accept({.app = snare});
+      return true;
+    }
+    if (!take_named_priority()) return take_level_and_tag();
+    take_tag_at(text_);
+    return true;
+  }
+
+  bool take_named_priority() {
+    Scanner ahead = text_;
     const auto priority = priority_named(ahead.take_word());
     if (!priority) return false;
     if (!header_.priority) header_.priority = priority;
     ahead.take_blanks();
     text_ = ahead;
     accept();
-    take_tag_at(text_);
+    return true;
+  }
+
+  // "info vpxd[457]". Applications write "ERROR payment: declined" too, so only in a syslog daemon's own form
+  // may the pid be missing.
+  bool take_level_and_tag() {
+    Scanner ahead = text_;
+    const auto level = take_level(ahead);
+    if (!level || !header_.time || !ahead.take_blanks()) return false;
+    const auto tag = take_tag(ahead);
+    if (!tag || (tag->procid.empty() && header_.time->style != Timestamp::Style::kMonthName)) return false;
+    if (!header_.priority) header_.priority = level;
+    text_ = ahead;
+    accept(*tag);
+    return true;
+  }
+
+  bool take_aix_origin() {
+    const std::string_view host = take_forwarded_from(text_);
+    if (host.empty()) return false;
+    header_.host = host;
+    accept();
+    take_own_tag();
     return true;
   }
 
@@ -79,23 +158,54 @@ class BsdHeaderReader {
   }
 
   void read_after_time() {
+    if (take_aix_origin()) return;
     Scanner ahead = text_;
     const std::string_view word = ahead.take_word();
     const bool unnamed = word == "-" || word == "(none)";
     const HostShape shape = unnamed ? HostShape::kOdd : host_shape(word);
     if (shape == HostShape::kNone || priority_named(word)) {
-      take_own_tag();
+      read_after_time_and_label(word);
       return;
     }
     text_ = ahead;
     text_.take_blanks();
+    if (shape == HostShape::kWord && begins_sentence(word, text_)) return;
 
     if (!take_own_tag()) {
-      if (shape == HostShape::kOdd) return;
+      // The first host is then only the relay.
+      if (take_aix_origin() || shape == HostShape::kOdd) return;
       if (!take_payload_start() && !could_be_host_without_tag(shape)) return;
       accept();
     }
     if (!unnamed) header_.host = word;
+  }
+
+  // `word` comes next, and is no host.
+  void read_after_time_and_label(std::string_view word) {
+    if (take_tag_at(text_)) return;
+    // rsyslog writes the tab after the host of a Snare message as #011.
+    if (const std::size_t tab = word.find("#011"); tab != std::string_view::npos) {
+      const std::string_view rest = text_.rest().substr(tab + 4);
+      if (!snare_name(rest).empty() && host_shape(word.substr(0, tab)) >= HostShape::kWord) {
+        header_.host = word.substr(0, tab);
+        text_ = Scanner(rest);
+      }
+    }
+    // Some daemons put the priority or the level before the host.
+    Scanner ahead = text_;
+    auto priority = priority_named(word);
+    if (priority) {
+      ahead.take_word();
+    } else {
+      priority = take_level(ahead);
+    }
+    if (priority && ahead.take_blanks() && surely_begins_host_and_tag(ahead, true)) {
+      if (!header_.priority) header_.priority = priority;
+      header_.host = ahead.take_word();
+      ahead.take_blanks();
+      text_ = ahead;
+    }
+    take_own_tag();
   }
 
   // The ASA puts a lone colon between its name and its text.
@@ -149,7 +259,6 @@ class BsdHeaderReader {
 void read_bsd_header(Header& header, Transport transport) {
   BsdHeaderReader(header, transport).read();
   header.msgid = cisco_mnemonic(header.message);
-  read_fortinet_fields(header);
   read_audit_fields(header);
 }
 

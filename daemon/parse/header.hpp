@@ -14,6 +14,15 @@ namespace ratchetlog {
 class StructuredData;
 
 struct Header {
+  // Where the time was found. From kColumn on, it may as well be part of the text.
+  enum class Form : std::uint8_t {
+    kText,        // At the start, after a label or in brackets, if anywhere.
+    kFields,      // The line is JSON or key=value pairs, with a time or not.
+    kColumn,      // In a later column of a table.
+    kBareNumber,  // A whole number at the start.
+  };
+
+  Form form = Form::kText;
   std::optional<std::uint8_t> priority;
   std::optional<Timestamp> time;
   std::string_view host;
@@ -29,5 +38,11 @@ bool read_rfc5424_header(Header& header, StructuredData& structured_data);
 
 // "TIME HOST TAG[PID]: text" and its many relatives, where any part may be missing.
 void read_bsd_header(Header& header, Transport transport);
+
+// JSON, key=value pairs, CEF, LEEF and Windows events in XML. Fills in what the header lacks.
+void read_named_fields(Header& header);
+
+// The time in a line of an application's or a web server's log, which follows no syslog form.
+void read_application_time(Header& header, Transport transport);
 
 }  // namespace ratchetlog

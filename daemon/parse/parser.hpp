@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "daemon/parse/dater.hpp"
-#include "daemon/parse/structured_data.hpp"
+#include "daemon/parse/header_reader.hpp"
 #include "daemon/parse/time_zone.hpp"
 #include "schema/log/format/record.hpp"
 
@@ -22,7 +22,7 @@ class SyslogParser {
 
  private:
   Dater dater_;
-  StructuredData structured_data_;
+  HeaderReader reader_;
 };
 
 }  // namespace ratchetlog

@@ -15,7 +15,18 @@ class Scanner {
   static constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
   static constexpr bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
   static constexpr bool is_letter(char c) { return is_upper(c) || is_lower(c); }
+  static constexpr bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
   static constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+  static constexpr char to_lower(char c) { return is_upper(c) ? static_cast<char>(c | 0x20) : c; }
+
+  // Whether `word` is `lower` in any letter case.
+  static constexpr bool spells(std::string_view word, std::string_view lower) {
+    if (word.size() != lower.size()) return false;
+    for (std::size_t i = 0; i < word.size(); ++i) {
+      if (to_lower(word[i]) != lower[i]) return false;
+    }
+    return true;
+  }
 
   explicit Scanner(std::string_view text) : next_(text.data()), end_(text.data() + text.size()) {}
 
@@ -42,6 +53,12 @@ class Scanner {
     return true;
   }
 
+  bool take_one_of(std::string_view set) {
+    if (at_end() || set.find(*next_) == std::string_view::npos) return false;
+    ++next_;
+    return true;
+  }
+
   template <typename Predicate>
   std::string_view take_while(Predicate matches) {
     const char* stop = next_;
@@ -51,6 +68,24 @@ class Scanner {
 
   std::string_view take_digits() {
     return take_while([](char c) { return is_digit(c); });
+  }
+
+  std::string_view take_letters() {
+    return take_while([](char c) { return is_letter(c); });
+  }
+
+  // What stands between two double quotes, with its escapes as they are.
+  bool take_quoted(std::string_view& inside) {
+    if (peek() != '"') return false;
+    for (const char* stop = next_ + 1; stop != end_; ++stop) {
+      if (*stop == '"') {
+        inside = {next_ + 1, stop};
+        next_ = stop + 1;
+        return true;
+      }
+      if (*stop == '\\' && ++stop == end_) break;
+    }
+    return false;
   }
 
   std::string_view take_word() {

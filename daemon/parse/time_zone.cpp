@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
+#include <filesystem>
 #include <string>
 
 #include "daemon/parse/scanner.hpp"
-#include "daemon/parse/timestamp.hpp"
+#include "daemon/parse/zone_suffix.hpp"
 #include "schema/base/error.hpp"
 
 namespace ratchetlog {
@@ -46,6 +48,20 @@ TimeZone TimeZone::named(std::string_view name) {
   if (is_zone_database_name(name) && cctz::load_time_zone(std::string(name), &zone)) return TimeZone({zone});
   throw Error("unknown time zone \"{}\": give UTC, local, an offset like +02:00 or a name like Europe/Berlin",
               name);
+}
+
+std::optional<TimeZone> TimeZone::in_database(std::string_view name) {
+  if (!is_zone_database_name(name) || name.find("//") != std::string_view::npos) return std::nullopt;
+  // cctz remembers for ever each name that it is asked for, so it is asked only for those that exist.
+  const char* folder = std::getenv("TZDIR");
+  const std::filesystem::path database = folder != nullptr ? folder : "/usr/share/zoneinfo";
+  std::error_code ignored;
+  cctz::time_zone zone;
+  if (!std::filesystem::is_regular_file(database / name, ignored) ||
+      !cctz::load_time_zone(std::string(name), &zone)) {
+    return std::nullopt;
+  }
+  return TimeZone({zone});
 }
 
 TimeZone::Offsets TimeZone::offsets_at(Micros wall) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "schema/base/micros.hpp"
@@ -21,6 +22,9 @@ class TimeZone {
 
   // "UTC", "local", "+02:00" or "Europe/Berlin". Throws Error for anything else.
   static TimeZone named(std::string_view name);
+
+  // A name of the zone database that a sender gave. Nothing if there is no such zone.
+  static std::optional<TimeZone> in_database(std::string_view name);
 
   // `wall` is what the clock shows, counted as if it were UTC. A time that spring skips gets the
   // offset from before the change.

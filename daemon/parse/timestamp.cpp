@@ -1,49 +1,15 @@
 #include "daemon/parse/timestamp.hpp"
 
-#include <algorithm>
-#include <array>
+#include <utility>
+
+#include "daemon/parse/calendar_names.hpp"
+#include "daemon/parse/words.hpp"
+#include "daemon/parse/zone_suffix.hpp"
 
 namespace ratchetlog {
 namespace {
 
-struct ZoneAbbreviation {
-  std::string_view name;
-  std::optional<int> minutes_east;  // Nothing where several zones share the name.
-};
-
-// Names that are also words, such as WEST and CAT, are left out: they could be hosts.
-constexpr auto kZoneAbbreviations = std::to_array<ZoneAbbreviation>({
-    {"UTC", 0},    {"GMT", 0},     {"WET", 0},     {"CET", 60},   {"CEST", 120}, {"EET", 120},  {"EEST", 180},
-    {"SAST", 120}, {"MSK", 180},   {"SGT", 480},   {"HKT", 480},  {"AWST", 480}, {"JST", 540},  {"KST", 540},
-    {"ACST", 570}, {"ACDT", 630},  {"AEST", 600},  {"AEDT", 660}, {"NZST", 720}, {"NZDT", 780}, {"BRT", -180},
-    {"EST", -300}, {"EDT", -240},  {"CDT", -300},  {"MST", -420}, {"MDT", -360}, {"PST", -480}, {"PDT", -420},
-    {"HST", -600}, {"AKST", -540}, {"AKDT", -480}, {"CST", {}},   {"IST", {}},   {"BST", {}},   {"AST", {}},
-});
-
-constexpr std::array<std::string_view, 12> kMonthNames{"january",   "february", "march",    "april",
-                                                       "may",       "june",     "july",     "august",
-                                                       "september", "october",  "november", "december"};
-constexpr std::array<std::string_view, 7> kWeekdayNames{"monday", "tuesday",  "wednesday", "thursday",
-                                                        "friday", "saturday", "sunday"};
-
-// The place, from 1, of the name that the text spells out or shortens, in any case; 0 if there is none.
-template <std::size_t Count>
-int take_calendar_name(Scanner& text, const std::array<std::string_view, Count>& names) {
-  Scanner ahead = text;
-  const std::string_view word = ahead.take_while([](char c) { return Scanner::is_letter(c); });
-  if (word.size() < 3) return 0;
-  for (std::size_t i = 0; i < Count; ++i) {
-    if ((word.front() | 0x20) == names[i].front() && word.size() <= names[i].size() &&
-        std::equal(word.begin(), word.end(), names[i].begin(),
-                   [](char a, char b) { return (a | 0x20) == b; })) {
-      text = ahead;
-      return static_cast<int>(i) + 1;
-    }
-  }
-  return 0;
-}
-
-bool at_timestamp_end(const Scanner& text) { return text.at_word_end() || text.peek() == ':'; }
+using Style = Timestamp::Style;
 
 // The digits after the point. Those past the sixth are dropped.
 int take_microseconds(Scanner& text) {
@@ -54,82 +20,225 @@ int take_microseconds(Scanner& text) {
   return micro;
 }
 
+void take_fraction(Scanner& text, CivilTime& shown) {
+  if (!Scanner::is_digit(text.peek(1))) return;
+  Scanner ahead = text;
+  if (int milli = 0; ahead.take(':') && ahead.take_number<3>(milli) && ahead.peek() != '.') {
+    shown.micro = 1000 * milli;
+    text = ahead;
+  } else if (text.take('.') || text.take(',')) {
+    shown.micro = take_microseconds(text);
+  }
+}
+
+// 10:15, 10:15:02 or 10:15:02.318
+bool take_time_of_day(Scanner& text, CivilTime& shown) {
+  Scanner ahead = text;
+  if (!ahead.take_number<1, 2>(shown.hour) || !ahead.take(':') || !ahead.take_number<2>(shown.minute)) {
+    return false;
+  }
+  if (ahead.take(':')) {
+    if (!ahead.take_number<2>(shown.second)) return false;
+    take_fraction(ahead, shown);
+  }
+  text = ahead;
+  return true;
+}
+
+// " PM", "pm" or " p.m."
+void take_half_of_day(Scanner& text, Timestamp& time) {
+  Scanner ahead = text;
+  // Java and JavaScript put a narrow or a plain no-break space here.
+  if (!ahead.take(' ') && !ahead.take("\u202f")) ahead.take("\u00a0");
+  const char half = Scanner::to_lower(ahead.peek());
+  if (half != 'a' && half != 'p') return;
+  ahead.take_bytes(1);
+  const bool small = ahead.take('m');
+  if (!small && !ahead.take('M') && !ahead.take(".m.") && !ahead.take(".M.") && !ahead.take(". m.")) return;
+  if (!at_name_end(ahead)) return;
+  // In "Mar  4 10:15:02 pm sshd[5]:" it is the host.
+  if (small && time.style != Style::kSpaced && tag_follows(ahead)) return;
+
+  int& hour = time.shown.hour;
+  if (half == 'a' ? hour > 12 : hour == 0) time.unreadable = true;
+  if (hour <= 12) hour = hour % 12 + (half == 'p' ? 12 : 0);
+  text = ahead;
+}
+
 // The range keeps a counter, or an IPv6 host's first group, from passing for a year.
-void take_year_after_time(Scanner& text, Timestamp& time) {
+bool take_year_after_time(Scanner& text, Timestamp& time) {
   Scanner ahead = text;
   int year = 0;
-  if (time.has_year || !ahead.take(' ') || !ahead.take_number<4>(year) || year < 1970 || year > 2099) return;
+  if (time.has_year || !ahead.take(' ') || !ahead.take_number<4>(year) || year < 1970 || year > 2099) {
+    return false;
+  }
   Scanner after = ahead;
   after.take(':');
-  if (!after.at_word_end()) return;
+  if (!after.at_word_end() && !after.take_one_of("])\",|")) return false;
   time.shown.year = year;
   time.has_year = true;
   text = ahead;
+  return true;
 }
 
-// A zone that stands as a word of its own: " UTC", " CEST", " +0100", " GMT+01:00".
-void take_zone_word(Scanner& text, Timestamp& time) {
-  Scanner ahead = text;
-  if (time.utc_offset || !ahead.take(' ')) return;
-  const std::string_view name = ahead.take_while([](char c) { return Scanner::is_upper(c); });
-  std::optional<Micros> offset;
-  if (name.empty() || name == "UTC" || name == "GMT") offset = take_utc_offset(ahead);
-  if (!at_timestamp_end(ahead) || (name.empty() && !offset)) return;
-
-  if (!offset) {
-    const auto* known = std::ranges::find(kZoneAbbreviations, name, &ZoneAbbreviation::name);
-    if (known == kZoneAbbreviations.end()) {
-      // On a Cisco device the zone is called whatever its admin typed.
-      if (name.size() > 5 || !name.ends_with('T') || !ahead.rest().starts_with(": %")) return;
-    } else if (known->minutes_east) {
-      offset = *known->minutes_east * kMinute;
-    }
-  }
-  time.utc_offset = offset;
-  if (!offset) time.unsure_zone = name;
-  text = ahead;
+// What stands between a date and its time of day.
+bool take_date_end(Scanner& text) {
+  if (text.take(" - ") || text.take(" at ") || text.take(" @ ")) return true;
+  const bool marked = text.take_one_of("T,:-_|;");
+  return text.take_blanks() || marked;
 }
 
-void take_attached_zone(Scanner& text, Timestamp& time) {
-  time.utc_offset = text.take('Z') || text.take('z') ? 0 : take_utc_offset(text);
-}
-
-// [Tue] [2025] Mar 4[,] [2025] 10:15:02[.318] [2025] [UTC] [2025]
-bool take_month_name_time(Scanner& text, Timestamp& time) {
+// [2025] Mar 4[,] [2025] 10:15:02, after the month.
+bool take_rest_after_month(Scanner& text, Timestamp& time) {
   CivilTime& shown = time.shown;
-  time.style = Timestamp::Style::kMonthName;
-  time.has_year = text.take_number<4>(shown.year);
-  if (time.has_year && !text.take_blanks()) return false;
-  shown.month = take_calendar_name(text, kMonthNames);
-  if (shown.month == 0 && take_calendar_name(text, kWeekdayNames) != 0 && text.take_blanks()) {
-    shown.month = take_calendar_name(text, kMonthNames);
+  time.style = Style::kMonthName;
+  if ((!text.take_blanks() && !text.take_one_of("-/")) || !text.take_number<1, 2>(shown.day)) return false;
+  if (!text.take_blanks()) {
+    if (!text.take("th") && !text.take("st") && !text.take("nd") && !text.take("rd")) text.take("日");
+    if (text.peek() == ',') time.style = Style::kSpaced;
+    const bool marked = text.take_one_of(",-/");
+    if (!text.take_blanks() && !marked) return false;
   }
-  if (shown.month == 0 || !text.take_blanks() || !text.take_number<1, 2>(shown.day)) return false;
-  text.take(',');
-  if (!text.take_blanks()) return false;
   if (!time.has_year && text.take_number<4>(shown.year)) {
     time.has_year = true;
-    if (!text.take_blanks()) return false;
+    if (!take_date_end(text)) return false;
   }
-  if (!take_time_of_day(text, shown)) return false;
-  take_attached_zone(text, time);
-  take_year_after_time(text, time);
-  take_zone_word(text, time);
-  take_year_after_time(text, time);
-  return true;
+  return take_time_and_zone(text, time);
 }
 
-// What follows the date in 2025-03-04T10:15:02Z and 2025/03/04 10:15:02.
-bool take_time_after_numeric_date(Scanner& text, Timestamp& time) {
-  if (text.take(' ')) {
-    time.style = Timestamp::Style::kSpaced;
-  } else if (!text.take('T') && !text.take('t')) {
+// 2025-03-04 10:15:02, 2025:03:04-10:15:02, 2025 Mar 4 10:15:02 or 2025年3月4日 10:15:02, after the year.
+bool take_rest_after_year(Scanner& text, Timestamp& time) {
+  CivilTime& shown = time.shown;
+  const char separator = text.peek();
+  if (text.take("年")) {
+    if (!text.take_number<1, 2>(shown.month) || !text.take("月") || !text.take_number<1, 2>(shown.day) ||
+        !text.take("日")) {
+      return false;
+    }
+    text.take_blanks();
+    time.style = Style::kSpaced;
+    return take_time_and_zone(text, time);
+  }
+  if (!text.take('-') && !text.take_one_of("/.:") && !text.take_blanks()) return false;
+  if (!text.take_number<1, 2>(shown.month)) {
+    shown.month = take_month_name(text);
+    return shown.month != 0 && take_rest_after_month(text, time);
+  }
+  if (Scanner::is_blank(separator) || !text.take(separator) || !text.take_number<1, 2>(shown.day))
+    return false;
+  if (!text.take('T') && !text.take('t')) {
+    if (separator != ':') time.style = Style::kSpaced;
+    if (!take_date_end(text)) return false;
+  }
+  return take_time_and_zone(text, time);
+}
+
+// 20250304T101502Z, 20250304 10:15:02 or 20250304101502
+bool take_compact_time(Scanner& text, Timestamp& time) {
+  CivilTime& shown = time.shown;
+  const std::string_view digits = text.take_digits();
+  int date = 0;
+  if ((digits.size() != 8 && digits.size() != 14) || !Scanner(digits.substr(0, 8)).take_number<8>(date)) {
     return false;
   }
-  if (!take_time_of_day(text, time.shown)) return false;
+  shown = {.year = date / 10'000, .month = date / 100 % 100, .day = date % 100};
+  if (shown.year < 1970 || shown.year > 2099) return false;
+  if (text.peek() != 'T') time.style = Style::kSpaced;
+  int clock = 0;
+  if (!Scanner(digits.substr(8)).take_number<6>(clock)) {
+    if (!text.take_one_of("T _-.")) return false;
+    if (!text.take_number<6>(clock)) return take_time_and_zone(text, time);
+  }
+  shown.hour = clock / 10'000;
+  shown.minute = clock / 100 % 100;
+  shown.second = clock % 100;
+  take_fraction(text, shown);
   take_attached_zone(text, time);
-  return true;
+  take_zone_word(text, time);
+  return to_instant(shown).has_value();
 }
+
+// Four digits, or two for the years 1970 to 2069. Returns how many.
+int take_long_or_short_year(Scanner& text, int& year) {
+  if (text.take_number<4>(year)) return 4;
+  if (!text.take_number<2>(year)) return 0;
+  year += year < 70 ? 2000 : 1900;
+  return 2;
+}
+
+// 04/Mar/2025:10:15:02, 4 Mar 2025 10:15:02 or 4 Mar 10:15:02, after the month.
+bool take_rest_after_day_and_month(Scanner& text, Timestamp& time) {
+  if (text.take_one_of("-/")) {
+    if (take_long_or_short_year(text, time.shown.year) == 0 || !take_date_end(text)) return false;
+  } else {
+    text.take(',');
+    if (!text.take_blanks()) return false;
+    time.has_year = text.take_number<4>(time.shown.year);
+    if (time.has_year && !take_date_end(text)) return false;
+  }
+  return take_time_and_zone(text, time);
+}
+
+// `shown` has the first number as its month. With dots between them, the day comes first everywhere.
+void settle_date_order(Timestamp& time, char separator, bool short_year) {
+  CivilTime& shown = time.shown;
+  if (shown.day > 12 && shown.month <= 12) {
+    time.order = DateOrder::kMonthFirst;
+  } else if (short_year) {
+    time.order = DateOrder::kOpenShortYear;
+  } else if (separator == '.' || shown.month > 12) {
+    std::swap(shown.month, shown.day);
+    if (separator != '.') time.order = DateOrder::kDayFirst;
+  } else if (shown.month != shown.day) {
+    time.order = DateOrder::kOpen;
+  }
+}
+
+// A date that begins with a number of one or two digits, after that number.
+bool take_rest_after_small_number(Scanner& text, Timestamp& time, int first) {
+  CivilTime& shown = time.shown;
+  if (text.take("月") || text.take("월")) {
+    shown.month = first;
+    time.has_year = false;
+    return take_rest_after_month(text, time);
+  }
+  time.style = Style::kSpaced;
+  const char separator = text.peek();
+  if (!text.take_one_of("/-. ")) return false;
+  if (!text.take_number<1, 2>(shown.day)) {
+    if (separator == '.') text.take(' ');
+    shown.day = first;
+    shown.month = take_month_name(text);
+    return shown.month != 0 && take_rest_after_day_and_month(text, time);
+  }
+  shown.month = first;
+  if (separator == ' ') return false;
+  if (text.take(separator)) {
+    const int year_digits = take_long_or_short_year(text, shown.year);
+    if (year_digits == 0) return false;
+    settle_date_order(time, separator, year_digits == 2);
+    return take_date_end(text) && take_time_and_zone(text, time);
+  }
+  // Android's 03-04 10:15:02.318 and Snort's 03/04-10:15:02.318000 have the month first. Others may not.
+  time.has_year = false;
+  const bool is_android = separator == '-' && text.peek() == ' ' && text.peek(9) == '.';
+  const bool is_snort = separator == '/' && text.peek() == '-' && text.peek(9) == '.';
+  if (!is_android && !is_snort) settle_date_order(time, separator, false);
+  return text.take_one_of(" -") && text.peek(5) == ':' && take_time_and_zone(text, time);
+}
+
+bool take_date_and_time(Scanner& text, Timestamp& time) {
+  if (!Scanner::is_digit(text.peek())) {
+    time.shown.month = take_month_name(text);
+    time.has_year = false;
+    return time.shown.month != 0 && take_rest_after_month(text, time);
+  }
+  if (text.take_number<4>(time.shown.year)) return take_rest_after_year(text, time);
+  if (int first = 0; text.take_number<1, 2>(first)) return take_rest_after_small_number(text, time, first);
+  return take_compact_time(text, time);
+}
+
+Timestamp timestamp_at(Micros instant) { return {.shown = to_civil(instant), .utc_offset = 0}; }
 
 }  // namespace
 
@@ -145,58 +254,54 @@ bool take_numeric_date(Scanner& text, CivilTime& shown) {
   return true;
 }
 
-bool take_time_of_day(Scanner& text, CivilTime& shown) {
-  Scanner ahead = text;
-  if (!ahead.take_number<1, 2>(shown.hour) || !ahead.take(':') || !ahead.take_number<2>(shown.minute) ||
-      !ahead.take(':') || !ahead.take_number<2>(shown.second)) {
-    return false;
-  }
-  if (Scanner::is_digit(ahead.peek(1)) && (ahead.take('.') || ahead.take(','))) {
-    shown.micro = take_microseconds(ahead);
-  }
-  text = ahead;
+bool take_time_and_zone(Scanner& text, Timestamp& time) {
+  if (!take_time_of_day(text, time.shown)) return false;
+  // In most messages a host in small letters follows, which none of the rest can be.
+  const bool small_word = text.peek() == ' ' && Scanner::is_lower(text.peek(1));
+  if (small_word && text.peek(2) != 'm' && text.peek(2) != '.' && text.peek(2) != 't') return true;
+  take_half_of_day(text, time);
+  take_attached_zone(text, time);
+  take_year_after_time(text, time);
+  take_zone_word(text, time);
+  take_year_after_time(text, time);
   return true;
 }
 
-std::optional<Micros> take_utc_offset(Scanner& text) {
+std::optional<Timestamp> take_any_timestamp(Scanner& text) {
   Scanner ahead = text;
-  const bool west = ahead.take('-');
-  if (!west && !ahead.take('+')) return std::nullopt;
-  int hours = 0;
-  int minutes = 0;
-  if (int both = 0; ahead.take_number<4>(both)) {
-    hours = both / 100;
-    minutes = both % 100;
-  } else if (!ahead.take_number<2>(hours) ||
-             (Scanner::is_digit(ahead.peek(1)) && ahead.take(':') && !ahead.take_number<2>(minutes))) {
-    return std::nullopt;
+  std::optional<Timestamp> time(std::in_place);
+  if (!take_date_and_time(ahead, *time)) {
+    ahead = text;
+    time.emplace();
+    const bool has_weekday = take_weekday_name(ahead);
+    ahead.take(',');
+    if (!has_weekday || !ahead.take_blanks() || !take_date_and_time(ahead, *time)) time.reset();
   }
-  if (hours > 23 || minutes > 59) return std::nullopt;
-  text = ahead;
-  return (west ? -1 : 1) * (hours * kHour + minutes * kMinute);
+  if (time) text = ahead;
+  return time;
 }
 
 std::optional<Timestamp> take_timestamp(Scanner& text) {
   Scanner ahead = text;
-  Timestamp time;
-  if (take_numeric_date(ahead, time.shown)) {
-    if (!take_time_after_numeric_date(ahead, time)) return std::nullopt;
-    take_zone_word(ahead, time);
-  } else if (!take_month_name_time(ahead, time)) {
-    return std::nullopt;
-  }
-  if (!at_timestamp_end(ahead)) return std::nullopt;
-  text = ahead;
+  auto time = take_any_timestamp(ahead);
+  if (!ahead.at_word_end() && ahead.peek() != ':') time.reset();
+  if (time) text = ahead;
   return time;
 }
 
 std::optional<Timestamp> take_iso_timestamp(Scanner& text) {
   Scanner ahead = text;
   Timestamp time;
-  if (!take_numeric_date(ahead, time.shown) || !take_time_after_numeric_date(ahead, time) ||
-      !ahead.at_word_end()) {
+  if (!take_numeric_date(ahead, time.shown) || (!ahead.take('T') && !ahead.take_one_of("t ")) ||
+      !take_time_of_day(ahead, time.shown)) {
     return std::nullopt;
   }
+  take_attached_zone(ahead, time);
+  if (!time.names_zone()) {
+    take_half_of_day(ahead, time);
+    take_zone_word(ahead, time);
+  }
+  if (!ahead.at_word_end()) return std::nullopt;
   text = ahead;
   return time;
 }
@@ -209,7 +314,45 @@ std::optional<Timestamp> take_epoch_timestamp(Scanner& text) {
   for (const char digit : digits) seconds = 10 * seconds + (digit - '0');
   const Micros instant = seconds * kSecond + take_microseconds(ahead);
   text = ahead;
-  return Timestamp{.shown = to_civil(instant), .utc_offset = 0};
+  return timestamp_at(instant);
+}
+
+std::optional<Timestamp> take_epoch_number(Scanner& text) {
+  constexpr Micros kYear2100 = 4'102'444'800 * kSecond;
+  Scanner ahead = text;
+  const std::string_view whole = ahead.take_digits();
+  const std::string_view fraction = ahead.take('.') ? ahead.take_digits() : std::string_view();
+  int exponent = 0;
+  if (ahead.take_one_of("eE")) {
+    ahead.take('+');
+    if (!ahead.take_number<1, 2>(exponent)) return std::nullopt;
+  }
+  const std::size_t size = whole.size() + static_cast<std::size_t>(exponent);
+  if (whole.empty() || whole.front() == '0' || size < 10 || size > 19 || size % 3 != 1) return std::nullopt;
+
+  // Whatever the unit, the first 16 digits are microseconds.
+  Micros instant = 0;
+  for (std::size_t i = 0; i < 16; ++i) {
+    const char digit = i < whole.size() ? whole[i] : Scanner(fraction).peek(i - whole.size());
+    instant = 10 * instant + (digit == '\0' ? 0 : digit - '0');
+  }
+  if (instant >= kYear2100) return std::nullopt;
+  text = ahead;
+  return timestamp_at(instant);
+}
+
+std::optional<Timestamp> timestamp_in(std::string_view value) {
+  Scanner text(value);
+  // .NET writes /Date(1741083302318)/. An offset after the number only says where that was.
+  if (text.take("/Date(") || text.take("\\/Date(")) return take_epoch_number(text);
+  auto time = take_any_timestamp(text);
+  if (!time) {
+    time = take_epoch_number(text);
+    return text.at_end() ? time : std::nullopt;
+  }
+  text.take_blanks();
+  if (!text.at_end() && !time->names_zone()) time->unreadable = true;
+  return time;
 }
 
 }  // namespace ratchetlog

@@ -42,32 +42,6 @@ bool begins_mikrotik_topics(Scanner text) {
   return false;
 }
 
-struct KeyValue {
-  std::string_view key;
-  std::string_view value;
-};
-
-// key=value or key="a value", and the blank or comma after it.
-std::optional<KeyValue> take_key_value(Scanner& text) {
-  KeyValue pair;
-  pair.key =
-      text.take_while([](char c) { return Scanner::is_letter(c) || Scanner::is_digit(c) || c == '_'; });
-  if (pair.key.empty() || !text.take('=')) return std::nullopt;
-  if (text.take('"')) {
-    pair.value = text.take_while([escaped = false](char c) mutable {
-      const bool closes = c == '"' && !escaped;
-      escaped = c == '\\' && !escaped;
-      return !closes;
-    });
-    if (!text.take('"')) return std::nullopt;
-  } else {
-    pair.value = text.take_while([](char c) { return !Scanner::is_blank(c) && c != ','; });
-  }
-  text.take(',');
-  text.take_blanks();
-  return pair;
-}
-
 }  // namespace
 
 std::string_view cisco_mnemonic(std::string_view text) {
@@ -154,23 +128,21 @@ bool begins_known_payload(std::string_view text) {
          take_unifi_label(ahead);
 }
 
-void read_fortinet_fields(Header& header) {
-  if (!header.message.starts_with("date=") && !header.message.starts_with("logver=")) return;
-  Timestamp time;
-  bool has_date = false;
-  bool has_time = false;
-  std::string_view device;
-  Scanner text(header.message);
-  while (const auto pair = take_key_value(text)) {
-    Scanner value(pair->value);
-    if (pair->key == "date" && !has_date) has_date = take_numeric_date(value, time.shown);
-    if (pair->key == "time" && !has_time) has_time = take_time_of_day(value, time.shown);
-    if (pair->key == "tz" && !time.utc_offset) time.utc_offset = take_utc_offset(value);
-    if (pair->key == "devname" && device.empty()) device = pair->value;
-  }
-  if (!has_date || !has_time) return;
-  if (!header.time) header.time = time;
-  if (header.host.empty() && host_shape(device) >= HostShape::kWord) header.host = device;
+std::string_view snare_name(std::string_view text) {
+  constexpr std::string_view kName = "MSWinEventLog";
+  return text.starts_with(kName) ? text.substr(0, kName.size()) : std::string_view();
+}
+
+std::string_view take_forwarded_from(Scanner& text) {
+  Scanner ahead = text;
+  if (!ahead.take("Message forwarded from ") && !ahead.take("Forwarded from ")) return {};
+  std::string_view host = ahead.take_word();
+  if (!host.ends_with(':')) return {};
+  host.remove_suffix(1);
+  if (host_shape(host) < HostShape::kWord) return {};
+  ahead.take_blanks();
+  text = ahead;
+  return host;
 }
 
 void read_audit_fields(Header& header) {
@@ -185,8 +157,12 @@ void read_audit_fields(Header& header) {
   if (!text.take(" msg=") || !text.rest().starts_with("audit(")) return;
   const std::string_view app = text.take_bytes(5);
   text.take('(');
-  const auto time = take_epoch_timestamp(text);
-  if (!time) return;
+  auto time = take_epoch_timestamp(text);
+  if (!time) {
+    // `ausearch -i` writes it out, and puts a colon before the serial number.
+    time = take_any_timestamp(text);
+    if (!time) return;
+  }
 
   if (!header.time) header.time = time;
   if (header.host.empty() && host_shape(node) >= HostShape::kWord) header.host = node;

@@ -22,9 +22,14 @@ inline bool is_security_event_format(std::string_view name) { return name == "CE
 // Whether this is how some product begins its text, so that the word before it must be the host.
 bool begins_known_payload(std::string_view text);
 
-// Fortinet and auditd put the time and the host among key=value pairs. These fill in what the header
-// lacks, and leave the message whole.
-void read_fortinet_fields(Header& header);
+// The "MSWinEventLog" with which the text begins, or nothing.
+std::string_view snare_name(std::string_view text);
+
+// AIX's "Message forwarded from aix07: ". Returns the host, or nothing.
+std::string_view take_forwarded_from(Scanner& text);
+
+// auditd puts the time and the host among key=value pairs. This fills in what the header lacks, and leaves
+// the message whole.
 void read_audit_fields(Header& header);
 
 }  // namespace ratchetlog

@@ -79,10 +79,79 @@ bool is_level_word(std::string_view word) {
     case 'n': return is("notice");
     case 's': return is("severe");
     case 't': return is("trace");
+    case 'v': return is("verbose");
     case 'w': return is("warn") || is("warning");
     default: return false;
   }
 }
+
+std::optional<std::uint8_t> severity_named(std::string_view word) {
+  static constexpr std::array<std::string_view, 8> kLevels{
+      "emerg emergency panic",
+      "alert",
+      "crit critical fatal fata ftl dpanic",
+      "err error erro eror severe",
+      "warn warning wrn",
+      "notice note",
+      "info information informational inf",
+      "debug debu dbug dbg trace trac trce trc verbose vrb fine finer finest"};
+  std::array<char, 13> lower{};
+  if (word.size() < 3 || word.size() > lower.size()) return std::nullopt;
+  std::ranges::transform(word, lower.begin(), Scanner::to_lower);
+  for (std::size_t severity = 0; severity < kLevels.size(); ++severity) {
+    if (is_listed({lower.data(), word.size()}, kLevels[severity])) return static_cast<std::uint8_t>(severity);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::uint8_t> take_level(Scanner& text) {
+  Scanner ahead = text;
+  const bool bracketed = ahead.take_one_of("[<");
+  const std::string_view word = ahead.take_letters();
+  std::optional<std::uint8_t> priority;
+  if (int value = 0;
+      word.size() == 2 && ahead.take('(') && ahead.take_number<1, 3>(value) && ahead.take(')')) {
+    ahead.take("[+]");
+    if (value < 192) priority = static_cast<std::uint8_t>(value);
+  } else if (is_level_word(word)) {
+    priority = user_priority(severity_named(word).value_or(0));
+  }
+  if (!priority || (bracketed && !ahead.take_one_of("]>"))) return std::nullopt;
+  ahead.take(':');
+  if (!ahead.at_word_end()) return std::nullopt;
+  text = ahead;
+  return priority;
+}
+
+bool is_listed(std::string_view word, std::string_view list) {
+  if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+  for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
+}
+
+bool at_name_end(const Scanner& text) {
+  const char next = text.peek();
+  if (next == '.' || next == '-' || next == '/') return !Scanner::is_alphanumeric(text.peek(1));
+  return !Scanner::is_alphanumeric(next) && next != '_' && next != '=' &&
+         static_cast<unsigned char>(next) < 0x80;
+}
+
+bool has_clock_time(std::string_view word) {
+  for (std::size_t at = word.find(':', 1); at != std::string_view::npos; at = word.find(':', at + 1)) {
+    Scanner rest(word.substr(at + 1));
+    int ignored = 0;
+    if (Scanner::is_digit(word[at - 1]) && rest.take_number<2>(ignored) && rest.take(':') &&
+        rest.take_number<2>(ignored)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool tag_follows(Scanner text) { return text.take_blanks() && take_tag(text); }
 
 HostShape host_shape(std::string_view word) {
   if (word.empty() || word.size() > Record::kMaxName) return HostShape::kNone;
@@ -141,11 +210,21 @@ std::optional<std::uint8_t> priority_named(std::string_view word) {
       "local0", "local1", "local2",   "local3", "local4", "local5", "local6",  "local7"};
   static constexpr std::array<std::string_view, 8> kSeverities{"emerg", "alert",  "crit", "err",
                                                                "warn",  "notice", "info", "debug"};
-  const std::size_t dot = word.find('.');
-  if (dot == std::string_view::npos) return std::nullopt;
-  const std::string_view severity_name = word.substr(dot + 1);
+  const std::size_t dot = Scanner(word).take_while([](char c) { return c != '.' && c != ':'; }).size();
+  if (dot == word.size()) return std::nullopt;
+  // FreeBSD puts it in angle brackets. AIX writes "auth|security:warn|warning".
+  std::string_view facility_name = word.substr(0, dot);
+  std::string_view severity_name = word.substr(dot + 1);
+  if ((word.starts_with('<') && word.ends_with('>')) || (word.starts_with('[') && word.ends_with(']'))) {
+    facility_name.remove_prefix(1);
+    severity_name.remove_suffix(1);
+  }
+  if (word[dot] == ':') {
+    facility_name = facility_name.substr(0, facility_name.find('|'));
+    severity_name = severity_name.substr(0, severity_name.find('|'));
+  }
   const auto severity = place_among(kSeverities, severity_name == "warning" ? "warn" : severity_name);
-  const auto facility = severity ? place_among(kFacilities, word.substr(0, dot)) : std::nullopt;
+  const auto facility = severity ? place_among(kFacilities, facility_name) : std::nullopt;
   if (!facility) return std::nullopt;
   return static_cast<std::uint8_t>(8 * *facility + *severity);
 }
