@@ -1,4 +1,5 @@
 input_needs = [pipeline, dependency('libsystemd'), dependency('zlib')]
+input_needs += [dependency('liblzma'), cpp.find_library('bz2', has_headers: 'bzlib.h')]
 input = declare_dependency(
   dependencies: input_needs,
   link_with: static_library(
@@ -8,9 +9,15 @@ input = declare_dependency(
     'common/listener_policy.cpp',
     'common/scheduler.cpp',
     'file/compression.cpp',
+    'file/content_hasher.cpp',
     'file/encoding.cpp',
     'file/import.cpp',
+    'file/import_history.cpp',
+    'file/import_plan.cpp',
     'file/input_file.cpp',
+    'file/journal_dump.cpp',
+    'file/pipe_start.cpp',
+    'file/rotated_name.cpp',
     'file/text_lines.cpp',
     'inputs.cpp',
     'journal/bookmarks.cpp',

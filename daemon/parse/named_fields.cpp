@@ -72,6 +72,10 @@ std::string_view take_pair_name(Scanner& text) {
 // key=value or key="a value", divided by blanks or commas.
 bool read_pair_fields(Scanner text, Header& header) {
   if (Scanner first = text; take_pair_name(first).empty() || !first.take('=')) return false;
+  // Firewalls use some of the usual names for the traffic that they report.
+  const bool may_be_firewall = header.priority || header.message.starts_with("id=firewall") ||
+                               header.message.find("devname=") != std::string_view::npos ||
+                               header.message.find("device_name=") != std::string_view::npos;
   FieldPicker fields;
   int count = 0;
   for (;; ++count) {
@@ -87,8 +91,7 @@ bool read_pair_fields(Scanner text, Header& header) {
         value = text.take_while([](char c) { return !Scanner::is_blank(c) && c != ','; });
       }
     }
-    // Firewalls use these names for the traffic that they report.
-    if (!header.priority || !is_listed(name, "app application appname app_name service hostname")) {
+    if (!may_be_firewall || !is_listed(name, "app application appname app_name service hostname")) {
       fields.add("", name, value);
     }
     text.take(',');

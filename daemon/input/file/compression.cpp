@@ -1,6 +1,8 @@
 #include "daemon/input/file/compression.hpp"
 
 #define ZLIB_CONST
+#include <bzlib.h>
+#include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -16,7 +18,8 @@ namespace ratchetlog {
 namespace {
 
 // A zstd frame names the memory that reading it takes. 128 MiB is what `zstd --long` and `zstd --ultra -22`
-// ask for. Layers inside one another share a little more than that. gzip always takes 32 KiB.
+// ask for. Layers inside one another share a little more than that. `xz -9` asks for 65 MiB. gzip always
+// takes 32 KiB, and bzip2 under 4 MiB.
 constexpr int kLargestWindowLog = 27;
 constexpr std::size_t kMemoryOfAllLayers = 160 << 20;
 
@@ -131,6 +134,87 @@ class ZstdDecompressor : public Decompressor {
   bool at_frame_start_ = true;
 };
 
+class XzDecompressor : public Decompressor {
+ public:
+  XzDecompressor(std::unique_ptr<Source> inner, std::shared_ptr<std::size_t> memory_of_all)
+      : Decompressor("xz", std::move(inner)), memory_of_all_(std::move(memory_of_all)) {
+    begin_stream();
+  }
+  ~XzDecompressor() override { lzma_end(&stream_); }
+
+ private:
+  void begin_stream() {
+    if (lzma_stream_decoder(&stream_, kMemoryOfAllLayers, LZMA_TELL_UNSUPPORTED_CHECK) != LZMA_OK)
+      throw std::bad_alloc();
+  }
+
+  Step decompress(std::string_view input, std::span<char> output) override {
+    stream_.next_in = reinterpret_cast<const std::uint8_t*>(input.data());
+    stream_.avail_in = input.size();
+    stream_.next_out = reinterpret_cast<std::uint8_t*>(output.data());
+    stream_.avail_out = output.size();
+    const lzma_ret result = lzma_code(&stream_, LZMA_RUN);
+    if (result == LZMA_MEM_ERROR) throw std::bad_alloc();
+    *memory_of_all_ -= std::exchange(memory_, lzma_memusage(&stream_));
+    *memory_of_all_ += memory_;
+    if (result == LZMA_MEMLIMIT_ERROR || *memory_of_all_ > kMemoryOfAllLayers) {
+      throw BadInput("the xz data takes over 160 MiB to read; use: xzcat FILE | ratchetlogctl import -");
+    }
+    if (result != LZMA_OK && result != LZMA_STREAM_END && result != LZMA_BUF_ERROR) {
+      throw BadInput("the xz data is damaged");
+    }
+    const Step step{input.size() - stream_.avail_in, output.size() - stream_.avail_out,
+                    result == LZMA_STREAM_END};
+    if (step.frame_ended) begin_stream();
+    return step;
+  }
+
+  lzma_stream stream_{};
+  std::shared_ptr<std::size_t> memory_of_all_;
+  std::size_t memory_ = 0;
+};
+
+class Bzip2Decompressor : public Decompressor {
+ public:
+  explicit Bzip2Decompressor(std::unique_ptr<Source> inner) : Decompressor("bzip2", std::move(inner)) {
+    begin_stream();
+  }
+  ~Bzip2Decompressor() override { BZ2_bzDecompressEnd(&stream_); }
+
+ private:
+  void begin_stream() {
+    if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
+  }
+
+  Step decompress(std::string_view input, std::span<char> output) override {
+    stream_.next_in = const_cast<char*>(input.data());  // The library only reads it.
+    stream_.avail_in = static_cast<unsigned>(input.size());
+    stream_.next_out = output.data();
+    stream_.avail_out = static_cast<unsigned>(output.size());
+    const int result = BZ2_bzDecompress(&stream_);
+    if (result == BZ_MEM_ERROR) throw std::bad_alloc();
+    if (result != BZ_OK && result != BZ_STREAM_END) throw BadInput("the bzip2 data is damaged");
+    const Step step{input.size() - stream_.avail_in, output.size() - stream_.avail_out,
+                    result == BZ_STREAM_END};
+    if (step.frame_ended) {
+      BZ2_bzDecompressEnd(&stream_);
+      begin_stream();
+    }
+    return step;
+  }
+
+  bz_stream stream_{};
+};
+
+bool begins_xz(Lookahead& source) { return source.peek(5).starts_with("\xfd\x37zXZ"); }
+
+// "BZh9" could be text, so the mark of a block or of the end must follow.
+bool begins_bzip2(Lookahead& source) {
+  const std::string_view start = source.peek(8);
+  if (start.size() < 8 || !start.starts_with("BZh")) return false;
+  return start.substr(4, 4) == "1AY&" || start.substr(4, 4) == "\x17\x72\x45\x38";
+}
+
 bool begins_gzip(Lookahead& source) { return source.peek(2).starts_with("\x1f\x8b"); }
 
 // pzstd begins with a frame that is to be skipped.
@@ -141,19 +225,25 @@ bool begins_zstd(Lookahead& source) {
 
 }  // namespace
 
-bool is_compressed(Lookahead& source) { return begins_gzip(source) || begins_zstd(source); }
+bool is_compressed(Lookahead& source) {
+  return begins_gzip(source) || begins_zstd(source) || begins_xz(source) || begins_bzip2(source);
+}
 
 std::unique_ptr<Lookahead> decompressed(std::unique_ptr<Lookahead> source) {
   // A file can be made to decompress to itself.
   constexpr int kMostLayers = 4;
-  const auto zstd_memory = std::make_shared<std::size_t>(0);
+  const auto memory = std::make_shared<std::size_t>(0);
   for (int layers = 0; is_compressed(*source); ++layers) {
     if (layers == kMostLayers) throw BadInput("this is compressed more than {} times over", kMostLayers);
     std::unique_ptr<Source> layer;
     if (begins_gzip(*source)) {
       layer = std::make_unique<GzipDecompressor>(std::move(source));
+    } else if (begins_xz(*source)) {
+      layer = std::make_unique<XzDecompressor>(std::move(source), memory);
+    } else if (begins_bzip2(*source)) {
+      layer = std::make_unique<Bzip2Decompressor>(std::move(source));
     } else {
-      layer = std::make_unique<ZstdDecompressor>(std::move(source), zstd_memory);
+      layer = std::make_unique<ZstdDecompressor>(std::move(source), memory);
     }
     source = std::make_unique<Lookahead>(std::move(layer));
   }

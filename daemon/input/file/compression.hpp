@@ -1,6 +1,6 @@
-// gzip and zstd, recognised by their first bytes, whatever the file is called.
+// gzip, zstd, xz and bzip2, recognised by their first bytes, whatever the file is called.
 //
-// This calls zlib and libzstd directly. libarchive does not check gzip's CRC and drops what follows the last
+// This calls each format's own library. libarchive does not check gzip's CRC and drops what follows the last
 // member without a word, so it would let a damaged file be sealed as if it were sound.
 #pragma once
 

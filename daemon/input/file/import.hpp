@@ -3,49 +3,47 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "daemon/input/file/source.hpp"
-#include "daemon/parse/parser.hpp"
+#include "daemon/input/file/import_plan.hpp"
+#include "daemon/parse/line_parser.hpp"
+#include "schema/cli/progress_bar.hpp"
 
 namespace ratchetlog {
-
-struct ImportOptions {
-  TimeZone zone = TimeZone::local();
-  std::optional<int> year;  // For times without one. Otherwise they are dated from the file's last change.
-  bool force = false;       // Take files that do not look like text.
-};
 
 class Import {
  public:
   struct Totals {
     std::uint64_t lines = 0;
-    std::uint64_t cut = 0;  // Lines that were longer than a record can hold.
+    std::uint64_t cut = 0;      // Lines that were longer than a record can hold.
+    std::uint64_t skipped = 0;  // Lines that were imported before.
+    std::vector<KnownContent> contents;
   };
 
-  // Nothing can be taken out of a log again, so this first checks every file as far as it can without
-  // using it up, and throws BadInput if one is missing, damaged or not text. "-" is standard input.
-  Import(const std::vector<std::string>& paths, ImportOptions options);
+  struct Sink {
+    std::function<void(const Record&)> add;
+    std::function<void(const std::string&)> warn;  // About a pipe, before its first record.
+  };
+
+  Import(const ImportPlan& plan, Sink sink) : plan_(plan), sink_(std::move(sink)) {}
 
   // Shows its progress on a terminal. If it throws, totals() says how far it came.
-  void run(const std::function<void(const Record&)>& add);
+  void run();
 
   const Totals& totals() const { return totals_; }
 
  private:
-  struct File {
-    std::string path;
-    std::optional<Micros> changed_at;
-  };
+  std::unique_ptr<Source> open(PlannedFile& file);
+  LineParser& parser_for(const PlannedFile& file);
+  void import_file(PlannedFile& file, ProgressBar& progress);
 
-  void check(const std::string& path);
-  Micros reference_time(const File& file, Micros now) const;
-
-  ImportOptions options_;
-  std::vector<File> files_;
-  std::optional<std::uint64_t> total_bytes_ = 0;
+  const ImportPlan& plan_;
+  Sink sink_;
+  std::map<std::string, LineParser> parsers_;  // By family.
+  std::uint64_t bytes_read_ = 0;
+  Micros now_ = 0;
   Totals totals_;
 };
 

@@ -1,6 +1,7 @@
 #include "daemon/input/file/input_file.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -22,6 +23,11 @@ InputFile::InputFile(const std::string& path, std::function<void(std::uint64_t)>
       buffer_(128 * 1024),
       descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY)) {
   if (!descriptor_) throw BadInput("{}", std::strerror(errno));
+}
+
+bool InputFile::is_ready_within(Micros timeout) const {
+  pollfd wanted{.fd = descriptor_.get(), .events = POLLIN};
+  return ended_ || poll(&wanted, 1, static_cast<int>(timeout / kMillisecond)) > 0;
 }
 
 std::string_view InputFile::next() {

@@ -10,6 +10,7 @@
 
 #include "daemon/input/file/source.hpp"
 #include "schema/base/descriptor.hpp"
+#include "schema/base/micros.hpp"
 
 namespace ratchetlog {
 
@@ -23,6 +24,9 @@ class InputFile : public Source {
   InputFile(const std::string& path, std::function<void(std::uint64_t)> on_read);
 
   std::string_view next() override;
+
+  // Whether next() will return without waiting, after a wait of at most `timeout`.
+  bool is_ready_within(Micros timeout) const;
 
  private:
   std::function<void(std::uint64_t)> on_read_;

@@ -6,11 +6,16 @@
 
 namespace ratchetlog {
 
-TextLines::TextLines(std::unique_ptr<Source> bytes, bool force)
+TextLines::TextLines(std::unique_ptr<Source> bytes, const TextOptions& options)
     : text_(std::make_unique<Lookahead>(std::move(bytes))), framer_(Record::kMaxRaw, Framer::Rules::kLines) {
-  was_compressed_ = is_compressed(*text_);
-  text_ = decoded(decompressed(std::move(text_)));
-  if (!force) require_text(*text_);
+  may_be_damaged_ = is_compressed(*text_) || options.encoding;
+  text_ = decoded(decompressed(std::move(text_)), options);
+  if (JournalDump::begins(text_->peek(Record::kMaxName))) {
+    journal_.emplace();
+    may_be_damaged_ = true;
+    return;
+  }
+  if (!options.force) require_text(*text_);
 
   // Where there are line feeds, a CR alone is content: a sender must not be able to start a line with it.
   const std::string_view start = text_->peek(Record::kMaxRaw);
@@ -19,6 +24,14 @@ TextLines::TextLines(std::unique_ptr<Source> bytes, bool force)
 
 bool TextLines::read_some(const Framer::OnFrame& on_line) {
   const std::string_view text = text_->next();
+  if (journal_) {
+    journal_->feed(text, [&](const Record& entry) {
+      journal_entry_ = &entry;
+      on_line({entry.raw, entry.full_length});
+    });
+    journal_entry_ = nullptr;
+    return !text.empty();
+  }
   if (text.empty()) {
     framer_.finish(on_line);
     return false;

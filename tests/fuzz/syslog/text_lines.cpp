@@ -1,4 +1,4 @@
-// Any file gives BadInput, or lines that are not empty and hold no line feed.
+// Any file gives BadInput, or lines that are not empty and hold no line feed, or well-formed journal entries.
 #include "daemon/input/file/text_lines.hpp"
 
 #include <cstdlib>
@@ -17,12 +17,17 @@ class WholeFile : public ratchetlog::Source {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  const auto check = [](const ratchetlog::Frame& line) {
-    if (line.bytes.empty() || line.bytes.find('\n') != std::string_view::npos) std::abort();
-  };
   try {
     const std::string_view bytes(reinterpret_cast<const char*>(data), size);
-    ratchetlog::TextLines lines(std::make_unique<WholeFile>(bytes), size % 2 == 0);
+    ratchetlog::TextOptions options{.force = size % 2 == 0};
+    if (size % 7 == 0) options.encoding = "SHIFT_JIS";
+    ratchetlog::TextLines lines(std::make_unique<WholeFile>(bytes), options);
+    const auto check = [&](const ratchetlog::Frame& line) {
+      const ratchetlog::Record* entry = lines.journal_entry();
+      if (line.bytes.empty()) std::abort();
+      if (entry != nullptr ? !entry->well_formed() : line.bytes.find('\n') != std::string_view::npos)
+        std::abort();
+    };
     // A few bytes can decompress to more than there is time for.
     for (int pieces = 0; pieces < 20 && lines.read_some(check); ++pieces) {
     }

@@ -1,3 +1,4 @@
+#include "daemon/input/file/rotated_name.hpp"
 #include "daemon/input/file/text_lines.hpp"
 #include "tests/unit/test.hpp"
 
@@ -23,9 +24,9 @@ class Trickle : public Source {
   std::size_t piece_;
 };
 
-Lines lines_in_pieces(const std::string& file, std::size_t piece, bool force = false) {
+Lines lines_in_pieces(const std::string& file, std::size_t piece, const TextOptions& options = {}) {
   Lines lines;
-  TextLines text(std::make_unique<Trickle>(file, piece), force);
+  TextLines text(std::make_unique<Trickle>(file, piece), options);
   while (text.read_some([&](const Frame& line) { lines.emplace_back(line.bytes); })) {
   }
   return lines;
@@ -49,11 +50,20 @@ std::string bytes_of(std::basic_string_view<Unit> text, bool big_endian) {
   return bytes;
 }
 
-// "one\n", from gzip -n and from zstd.
+// "one\n", from gzip -n, zstd, xz -0 and bzip2 -1.
 std::string gzip_of_one() {
   return "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03\xcb\xcf\x4b\xe5\x02\x00\x9f\xa8\x17\xf8\x04\x00\x00\x00"s;
 }
 std::string zstd_of_one() { return "\x28\xb5\x2f\xfd\x04\x58\x21\x00\x00\x6f\x6e\x65\x0a\xdf\x16\x68\x09"s; }
+std::string xz_of_one() {
+  return "\xfd\x37\x7a\x58\x5a\x00\x00\x04\xe6\xd6\xb4\x46\x02\x00\x21\x01\x0c\x00\x00\x00\x8f\x98\x41\x9c"
+         "\x01\x00\x03\x6f\x6e\x65\x0a\x00\xf5\x5c\xbb\x56\x1f\xc6\xfd\x86\x00\x01\x1c\x04\x6f\x2c\x9c\xc1"
+         "\x1f\xb6\xf3\x7d\x01\x00\x00\x00\x00\x04\x59\x5a"s;
+}
+std::string bzip2_of_one() {
+  return "\x42\x5a\x68\x31\x31\x41\x59\x26\x53\x59\x78\x13\xc0\x82\x00\x00\x01\xc1\x00\x00\x10\x02\x01\xa0"
+         "\x00\x21\x9a\x68\x33\x4d\x0c\xbc\x5d\xc9\x14\xe1\x42\x41\xe0\x4f\x02\x08"s;
+}
 
 TEST_CASE("line endings, empty lines and a byte order mark are not content") {
   const Lines expected{"one", " ", "two"};
@@ -93,15 +103,15 @@ TEST_CASE("a UTF-32 unit that is no character is replaced") {
 }
 
 TEST_CASE("compressed files may be joined and padded, but not cut or damaged") {
-  const std::string packed = GENERATE(gzip_of_one(), zstd_of_one());
+  const std::string packed = GENERATE(gzip_of_one(), zstd_of_one(), xz_of_one(), bzip2_of_one());
   CHECK(lines_in(packed + packed + std::string(20, '\0')) == Lines{"one", "one"});
-  for (std::size_t size = 4; size < packed.size(); ++size) {
+  for (std::size_t size = 8; size < packed.size(); ++size) {
     CHECK_THROWS_WITH(lines_in(packed.substr(0, size)), test::mentions("data is cut short"));
   }
   std::string damaged = packed;
   damaged[damaged.size() - 6] ^= 1;
   CHECK_THROWS_WITH(lines_in(damaged), test::mentions("data is damaged"));
-  CHECK_THROWS_WITH(lines_in(packed + "more text\n"), test::mentions("data is damaged"));
+  CHECK_THROWS_WITH(lines_in(packed + "some more text\n"), test::mentions("data is damaged"));
 }
 
 // `content`, of under 32 bytes, as it is, in a frame that asks for a window of 2^window_log bytes.
@@ -126,8 +136,62 @@ TEST_CASE("zstd data may ask for 128 MiB, in one of its layers") {
 TEST_CASE("what is not text is refused unless forced") {
   const std::string program = "\177ELF\2\1\1\0\0\0\0\0\0\0\0\0\3"s;
   CHECK_THROWS_WITH(lines_in(program), test::mentions("does not look like text"));
-  CHECK(lines_in_pieces(program, 5, true) == Lines{program});
-  CHECK_THROWS_WITH(lines_in("\xfd\x37zXZ"), test::mentions("xzcat FILE"));
+  CHECK(lines_in_pieces(program, 5, {.force = true}) == Lines{program});
+  CHECK_THROWS_WITH(lines_in("\x04\x22\x4d\x18"), test::mentions("lz4cat FILE"));
+}
+
+TEST_CASE("no bit of an xz or bzip2 file can change its lines unnoticed") {
+  const std::string packed = GENERATE(xz_of_one(), bzip2_of_one());
+  // Without its signature, a file is not taken for a compressed one.
+  for (std::size_t bit = 64; bit < 8 * packed.size(); ++bit) {
+    std::string damaged = packed;
+    damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << bit % 8));
+    Lines lines{"one"};
+    try {
+      lines = lines_in_pieces(damaged, damaged.size());
+    } catch (const BadInput& error) {
+      CHECK_THAT(error.what(), test::mentions(" data is "));
+    }
+    CHECK(lines == Lines{"one"});
+  }
+}
+
+TEST_CASE("a named encoding becomes UTF-8, unless the file has a byte order mark") {
+  const std::size_t piece = GENERATE(1U, 100U);
+  CHECK(lines_in_pieces("gr\xfc\xdf\n", piece, {.encoding = "latin-1"}) == Lines{"gr\u00FC\u00DF"});
+  CHECK(lines_in_pieces("\x95\x5c\n\x8e\xa6", piece, {.encoding = "shift_jis"}) == Lines{"\u8868", "\u793A"});
+  CHECK(lines_in_pieces("\xe0", piece, {.encoding = "cp1255"}) == Lines{"\u05D0"});
+  CHECK(lines_in_pieces("\xef\xbb\xbf\xc3\xbc", piece, {.encoding = "cp1251"}) == Lines{"\u00FC"});
+}
+
+TEST_CASE("what is no character in a named encoding is refused unless forced") {
+  CHECK_THROWS_WITH(lines_in_pieces("one\n\x98x", 3, {.encoding = "cp1251"}),
+                    test::mentions("byte 4 is no character in cp1251"));
+  CHECK(lines_in_pieces("\x98x", 3, {.force = true, .encoding = "cp1251"}) == Lines{"\uFFFDx"});
+  const std::string name = GENERATE("klingon", "", "-", "cp1251//IGNORE");
+  CHECK_THROWS_WITH(require_known_encoding(name), test::mentions("unknown encoding"));
+}
+
+TEST_CASE("each entry of a journal export is one record, whatever its values hold") {
+  const std::string first = "__CURSOR=s=1\nMESSAGE\n\4\0\0\0\0\0\0\0a\n\nb\n_PID=7\n\n"s;
+  CHECK(lines_in(first + "__CURSOR=s=2\r\nMESSAGE=c") == Lines{first, "__CURSOR=s=2\nMESSAGE=c\n\n"});
+  CHECK_THROWS_WITH(lines_in(first.substr(0, 31)), test::mentions("cut short"));
+  CHECK_THROWS_WITH(lines_in(first + "some text\n"), test::mentions("no field"));
+  CHECK(lines_in("\n__CURSOR=s=1\nsome text\n") == Lines{"__CURSOR=s=1", "some text"});
+}
+
+TEST_CASE("rotated names sort from the oldest") {
+  const auto names =
+      GENERATE(Lines{"a.log.10.gz", "a.log.2.xz", "a.log.1", "a.log.0", "a.log"},
+               Lines{"d.1/web1.1", "d.1/web1-20241231.bz2", "d.1/web1-20250101", "d.1/web1"},
+               Lines{"a-2025-01-09.2.log.gz", "a-2025-01-09.10.log", "a-2025-01-10.1.log", "a.log"},
+               Lines{"192.0.2.1.log.1", "192.0.2.1.log"}, Lines{"Xorg.log.old", "Xorg.log"});
+  for (std::size_t i = 1; i < names.size(); ++i) {
+    CAPTURE(names[i]);
+    CHECK(RotatedName::of(names[i - 1]).family == names.back());
+    CHECK(RotatedName::of(names[i - 1]).newness < RotatedName::of(names[i]).newness);
+  }
+  CHECK(RotatedName::of("192.0.2.1.log").family == "192.0.2.1.log");
 }
 
 }  // namespace
