@@ -31,7 +31,7 @@ subdir('mirror')
 subdir('output')
 subdir('kafka')
 
-shipping_needs = [follow, forward, kafka]
+shipping_needs = [follow, mirror_output, forward, kafka]
 shipping = declare_dependency(
   dependencies: shipping_needs,
   link_with: static_library('shipping', 'output/destinations.cpp', dependencies: shipping_needs),
@@ -41,7 +41,7 @@ subdir('retention')
 subdir('devices')
 subdir('service')
 
-commands_needs = [service]
+commands_needs = [listening_mirror, service]
 commands = declare_dependency(
   dependencies: commands_needs,
   link_with: static_library(
@@ -59,6 +59,8 @@ executable(
   'ratchetlogctl',
   'cli/ctl/device.cpp',
   'cli/ctl/import.cpp',
+  'cli/ctl/invite.cpp',
+  'cli/ctl/join.cpp',
   'cli/ctl/keys.cpp',
   'cli/ctl/main.cpp',
   'cli/ctl/make_cert.cpp',

@@ -10,6 +10,7 @@ foreach unit : [
   'ratchetlogd.service',
   'ratchetlogd-shutdown.service',
   'ratchetlog-fleet.service',
+  'ratchetlog-mirror.service',
   'ratchetlog-verify.service',
 ]
   configure_file(input: 'systemd' / unit + '.in', output: unit, configuration: places, install_dir: unit_folder)
@@ -39,7 +40,12 @@ install_data(
 
 install_subdir('../docs', strip_directory: true, exclude_directories: 'man', install_dir: docdir, install_tag: 'doc')
 install_data('ratchetlog.toml', 'prometheus/alerts.yml', install_dir: docdir / 'examples', install_tag: 'doc')
-install_data('prometheus/fleet-alerts.yml', install_dir: docdir / 'examples', install_tag: 'doc')
+install_data(
+  'prometheus/fleet-alerts.yml',
+  'prometheus/mirror-alerts.yml',
+  install_dir: docdir / 'examples',
+  install_tag: 'doc',
+)
 
 meson.add_install_script(
   find_program('python3'),

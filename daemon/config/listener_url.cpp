@@ -33,6 +33,17 @@ Assignment part_of(const Assignment& url, std::string_view key, std::string valu
   return {.origin = url.origin, .key = std::string(key), .base = url.base, .value = std::move(value)};
 }
 
+Assignment read_query_option(const Assignment& url, std::string_view text) {
+  const std::string_view key = take_until(text, "=");
+  if (text.find(',') == std::string_view::npos) return part_of(url, key, percent_decode(text));
+  Assignment list = part_of(url, key, "");
+  list.shape = Assignment::Shape::kList;
+  while (!text.empty()) list.parts.push_back(part_of(url, key, percent_decode(take_until(text, ","))));
+  return list;
+}
+
+}  // namespace
+
 void read_host_and_port(const Assignment& url, std::string_view rest, ListenerConfig& listener) {
   if (rest.ends_with('/')) rest.remove_suffix(1);
   if (rest.empty()) url.reject(fmt::format("{:?} lacks HOST:PORT", url.value));
@@ -60,17 +71,6 @@ void read_host_and_port(const Assignment& url, std::string_view rest, ListenerCo
         static_cast<std::uint16_t>(part_of(url, "port", std::string(rest.substr(1))).count(0, 65535));
   }
 }
-
-Assignment read_query_option(const Assignment& url, std::string_view text) {
-  const std::string_view key = take_until(text, "=");
-  if (text.find(',') == std::string_view::npos) return part_of(url, key, percent_decode(text));
-  Assignment list = part_of(url, key, "");
-  list.shape = Assignment::Shape::kList;
-  while (!text.empty()) list.parts.push_back(part_of(url, key, percent_decode(take_until(text, ","))));
-  return list;
-}
-
-}  // namespace
 
 std::string ListenerConfig::url() const {
   if (uses_path()) return fmt::format("{}://{}", name_of(protocol), percent_encode(path.string()));

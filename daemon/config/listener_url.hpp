@@ -18,6 +18,9 @@ struct ListenerUrl {
 // Throws Error.
 ListenerUrl read_url(const Assignment& url);
 
+// Reads "HOST:PORT", the part of `url` after its scheme. Without a port, the listener keeps its own.
+void read_host_and_port(const Assignment& url, std::string_view rest, ListenerConfig& listener);
+
 // A URL alone, or a table that has one among its options. `example` goes into the Error if it has none.
 std::pair<Assignment, std::vector<Assignment>> url_and_members(const Assignment& item,
                                                                std::string_view example);

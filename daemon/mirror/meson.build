@@ -22,3 +22,5 @@ mirror = declare_dependency(
     dependencies: mirror_needs,
   ),
 )
+
+subdir('http')

@@ -6,6 +6,7 @@
 
 #include "daemon/output/forward/forwarder.hpp"
 #include "daemon/output/kafka/topic_destination.hpp"
+#include "daemon/output/mirror/mirror_destination.hpp"
 
 namespace ratchetlog::output {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 constexpr std::array kDestinationKinds{
     &forward::configured_destinations,
     &kafka::configured_destinations,
+    &configured_mirrors,
 };
 
 Destinations all_destinations(const Config& config) {

@@ -13,4 +13,5 @@ follow = declare_dependency(
 )
 
 subdir('forward')
+subdir('mirror')
 subdir('publish')

@@ -1,6 +1,9 @@
-"""Seals a log with a real daemon, edits a copy, and shows what the verifier makes of both."""
+"""Seals a log with a real daemon, edits a copy, and shows what the verifier makes of both. Then it destroys a
+host, and recovers its log from a mirror.
+"""
 
 import argparse
+import base64
 import codecs
 import contextlib
 import io
@@ -192,6 +195,83 @@ def tamper(lines: Sequence[bytes], seqs: Sequence[int]) -> None:
         raise DemoError(f"the verifier did not name exactly record {seq}")
 
 
+@contextlib.contextmanager
+def in_background(*command: str) -> Iterator[subprocess.Popen[bytes]]:
+    print(f"  $ {shlex.join(command)} &")
+    with (
+        open("background.txt", "ab") as output,
+        subprocess.Popen(command, stdout=output, stderr=output) as process,
+    ):
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def wait_until_up(process: subprocess.Popen[bytes], *probe: str) -> None:
+    def is_up() -> bool:
+        if process.poll() is not None:
+            raise DemoError(Path("background.txt").read_text().strip())
+        return run(*probe, exits=None, shown=False).returncode == 0
+
+    wait_until(is_up, "a program to start")
+
+
+def destroy_in_mid_stream(daemon: subprocess.Popen[bytes], lines: Sequence[bytes]) -> list[bytes]:
+    """Sends the lines over and over for a second, and returns what it has sent."""
+    sent: list[bytes] = []
+    end = time.monotonic() + 1
+
+    def seals_shipped() -> int:
+        status = run("ratchetlogctl", "status", "--dir", "web1", "--json", shown=False).stdout
+        return int(json.loads(status)["destinations"][0]["seals_shipped"])
+
+    wait_until(lambda: seals_shipped() > 0, "the first seals to reach the mirror")
+    at_first = seals_shipped()
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
+        sender.connect("web1.sock")
+        for line in itertools.cycle(lines):
+            sender.send(line)
+            sent.append(line)
+            if time.monotonic() > end and len(sent) % 100 == 0 and seals_shipped() > at_first + 5:
+                break
+            time.sleep(0.001)
+    daemon.kill()
+    daemon.wait()
+    shutil.rmtree("web1")
+    print(f"  After {len(sent):,} lines, and while more were on their way: kill -9, and rm -r web1.")
+    return sent
+
+
+def lose_a_host(lines: Sequence[bytes]) -> None:
+    os.environ["no_proxy"] = "127.0.0.1"
+    Path("keys").mkdir()
+    Path("web1.toml").write_text(f'dir = "web1"\nlisten = ["unix://{Path.cwd()}/web1.sock"]\n')
+    run("ratchetlogctl", "init", "--dir", "web1", "--name", "web1", shown=False)
+    folders = ("--keys", "keys", "--out", "mirror")
+    with (
+        in_background("ratchetlogctl", "mirror", "--listen", "https://127.0.0.1:0", *folders) as mirror,
+        in_background("ratchetlogd", "--config", "web1.toml") as daemon,
+    ):
+        wait_until_up(mirror, "grep", "-q", "hosts ship to", "background.txt")
+        wait_until_up(daemon, "ratchetlogctl", "status", "--dir", "web1")
+        print("  $ ratchetlogctl invite --keys keys > token")
+        Path("token").write_text(run("ratchetlogctl", "invite", "--keys", "keys", shown=False).stdout)
+        run("ratchetlogctl", "join", "--config", "web1.toml", "--token-file", "token")
+        sent = destroy_in_mid_stream(daemon, lines)
+
+    run("ratchetlog", "fleet", "mirror", "--keys", "keys", exits=INTACT)
+    [store], [key] = Path("mirror").glob("*.db"), Path("keys").glob("*.key")
+    shown = run(
+        "ratchetlog", "show", str(store), "--key", str(key), "--partial", "--output", "json", shown=False
+    )
+    entries = (json.loads(line) for line in shown.stdout.split("\n") if line)
+    kept = [base64.b64decode(entry["raw_b64"]) for entry in entries if entry["transport"] != "self"]
+    if not kept or kept != sent[: len(kept)]:
+        raise DemoError("the mirror's lines are not the first of those that were sent")
+    print(f"  The mirror has the first {len(kept):,} of them. The rest were not yet sealed and shipped.")
+
+
 def demonstrate(file: Path) -> None:
     lines = read_lines(file)
     heading("1. Create a log. Its public key is all that an auditor needs.")
@@ -211,6 +291,9 @@ def demonstrate(file: Path) -> None:
     options = ("log/log.db", *KEY, "--compromised-at", break_in)
     run("ratchetlog", "verify", *options, exits=EXPOSED)
     run("ratchetlog", "show", *options, "--seq", f"{seqs[-9:][0]}..{seqs[-1]}", exits=None)
+
+    heading("6. An intruder can also just delete a log. So ship it to a mirror, and then destroy the host.")
+    lose_a_host(lines)
 
 
 def main() -> int:

@@ -33,6 +33,10 @@ ratchetlogctl submission-key
 ratchetlogctl device enrol door-3.enrolment
 ratchetlogctl device list
 ratchetlogctl device revoke door-3 --reason Stolen
+ratchetlogctl invite
+ratchetlogctl invite --uses 200 --expires 2h --url https://mirror.example.org:8514 > token
+ratchetlogctl join --token-file token
+ratchetlogctl mirror --listen 'https://*:8514' --keys keys --out mirror
 ratchetlogctl mirror --brokers kafka1:9092 --topic sealed --keys keys --out mirror
 ratchetlogctl reship --from 1200
 ratchetlog verify web1.db --key web1.key

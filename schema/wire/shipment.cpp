@@ -60,13 +60,12 @@ std::optional<Position> Position::decode(Bytes body) {
   Position position{.end = in->integer<std::int64_t>()};
   const auto hole_begins = in->integer<std::int64_t>();
   const auto hole_ends = in->integer<std::int64_t>();
+  if (!is_seal_number(hole_begins) || !is_seal_number(hole_ends)) return std::nullopt;
   position.hole = RowSpan::between(hole_begins, hole_ends);
   position.room = in->integer<std::uint32_t>();
   const auto count = in->integer<std::uint32_t>();
-  if (count > kMaxMarks || !is_seal_number(position.end) || !is_seal_number(hole_begins) ||
-      !is_seal_number(hole_ends) || (!position.hole && hole_begins != 0)) {
+  if (count > kMaxMarks || !is_seal_number(position.end) || (!position.hole && hole_begins + hole_ends != 0))
     return std::nullopt;
-  }
   while (position.marks.size() < count) {
     position.marks.push_back({in->integer<std::int64_t>(), in->digest()});
     if (!is_seal_number(position.marks.back().number)) return std::nullopt;

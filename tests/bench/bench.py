@@ -12,7 +12,7 @@ import hardware
 import workload
 from harness import BUILD
 from plan import Plan, progress
-from suites import forward, kafka, latency, quiet, release, relp, scale, segments, tcp, unix, window
+from suites import forward, kafka, latency, mirror, quiet, release, relp, scale, segments, tcp, unix, window
 from tables import print_text
 
 SUITES = {
@@ -25,6 +25,7 @@ SUITES = {
     "segments": ("Segments", segments),
     "relp": ("RELP", relp),
     "forward": ("Forwarding", forward),
+    "mirror": ("A mirror", mirror),
     "kafka": ("Kafka", kafka),
     "release": ("Beside release 1.0.0", release),
 }
@@ -58,6 +59,7 @@ def parse_arguments() -> argparse.Namespace:
         ("--periods", at_least(10), 10_000, "scale: of the smaller log; quiet: the most to make"),
         ("--pause", at_least(0, float), 11, "scale: the seconds of silence after the marked minute"),
         ("--hosts", at_least(1), 100, "kafka: of the fleet"),
+        ("--mirror-hosts", at_least(1), 1000, "mirror: how many are connected"),
     ):
         parser.add_argument(option, type=kind, default=default, help=f"{meaning} (default: {default})")
     leave_out = (

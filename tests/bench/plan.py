@@ -22,6 +22,7 @@ class Plan:
     pause: float
     periods: int
     hosts: int
+    mirror_hosts: int
     skip: list[str]
     scheme: str | None
     settings: dict[str, str]

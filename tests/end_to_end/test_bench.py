@@ -64,6 +64,13 @@ def test_forward(bench):
     assert len(tables["target"]) == 2
 
 
+def test_mirror(bench, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    tables = bench("mirror", "--mirror-hosts", 3)
+    assert list(tables["mirror"]) == ["one host", "one busy log", "3 hosts"]
+    assert len(tables["target"]) == 5
+
+
 def test_latency(bench):
     tables = bench("latency", "--skip", "rows")
     assert list(tables["until durable"]) == [OURS[1]]

@@ -101,7 +101,7 @@ def demo(tmp_path, *arguments):
 def test_demo_on_its_sample(tmp_path):
     done = demo(tmp_path)
     assert done.returncode == 0, done.stderr
-    for expected in ("byte for byte", "altered", "suspect", "post-compromise"):
+    for expected in ("byte for byte", "altered", "suspect", "post-compromise", "The mirror has the first"):
         assert expected in done.stdout
 
 

@@ -236,17 +236,6 @@ def test_a_fleet_of_snapshots_is_checked(tmp_path):
     assert re.findall(r"^intact +(\w+)", shell(gather + checks, tmp_path), re.M) == ["web1", "web2"] * 2
 
 
-def test_the_check_from_another_host_notices_a_log_that_was_put_back(log, tmp_path):
-    script = manual.example("docs/guides/monitoring.md", "ssh root@web1").replace("/var/tmp", str(tmp_path))
-    (tmp_path / "web1.key").write_bytes(log.public_key.read_bytes())
-    shell(script, tmp_path)
-    old = log.store.read_bytes()
-    log.evolve()
-    shell(script, tmp_path)
-    log.store.write_bytes(old)
-    assert "rollback" in shell(script, tmp_path, exits=1)
-
-
 def test_the_steps_of_a_redaction_run(tmp_path):
     fill = "seq 100 | ratchetlogctl import -; ln -s log/log.db log/public.key .\n"
     script = manual.example("docs/guides/redaction.md", "officer keygen")

@@ -17,6 +17,8 @@
   X(add_officer_commands) \
   X(add_device_commands) \
   X(add_submission_key_command) \
+  X(add_invite_command) \
+  X(add_join_command) \
   X(add_mirror_commands)
 // clang-format on
 
