@@ -1,4 +1,4 @@
-base_needs = [libsign, fmt, sodium]
+base_needs = [libsign, fmt, sodium, cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')]
 base = declare_dependency(
   include_directories: project_root,
   dependencies: base_needs,
@@ -14,10 +14,12 @@ base = declare_dependency(
     'network.cpp',
     'new_file.cpp',
     'saved_text.cpp',
+    'time_parts.cpp',
     'typed_time.cpp',
     'unicode.cpp',
     'version.cpp',
     'whole_file.cpp',
+    'zone_names.cpp',
     include_directories: project_root,
     dependencies: base_needs,
   ),

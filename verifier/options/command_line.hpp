@@ -62,7 +62,7 @@ inline void add_check_options(CLI::App& command, CheckOptions& options) {
       ->type_name("N")
       ->check(CLI::Range(1, 256).description(""));
   command.footer(
-      "TIME is 2026-03-04T14:00:00+01:00, '2026-03-04 14:00', yesterday or -2h.\n"
+      "TIME is 2026-03-04T14:00:00+01:00, '2026-03-04 14:00', 'Mar 4 14:00', yesterday, 2pm or 2h.\n"
       "Exit codes: 0 intact, 1 tampered, 2 could not check, 3 exposed to a break-in.");
 }
 

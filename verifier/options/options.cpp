@@ -69,6 +69,9 @@ Micros read_time(std::string_view option, const std::string& text, Micros now) {
     if (!time.assumed_zone.empty()) {
       fmt::print(stderr, "ratchetlog: {} '{}' was read in the local zone ({}), as {}\n", option, text,
                  time.assumed_zone, format_for_people(time.instant));
+    } else if (time.assumes_year) {
+      fmt::print(stderr, "ratchetlog: {} '{}' was read as {}\n", option, text,
+                 format_for_people(time.instant));
     }
     return time.instant;
   } catch (const Error& error) {

@@ -31,6 +31,47 @@ TEST_CASE("times are read as people type them") {
   CHECK(read_as("@1772632800.25") == "2026-03-04T14:00:00.250000Z");
 }
 
+TEST_CASE("times are read as other programs print them") {
+  for (const char* text : {"Mar  4 14:00:00",
+                           "mar 4 2PM",
+                           "Wed Mar  4 14:00:00 CET 2026",
+                           "Wed Mar  4 01:00:00 PM UTC 2026",
+                           "Wed 04 Mar 2026 08:00:00 AM EST",
+                           "Wed 2026-03-04 14:00:00 cet",
+                           "Wed, 4 Mar 2026 13:00:00 GMT",
+                           "Wed Mar  4 16:00:00 +03 2026",
+                           "[04/Mar/2026:14:00:00 +0100]",
+                           "2026/03/04 14:00:00,000",
+                           "20260304T130000Z",
+                           "March 4th, 2026 at 2:00\u202fp.m.",
+                           "2026-03-04 14:00:00 +0100 CET",
+                           "2026-03-04 18:30 asia/kolkata",
+                           "2026-03-04 08:00 US/Eastern",
+                           "2026-03-04 15:00 UTC+2",
+                           "2pm YESTERDAY",
+                           "today 13:00 UTC",
+                           "1772629200",
+                           "1772629200000",
+                           "1772629200000000",
+                           "audit(1772629200.000:77)",
+                           "10h 30min",
+                           "10H30MIN AGO",
+                           "now-10.5h",
+                           " 2026-03-04T13:00Z\n"}) {
+    CAPTURE(text);
+    CHECK(read_as(text) == "2026-03-04T13:00:00.000000Z");
+  }
+  CHECK(read_as("12am") == "2026-03-04T23:00:00.000000Z");
+  CHECK(read_as("12:30pm") == "2026-03-05T11:30:00.000000Z");
+}
+
+TEST_CASE("a date without a year is this year's, unless that is far ahead") {
+  CHECK(read_as("Mar 8 00:00 UTC") == "2026-03-08T00:00:00.000000Z");
+  CHECK(read_as("Dec 28 00:00 UTC") == "2025-12-28T00:00:00.000000Z");
+  CHECK(read_as("Feb 29 00:00 UTC") == "2024-02-29T00:00:00.000000Z");
+  CHECK(typed("Mar 8 00:00 UTC").assumes_year);
+}
+
 TEST_CASE("an assumed zone is named") {
   CHECK(typed("2026-07-04 14:00").assumed_zone == "CEST, +02:00");
   CHECK(typed("2026-07-04 14:00Z").assumed_zone.empty());
@@ -38,9 +79,33 @@ TEST_CASE("an assumed zone is named") {
 
 TEST_CASE("a doubtful time is refused, not guessed") {
   CHECK_THROWS_WITH(typed("2026-10-25 02:30"), mentions("repeated by a clock change"));
+  CHECK_THROWS_WITH(typed("2026-11-01 01:30 America/New_York"), mentions("repeated by a clock change"));
   CHECK_THROWS_WITH(typed("2026-03-29 02:30"), mentions("skipped by a clock change"));
-  for (const char* text : {"", "14", "2026-02-30", "04/03/2026", "2026-03-04 25:00", "2026-03-04 14:00 IST",
-                           "-2", "@5m", "2026-03-04 2:00 pm"}) {
+  for (const char* text : {"",
+                           "14",
+                           "2026-02-30",
+                           "04/03/2026",
+                           "2026-03-04 25:00",
+                           "2026-03-04 14:00 IST",
+                           "-2",
+                           "@5m",
+                           "2026-03-04 14:00 pm",
+                           "+130",
+                           "14:00 +130",
+                           "2026-03-04 14",
+                           "04.03.2026",
+                           "5M",
+                           "1H30M",
+                           "0",
+                           "20260304",
+                           "2026030414",
+                           "Mar 2026",
+                           "monday",
+                           "Tue 2026-03-04",
+                           "14:00 Mars/Base",
+                           "14:00 +0200 CET",
+                           "14:00 15:00",
+                           "14:00 sharp"}) {
     CAPTURE(text);
     CHECK_THROWS_WITH(typed(text), mentions("is not a time"));
   }
