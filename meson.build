@@ -49,7 +49,7 @@ fmt = dependency('fmt')
 json = dependency('nlohmann_json')
 libcrypto = dependency('libcrypto', version: '>=3.0')
 sodium = dependency('libsodium')
-sqlite = dependency('sqlite3', version: '>=3.37')
+sqlite = dependency('sqlite3', version: '>=3.38')
 threads = dependency('threads')
 cpp.has_header('CLI/CLI.hpp', required: true)
 

@@ -36,7 +36,8 @@ MAY_INCLUDE = {
     "daemon/mirror/kafka": ["schema", "daemon"],
 }
 TOP_FOLDERS = ("libsign", "schema", "verifier", "daemon", "tests")
-MAY_HOLD_SQL = ("schema/store", "tests")
+# The two files of `ratchetlog sql` run the user's query, on a connection that has no store.
+MAY_HOLD_SQL = ("schema/store", "tests", "verifier/sql/entries_table.cpp", "verifier/sql/query.cpp")
 SQL = re.compile(
     r'"\(?\s*(SELECT|INSERT|UPDATE|DELETE|PRAGMA|BEGIN|COMMIT|ROLLBACK|CREATE|DROP|ALTER|ATTACH|VACUUM)\b'
     r"|\bStatement\b|\bsqlite3_(exec|prepare|backup)"

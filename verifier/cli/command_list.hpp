@@ -13,6 +13,7 @@
 #include "verifier/commands/report.hpp"
 #include "verifier/commands/seals.hpp"
 #include "verifier/commands/show.hpp"
+#include "verifier/commands/sql.hpp"
 #include "verifier/commands/verify.hpp"
 
 namespace ratchetlog {
@@ -22,6 +23,7 @@ namespace ratchetlog {
 inline constexpr std::array kVerifierCommands{
     add_verify_command,      //
     add_show_command,        //
+    add_sql_command,         //
     add_seals_command,       //
     add_checkpoint_command,  //
     add_key_command,         //

@@ -1,7 +1,7 @@
 // `ratchetlog report` writes the verdict as one HTML page.
 #pragma once
 
-#include "verifier/options/command_line.hpp"
+#include "verifier/query/command_line.hpp"
 #include "verifier/report/run.hpp"
 
 namespace ratchetlog {
@@ -29,6 +29,7 @@ inline void add_report_command(CLI::App& app, int& exit_code) {
   const auto options = std::make_shared<ReportOptions>();
   CLI::App& command = *app.add_subcommand("report", "Check the log, and write the result as one HTML page");
   add_check_options(command, options->check);
+  add_selection_options(command, options->selection);
   command.add_option("--out", options->out, "The page to write, or - for standard output")
       ->type_name("FILE")
       ->required();

@@ -61,13 +61,19 @@ int run_report(const ReportOptions& options) {
   const sign::Registry registry = registry_of(options.check);
   const Request request = request_of(options.check, registry);
   PageData data(request);
+  Matches matches(selection_of(options.selection));
+  const bool selects = matches.were_asked_for();
   const Report report = verify(
-      request, registry, [&](const Entry& entry) { data.add(entry); },
+      request, registry,
+      [&](const Entry& entry) {
+        data.add(entry);
+        if (selects) matches.add(entry);
+      },
       [&](const Seal& seal) { data.add(seal); });
 
-  const std::string page =
-      report_page({request, report, data, inputs.hash(),
-                   repeatable_command(options.check.stores, options.given, request.now), working_folder()});
+  const std::string page = report_page({request, report, data, inputs.hash(),
+                                        repeatable_command(options.check.stores, options.given, request.now),
+                                        working_folder(), selects ? &matches : nullptr});
   if (file) {
     file->append(page);
     file->publish();

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "verifier/options/options.hpp"
+#include "verifier/query/selection.hpp"
 #include "verifier/report/invocation.hpp"
 
 namespace ratchetlog {
 
 struct ReportOptions {
   CheckOptions check;
+  SelectionOptions selection;
   std::string out;
   bool json = false;
   std::vector<GivenOption> given;  // All of the above but the stores.

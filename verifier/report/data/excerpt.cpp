@@ -7,16 +7,6 @@ namespace {
 constexpr std::ptrdiff_t kScenesKept = 16;
 constexpr int kScenesShown = 3;
 
-// Into strings that are there already, so that ten million entries need no allocation.
-void copy_text(const Record& record, Quote& quote) {
-  quote.host = first_bytes(record.text(record.host), Quote::kMaxName);
-  quote.app = first_bytes(record.text(record.app), Quote::kMaxName);
-  quote.procid = first_bytes(record.text(record.procid), Quote::kMaxName);
-  const std::string_view message = record.text(record.message);
-  quote.message = first_bytes(message, Quote::kMaxMessage);
-  quote.bytes_left_out = message.size() - quote.message.size();
-}
-
 bool concerns_the_end(const Finding& finding) {
   return finding.fault == Fault::kTruncated || finding.fault == Fault::kRollback;
 }
@@ -27,6 +17,22 @@ std::string_view first_bytes(std::string_view text, std::size_t most) {
   if (text.size() <= most) return text;
   for (int backed = 0; backed < 3 && most > 0 && (text[most] & 0xc0) == 0x80; ++backed) --most;
   return text.substr(0, most);
+}
+
+// Into strings that are there already, so that ten million entries need no allocation.
+void Quote::copy_from(const Entry& entry) {
+  const Record& record = entry.record;
+  seq = entry.seq;
+  trust = entry.trust;
+  received_at = record.received_at;
+  is_own_event = trust != Trust::kTampered && record.transport == Transport::kSelf;
+  is_imported = trust != Trust::kTampered && record.transport == Transport::kFile;
+  is_redacted = entry.redacted != nullptr;
+  host = first_bytes(record.text(record.host), kMaxName);
+  app = first_bytes(record.text(record.app), kMaxName);
+  procid = first_bytes(record.text(record.procid), kMaxName);
+  message = first_bytes(record.text(record.message), kMaxMessage);
+  bytes_left_out = record.message.length - message.size();
 }
 
 void Excerpt::add(const Seal& seal) {
@@ -40,15 +46,9 @@ bool Excerpt::add(const Entry& entry) {
 
   Quote& quote = recent_.at(static_cast<std::size_t>(place % kRecent));
   quote.place = place;
-  quote.seq = entry.seq;
-  quote.trust = entry.trust;
-  quote.received_at = entry.record.received_at;
-  quote.is_own_event = !is_damaged && entry.record.transport == Transport::kSelf;
-  quote.is_imported = !is_damaged && entry.record.transport == Transport::kFile;
-  quote.is_redacted = entry.redacted != nullptr;
+  quote.copy_from(entry);
   quote.is_first_after_break_in = changes_trust && entry.trust == Trust::kPostCompromise;
   quote.absent_before = entry.seq > last_seq_ ? RowSpan::between(last_seq_ + 1, entry.seq) : std::nullopt;
-  copy_text(entry.record, quote);
   last_seq_ = std::max(last_seq_, entry.seq);
 
   if (quote.is_first_after_break_in) open({kBreakIn, place});

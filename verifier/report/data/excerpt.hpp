@@ -28,6 +28,9 @@ struct Quote {
   std::string procid;
   std::string message;
   std::size_t bytes_left_out = 0;
+
+  // Sets all that does not depend on the entries before it.
+  void copy_from(const Entry& entry);
 };
 
 class Excerpt {

@@ -29,6 +29,20 @@ Html quoted_text(const Quote& quote) {
                        amount_of(static_cast<std::int64_t>(quote.bytes_left_out), "more byte", "more bytes"));
 }
 
+Html entry_row(const Quote& quote, Micros time) {
+  return markup("<tr class=is-{}><td>{}</td><td>{}</td><td>{}</td><td class=said>{}</td></tr>\n",
+                name_of(quote.trust), quote.seq, quote.is_redacted ? Html() : moment(time),
+                trust_badge(quote.trust), quoted_text(quote));
+}
+
+Html entry_table(std::string_view time_heading, const Html& rows) {
+  return markup(
+      "<p>In the order of the log. A seal shows that a message was received, not that its sender "
+      "told the truth.</p>\n<table class=entries><thead><tr><th>Record</th><th>{}</th>"
+      "<th>Standing</th><th>Message</th></tr></thead>\n<tbody>\n{}</tbody></table>\n",
+      time_heading, rows);
+}
+
 Html break_in_divider(const BreakIn& break_in, const Quote& first_after) {
   return divider("alarm", break_in.time && first_after.received_at >= *break_in.time
                               ? markup("Break-in, {}", moment(*break_in.time))
@@ -50,19 +64,26 @@ Html entries_section(const PageFacts& facts) {
       rows += divider("alarm", markup("Not in these files: {}", numbered("record", *quote.absent_before)));
     }
     if (quote.is_first_after_break_in) rows += break_in_divider(report.break_in, quote);
-    rows += markup("<tr class=is-{}><td>{}</td><td>{}</td><td>{}</td><td class=said>{}</td></tr>\n",
-                   name_of(quote.trust), quote.seq, quote.is_redacted ? Html() : moment(quote.received_at),
-                   trust_badge(quote.trust), quoted_text(quote));
+    rows += entry_row(quote, quote.received_at);
   }
   rows += skipped(facts.data.excerpt.entries() - next_place);
   rows += divider("skip", markup("The files end here"));
 
-  return page_section(
-      "entries", report.exposed ? "Entries around the break-in" : "Entries around the damage",
-      markup("<p>In the order of the log. A seal shows that a message was received, not that its sender "
-             "told the truth.</p>\n<table class=entries><thead><tr><th>Record</th><th>Received</th>"
-             "<th>Standing</th><th>Message</th></tr></thead>\n<tbody>\n{}</tbody></table>\n",
-             rows));
+  return page_section("entries", report.exposed ? "Entries around the break-in" : "Entries around the damage",
+                      entry_table("Received", rows));
+}
+
+Html matches_section(const PageFacts& facts) {
+  if (facts.matches == nullptr) return {};
+  const Matches& matches = *facts.matches;
+  Html body =
+      markup("<p>The filters in the command below select {}. The verdict is about the whole log.</p>\n",
+             entry_count(matches.count()));
+  Html rows;
+  for (const Matches::Match& match : matches.first()) rows += entry_row(match.quote, match.time);
+  rows += skipped(matches.count() - std::ssize(matches.first()));
+  if (!rows.empty()) body += entry_table(matches.time() == TimeKind::kEvent ? "Dated" : "Received", rows);
+  return page_section("matches", "Selected entries", body);
 }
 
 }  // namespace ratchetlog

@@ -12,8 +12,8 @@ namespace ratchetlog {
 std::string report_page(const PageFacts& facts) {
   Html sections;
   for (const auto section :
-       {verdict_section, timeline_section, findings_section, entries_section, downtime_section,
-        removals_section, witnesses_section, assumptions_section, evidence_section}) {
+       {verdict_section, timeline_section, findings_section, entries_section, matches_section,
+        downtime_section, removals_section, witnesses_section, assumptions_section, evidence_section}) {
     sections += section(facts);
   }
   const Report& report = facts.report;

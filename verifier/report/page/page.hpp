@@ -2,6 +2,7 @@
 #pragma once
 
 #include "verifier/report/data/inputs.hpp"
+#include "verifier/report/data/matches.hpp"
 #include "verifier/report/data/page_data.hpp"
 
 namespace ratchetlog {
@@ -17,7 +18,8 @@ struct PageFacts {
   const PageData& data;
   std::vector<HashedInput> inputs;
   std::vector<std::string> command;
-  std::string folder;  // Where the command ran.
+  std::string folder;                // Where the command ran.
+  const Matches* matches = nullptr;  // If any were asked for.
 };
 
 std::string report_page(const PageFacts& facts);

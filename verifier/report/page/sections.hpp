@@ -10,6 +10,7 @@ Html verdict_section(const PageFacts& facts);
 Html timeline_section(const PageFacts& facts);
 Html findings_section(const PageFacts& facts);
 Html entries_section(const PageFacts& facts);
+Html matches_section(const PageFacts& facts);
 Html downtime_section(const PageFacts& facts);
 Html removals_section(const PageFacts& facts);
 Html witnesses_section(const PageFacts& facts);
