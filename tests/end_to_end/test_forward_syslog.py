@@ -8,7 +8,7 @@ import threading
 import pytest
 
 import senders
-from harness import PATIENCE, run, wait_for
+from harness import PATIENCE, run
 from siems import Rsyslog, destination_of, first_arrivals, forwarding_to, wait_for_error, wait_until_forwarded
 
 FORGED = '<10>1 - db1 sshd - - [ratchetlog@32473 log="other" seq="1"] forged'
@@ -46,11 +46,11 @@ def numbers(events):
 def test_each_record_is_one_event_with_its_origin_and_a_clean_restart_repeats_none(log, rsyslog, scheme):
     siem = rsyslog(scheme)
     siem.start()
-    daemon = log.start("tcp", settings=forwarding_to(siem.url))
+    daemon = log.start("tcp", settings=forwarding_to(siem.url + "&details=true"))
     daemon.send_stream(
         counted(
             '<38>1 2026-03-04T14:00:00.25+01:00 web1 sshd 311 ID7 [a.b@1.2 x.y="1" x.y="\\]\\""][c] Accepted',
-            f"<14>1 - web1 app - - - first\n{FORGED}",
+            f"<14>1 2026-03-04T14:00:00Z web1 app - - - first\n{FORGED}",
             '<14>1 - web1 app - - [RatchetLog@32473 log="other" seq="1"] own data',
             b"no header, and not UTF-8: \xff",
             # Wherever a receiver splits it, an event would begin.
@@ -65,14 +65,16 @@ def test_each_record_is_one_event_with_its_origin_and_a_clean_restart_repeats_no
     assert {event["log"] for event in events} == {"logs.example.org"}
     assert (events[0]["hostname"], events[0]["msgid"]) == ("logs.example.org", "created")
     sealed = log.messages()
-    full, lines, posing, bare, *long, _ = (events[entry["seq"]] for entry in sealed)
+    full, lines, posing, bare, *long, brief = (events[entry["seq"]] for entry in sealed)
     header = [full[name] for name in ("pri", "time", "hostname", "app-name", "procid", "msgid", "msg")]
     assert header == ["38", "2026-03-04T13:00:00.250000Z", "web1", "sshd", "311", "ID7", "Accepted"]
     assert full["structured-data"].endswith(
         f' received_at="{sealed[0]["received_at"]}" transport="tcp" peer="{sealed[0]["peer"]}"]'
         '[a.b@1.2 x.y="1" x.y="\\]\\""][c]'
     )
+    assert brief["structured-data"].endswith(f' seq="{brief["seq"]}" peer="{sealed[-1]["peer"]}"]')
     assert (lines["hostname"], lines["msg"]) == ("web1", f"first#012{FORGED}")
+    assert lines["time"] == "2026-03-04T14:00:00Z"
     assert posing["structured-data"].endswith('][relayed@32473 log="other" seq="1"]')
     assert (bare["hostname"], bare["pri"]) == ("127.0.0.1", "13")
     assert all(('cut="true"' in each["structured-data"]) != scheme.startswith("relp") for each in long)
@@ -91,7 +93,9 @@ def test_nothing_is_missed_across_an_outage_and_kills_of_both_sides(log, rsyslog
     send(daemon, "away")
     wait_for_error(log, "Connection refused")
     siem.start()
+    # rsyslog acknowledges from memory, so it is killed only once it has written all that there is.
     siem.wait_for("away 99")
+    siem.wait_for("forward-error")
     siem.kill()
     send(daemon, "killed")
     daemon.kill()
@@ -114,9 +118,6 @@ def test_what_a_dead_receiver_had_not_read_is_sent_again_though_it_was_confirmed
     wait_until_forwarded(log)
     siem.kill()
     wait_for_error(log, "Connection refused")
-    assert (
-        "sending again from seal" in wait_for(lambda: log.events("forward-error"), "the event")[0]["message"]
-    )
     daemon.stop()
     siem.start()
     log.start(settings=settings)

@@ -26,7 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   Record received{.raw = line};
   receiving.parse(received);
   if (line.size() > 2048 || line.find('\n') != std::string::npos ||
-      !received.sd.starts_with(R"({"ratchetlog@32473":{"log":"log","seq":"7",)") ||
+      !received.sd.starts_with(R"({"ratchetlog@32473":{"log":"log","seq":"7")") ||
       nlohmann::json::parse(event_in(Format::kJson)).at("seq") != 7 ||
       nlohmann::json::parse(event_in(Format::kHec)).at("fields").at("ratchetlog.seq") != "7" ||
       event_in(Format::kOtlp).empty()) {

@@ -1,5 +1,6 @@
 // RFC 5424. The first element of the structured data is ours, and says where the event is in the log.
-#include <algorithm>
+// A receiver spends time on every byte, so by default it says little else.
+#include <optional>
 
 #include "daemon/output/forward/format/event_format.hpp"
 #include "daemon/output/forward/format/sd_writer.hpp"
@@ -16,6 +17,7 @@ class SyslogFormat final : public EventFormat {
   SyslogFormat(const Settings& settings, const std::string& log_name)
       : max_size_(settings.max_size),
         escapes_newlines_(settings.escapes_newlines),
+        has_details_(settings.has_details),
         log_name_(log_name),
         writer_(settings.escapes_newlines) {
     writer_.append_parameter(before_seq_.append(" [").append(kOwnElement), "log", log_name);
@@ -43,6 +45,8 @@ class SyslogFormat final : public EventFormat {
   void append_header(std::string& out, const Record& record) {
     append_decimal(out, "<", record.priority.value_or(kUserNotice));
     event_time_.append(out += ">1 ", record.event_time.value_or(record.received_at));
+    if (constexpr std::string_view kNoFraction = ".000000Z"; out.ends_with(kNoFraction))
+      out.replace(out.size() - kNoFraction.size(), kNoFraction.size(), 1, 'Z');
     append_header_field(out += ' ', origin_of(record, log_name_), 255);
     append_header_field(out += ' ', record.text(record.app), 48);
     append_header_field(out += ' ', record.text(record.procid), 128);
@@ -51,13 +55,18 @@ class SyslogFormat final : public EventFormat {
 
   void append_own_parameters(std::string& out, std::int64_t seq, const Record& record) {
     append_decimal(out, before_seq_, static_cast<std::uint64_t>(seq));
-    received_at_.append(out += "\" received_at=\"", record.received_at);
+    out += '"';
+    if (has_details_) {
+      received_at_.append(out += " received_at=\"", record.received_at);
+      out += '"';
+    }
     // Runs of records come from one sender.
-    if (source_text_.empty() || record.peer != peer_ || record.transport != transport_) {
+    if (record.peer != peer_ || record.transport != transport_) {
       peer_ = record.peer;
       transport_ = record.transport;
-      source_text_ = "\"";
-      writer_.append_parameter(source_text_, "transport", name_of(transport_));
+      source_text_.clear();
+      if (has_details_ || transport_ == Transport::kSelf)
+        writer_.append_parameter(source_text_, "transport", name_of(record.transport));
       if (!peer_.empty()) writer_.append_parameter(source_text_, "peer", cut_text(peer_, max_size_ / 12));
     }
     out += source_text_;
@@ -74,13 +83,14 @@ class SyslogFormat final : public EventFormat {
 
   const std::size_t max_size_;
   const bool escapes_newlines_;
+  const bool has_details_;
   const std::string log_name_;
   SdWriter writer_;
   InstantWriter event_time_;
   InstantWriter received_at_;
   std::string before_seq_;
   std::string peer_;
-  Transport transport_ = Transport::kSelf;
+  std::optional<Transport> transport_;
   std::string source_text_;  // The parameters for those two.
 };
 

@@ -95,6 +95,7 @@ void read_syslog_options(const DestinationUrl& destination, OptionReader& option
   const std::optional<std::size_t> newlines = options.choice("newlines", {"keep", "escape"});
   if (settings.frames_by_line && newlines == 0U) place.reject("framing=lines cannot keep newlines");
   settings.escapes_newlines = settings.frames_by_line || newlines == 1U;
+  settings.has_details = options.choice("details", {"false", "true"}) == 1U;
   if (is_relp) return;
   if (const Assignment* given = options.find("confirm_after"))
     settings.confirm_after = given->duration(0, kHour);

@@ -32,6 +32,7 @@ struct Settings {
   std::uint16_t port = 0;
   bool frames_by_line = false;
   bool escapes_newlines = false;
+  bool has_details = false;
   Micros confirm_after = 2 * kSecond;
   std::uint64_t resend = 8 << 20;
   std::int64_t rate = 10'000;
