@@ -202,6 +202,8 @@ def test_a_record_that_a_relp_receiver_keeps_refusing_gives_way_to_a_notice(log)
         (["https://a.example"], "needs format=otlp, hec or json"),
         (["https://a.example?format=hec&token=hunter2"], "token_file"),
         (["tcp://a.example?app=a", "tcp://a.example?app=b"], "give each a `name`"),
+        (["https://a.example:80800/x?format=otlp"], "does not end in HOST:PORT/PATH"),
+        (["http://127.0.0.1:5514?format=otlp"], "this daemon's own listener"),
         (["tcp://localhost:5514"], "this daemon's own listener"),
     ],
 )

@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (record.raw.size() < size) record.sd = input.substr(record.raw.size() + 1);
   const auto event_in = [&](Format format) {
     std::string event;
-    make_format({.format = format, .max_size = 2048, .escapes_newlines = true}, "log")
+    forward::make_format({.format = format, .max_size = 2048, .escapes_newlines = true}, "log")
         ->append(event, 7, record);
     return event;
   };

@@ -29,6 +29,11 @@ class OptionReader {
     return destination_.option(name);
   }
 
+  bool flag(std::string_view name) {
+    const Assignment* given = find(name);
+    return given != nullptr && given->flag();
+  }
+
   // The place of its value among the words.
   std::optional<std::size_t> choice(std::string_view name, std::initializer_list<std::string_view> words) {
     const Assignment* given = find(name);
@@ -68,7 +73,7 @@ FilterOptions read_filter(OptionReader& options) {
   filter.excluded_apps = options.list("exclude_app");
   if (const Assignment* given = options.find("priority")) filter.priority = given->text();
   if (const Assignment* given = options.find("grep")) filter.pattern = given->text();
-  filter.case_sensitive = options.choice("case_sensitive", {"false", "true"}) == 1U;
+  filter.case_sensitive = options.flag("case_sensitive");
   return filter;
 }
 
@@ -95,12 +100,26 @@ void read_syslog_options(const DestinationUrl& destination, OptionReader& option
   const std::optional<std::size_t> newlines = options.choice("newlines", {"keep", "escape"});
   if (settings.frames_by_line && newlines == 0U) place.reject("framing=lines cannot keep newlines");
   settings.escapes_newlines = settings.frames_by_line || newlines == 1U;
-  settings.has_details = options.choice("details", {"false", "true"}) == 1U;
+  settings.has_details = options.flag("details");
   if (is_relp) return;
   if (const Assignment* given = options.find("confirm_after"))
     settings.confirm_after = given->duration(0, kHour);
   if (const Assignment* given = is_udp ? options.find("rate") : nullptr)
     settings.rate = static_cast<std::int64_t>(given->count(1, 10'000'000));
+}
+
+// HOST[:PORT], which has the same form for any scheme. False if it is malformed.
+bool read_http_authority(std::string_view scheme, std::string authority, Settings& settings) {
+  if (authority.ends_with(']') || authority.find(':') == std::string::npos)
+    authority += scheme == "https" ? ":443" : ":80";
+  try {
+    const ListenerConfig address = read_url({.value = "tcp://" + authority}).address;
+    settings.host = address.host;
+    settings.port = address.port;
+    return address.host != "*" && address.port != 0;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 void read_http_options(const DestinationUrl& destination, OptionReader& options, Settings& settings) {
@@ -113,7 +132,8 @@ void read_http_options(const DestinationUrl& destination, OptionReader& options,
   const std::string& address = destination.address;
   const std::size_t slash = std::min(address.find('/'), address.size());
   const auto is_visible = [](char each) { return each > ' ' && each <= '~' && each != '#'; };
-  if (slash == 0 || address.starts_with(':') || !std::ranges::all_of(address, is_visible))
+  if (!read_http_authority(destination.scheme, address.substr(0, slash), settings) ||
+      !std::ranges::all_of(address, is_visible))
     destination.url.reject(fmt::format("{:?} does not end in HOST:PORT/PATH", destination.text()));
   const std::string path = address.size() - slash > 1 ? address.substr(slash) : kUsualPaths.at(*format);
   settings.url = settings.place =

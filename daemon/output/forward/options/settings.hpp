@@ -22,14 +22,14 @@ struct Settings {
   FilterOptions filter;
 
   Carrier carrier = Carrier::kTcp;
+  std::string host;
+  std::uint16_t port = 0;
   std::optional<TlsClientSettings> tls;
   Micros timeout = kMinute;
   Format format = Format::kSyslog;
   std::size_t max_size = 0;  // Of a syslog event; in other formats, of the message and fields in it.
 
   // Syslog.
-  std::string host;
-  std::uint16_t port = 0;
   bool frames_by_line = false;
   bool escapes_newlines = false;
   bool has_details = false;
