@@ -83,6 +83,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot send to {{ $labels.destination }}; ratchetlogctl status says why"
 
+      - alert: RatchetlogRecordsRefused
+        expr: delta(ratchetlog_destination_records_refused[1h]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.destination }} refuses records of {{ $labels.instance }}; ratchetlogctl status says why"
+
       - alert: RatchetlogPruningWaits
         expr: ratchetlog_pruning_waits == 1
         for: 1h

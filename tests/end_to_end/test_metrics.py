@@ -94,16 +94,18 @@ def test_a_reload_opens_and_closes_the_port_or_changes_nothing(log, tmp_path):
 
 def test_the_alerts_name_metrics_that_exist(log, promtool, tmp_path):
     run(promtool, "check", "rules", ALERTS)
-    log.start(
-        settings={**ANY_PORT, "store.max_size": "1GB", "store.retention": "1y", "publish.folder": tmp_path}
-    )
-    page = scrape(log)
+    settings = {**ANY_PORT, "store.max_size": "1GB", "store.retention": "1y", "publish.folder": tmp_path}
+    with socket.create_server(("127.0.0.1", 0)) as receiver:
+        forwarding = f"tcp://127.0.0.1:{receiver.getsockname()[1]}?confirm_after=0s"
+        daemon = log.start(settings={**settings, "forward.to": forwarding})
+        page = scrape(log)
+        daemon.stop()
     run(promtool, "check", "metrics", stdin=page.encode())
     # The one left out exists only once a witness has answered.
     named = set(re.findall(r"ratchetlog_\w+", ALERTS.read_text())) - {
         "ratchetlog_witnessed_timestamp_seconds"
     }
-    assert named <= set(values(page))
+    assert named <= {sample.partition("{")[0] for sample in values(page)}
 
 
 def test_a_gap_of_over_a_day_shows_until_a_person_vouches_for_the_clock(new_log):
@@ -138,6 +140,9 @@ def test_each_alert_fires_on_its_trouble_and_none_on_a_healthy_log(promtool, tmp
         ("WalBlocked", "ratchetlog_wal_blocked", "0x24", "1x24"),
         ("OldKeysKept", "ratchetlog_old_keys_kept", "0x24", "1x24"),
         ("NotWitnessed", "ratchetlog_witnessed_timestamp_seconds", "0+300x24", "0x24"),
+        ("DestinationBehind", "ratchetlog_destination_behind_seconds", "5x24", "0+300x24"),
+        ("DestinationFailing", "ratchetlog_destination_failing", "0x24", "1x24"),
+        ("RecordsRefused", "ratchetlog_destination_records_refused", "7x24", "0+1x24"),
         ("PruningWaits", "ratchetlog_pruning_waits", "0x24", "1x24"),
         ("PruningDoubtsClock", "ratchetlog_pruning_doubts_clock", "0x24", "1x24"),
         ("ReloadRefused", "ratchetlog_reload_refused", "0x24", "1x24"),
