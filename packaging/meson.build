@@ -18,6 +18,7 @@ endforeach
 install_data(
   'systemd/ratchetlog-fleet.timer',
   'systemd/ratchetlog-verify.timer',
+  'systemd/ratchetlogd-http.socket',
   'systemd/ratchetlogd-relp.socket',
   'systemd/ratchetlogd-tcp.socket',
   'systemd/ratchetlogd-tls.socket',

@@ -23,9 +23,12 @@ struct ListenerConfig {
   std::uint16_t port = 0;
   std::filesystem::path path;  // A Unix socket, a pattern of files, or a journal folder if not the system's.
 
-  std::vector<Network> allow;  // Empty lets everyone in.
-  std::string zone;            // Of times that name none; empty for this host's.
+  std::vector<Network> allow;    // Empty lets everyone in.
+  std::string zone;              // Of times that name none; empty for this host's.
+  std::vector<Network> proxies;  // Those that send a PROXY header.
   TlsServerSettings tls;
+  std::filesystem::path tokens;
+  std::size_t max_body = 16 << 20;  // Of an HTTP request, both as sent and unpacked.
   std::size_t receive_buffer = 8 << 20;
   unsigned mode = 0666;
   bool start_now = false;  // When it is first opened, pass over what the journal or the files hold already.
@@ -35,6 +38,7 @@ struct ListenerConfig {
   SocketKind socket() const { return traits_of(protocol).socket; }
   bool uses_tls() const { return traits_of(protocol).uses_tls; }
   bool uses_relp() const { return protocol == Protocol::kRelp || protocol == Protocol::kRelpTls; }
+  bool uses_http() const { return protocol == Protocol::kHttp || protocol == Protocol::kHttps; }
   bool uses_path() const { return socket() == SocketKind::kUnix || socket() == SocketKind::kNone; }
   bool is_stream() const { return socket() == SocketKind::kTcp; }
 

@@ -1,9 +1,13 @@
 #include "daemon/config/listener.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cerrno>
 #include <charconv>
+#include <cstring>
 
 #include "daemon/config/listener_url.hpp"
 #include "daemon/parse/time_zone.hpp"
@@ -67,16 +71,42 @@ struct ListenerOption {
 
 bool suits_tls(const ListenerConfig& listener) { return listener.uses_tls(); }
 
-constexpr std::array<ListenerOption, 11> kListenerOptions{{
+bool suits_http(const ListenerConfig& listener) { return listener.uses_http(); }
+
+void read_networks(const Assignment& option, std::vector<Network>& networks) {
+  for (const auto& item : some_items(option)) networks.push_back(read_located(item, Network::parse));
+}
+
+Words show_networks(const std::vector<Network>& networks) {
+  Words words;
+  for (const Network& network : networks) words.push_back(network.text());
+  return words;
+}
+
+bool is_on_loopback(const ListenerConfig& listener) {
+  const std::optional<IpAddress> address = parse_address(listener.host);
+  if (!address) return listener.host == "localhost";
+  return Network::parse("127.0.0.0/8").contains(*address) || Network::parse("::1").contains(*address);
+}
+
+constexpr std::array<ListenerOption, 14> kListenerOptions{{
     {"allow", [](const ListenerConfig& l) { return !l.uses_path(); },
+     [](ListenerConfig& l, const Assignment& a) { read_networks(a, l.allow); },
+     [](const ListenerConfig& l) { return show_networks(l.allow); }},
+    {"proxy", [](const ListenerConfig& l) { return l.is_stream(); },
+     [](ListenerConfig& l, const Assignment& a) { read_networks(a, l.proxies); },
+     [](const ListenerConfig& l) { return show_networks(l.proxies); }},
+    {"tokens", suits_http,
      [](ListenerConfig& l, const Assignment& a) {
-       for (const auto& item : some_items(a)) l.allow.push_back(read_located(item, Network::parse));
+       // The complaint may be sealed, and somebody will put the token itself here.
+       if (access(a.path().c_str(), R_OK) != 0)
+         a.reject(fmt::format("must name a readable file of tokens: {}", std::strerror(errno)));
+       l.tokens = a.path();
      },
-     [](const ListenerConfig& l) {
-       Words networks;
-       for (const Network& network : l.allow) networks.push_back(network.text());
-       return networks;
-     }},
+     [](const ListenerConfig& l) { return Words{l.tokens}; }},
+    {"max_body", suits_http,
+     [](ListenerConfig& l, const Assignment& a) { l.max_body = a.size(1 << 10, 256 << 20); },
+     [](const ListenerConfig& l) { return Words{format_size(l.max_body)}; }},
     {"timezone", [](const ListenerConfig& l) { return l.protocol != Protocol::kJournal; },
      [](ListenerConfig& l, const Assignment& a) {
        read_located(a, TimeZone::named);
@@ -151,6 +181,13 @@ ListenerConfig read_listener(const Assignment& listener) {
   }
   if (!result.tls.names.empty() && result.tls.ca.empty()) {
     url.reject("`names` needs `ca`, since anyone can make a certificate with any name");
+  }
+  const bool checks_senders = !result.tokens.empty() || !result.tls.ca.empty() ||
+                              !result.tls.fingerprints.empty() || !result.allow.empty();
+  if (result.uses_http() && !checks_senders && !is_on_loopback(result)) {
+    url.reject(fmt::format(
+        "{} is not on loopback, so say who may send: add tokens=FILE, client certificates or allow=ADDRESSES",
+        result.url()));
   }
   return result;
 }

@@ -18,6 +18,8 @@
   X(kTls,     "tls",      kTcp,   6514,       true,  kTls,      open_stream_listener) \
   X(kRelp,    "relp",     kTcp,   2514,       false, kRelp,     open_stream_listener) \
   X(kRelpTls, "relp+tls", kTcp,   2514,       true,  kRelp,     open_stream_listener) \
+  X(kHttp,    "http",     kTcp,   4318,       false, kTcp,      open_stream_listener) \
+  X(kHttps,   "https",    kTcp,   4318,       true,  kTls,      open_stream_listener) \
   X(kSaots,   "saots",    kTcp,   kSaotsPort, false, kSaots,    open_stream_listener) \
   X(kUnix,    "unix",     kUnix,  0,          false, kUnix,     open_datagram_listener) \
   X(kJournal, "journal",  kNone,  0,          false, kJournal,  open_journal_listener) \

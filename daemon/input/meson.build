@@ -1,5 +1,7 @@
 input_needs = [pipeline, dependency('libsystemd'), dependency('zlib')]
 input_needs += [dependency('liblzma'), cpp.find_library('bz2', has_headers: 'bzlib.h')]
+input_needs += dependency('simdjson', version: '>=3.0')
+cpp.has_header('protozero/pbf_reader.hpp', required: true)
 input = declare_dependency(
   dependencies: input_needs,
   link_with: static_library(
@@ -8,6 +10,7 @@ input = declare_dependency(
     'common/input_context.cpp',
     'common/listener_policy.cpp',
     'common/scheduler.cpp',
+    'common/token_list.cpp',
     'file/compression.cpp',
     'file/content_hasher.cpp',
     'file/encoding.cpp',
@@ -19,6 +22,18 @@ input = declare_dependency(
     'file/pipe_start.cpp',
     'file/rotated_name.cpp',
     'file/text_lines.cpp',
+    'http/admission.cpp',
+    'http/endpoints.cpp',
+    'http/gzip.cpp',
+    'http/hec.cpp',
+    'http/http_exchange.cpp',
+    'http/journal_export.cpp',
+    'http/json.cpp',
+    'http/lines.cpp',
+    'http/otlp_json.cpp',
+    'http/otlp_model.cpp',
+    'http/otlp_protobuf.cpp',
+    'http/staged_records.cpp',
     'inputs.cpp',
     'journal/bookmarks.cpp',
     'journal/checksum.cpp',
@@ -40,7 +55,9 @@ input = declare_dependency(
     'socket/connection.cpp',
     'socket/connection_pool.cpp',
     'socket/datagram_listener.cpp',
+    'socket/http_detector.cpp',
     'socket/protocol_stack.cpp',
+    'socket/proxy_header.cpp',
     'socket/relp/framer.cpp',
     'socket/relp/session.cpp',
     'tail/entry_splitter.cpp',

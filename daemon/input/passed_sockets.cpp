@@ -63,7 +63,7 @@ bool PassedSocket::serves(const ListenerConfig& listener) const {
 std::string PassedSocket::url() const {
   if (!path.empty()) return ListenerConfig{.protocol = Protocol::kUnix, .path = path}.url();
   Protocol protocol = is_stream ? Protocol::kTcp : Protocol::kUdp;
-  for (const Protocol other : {Protocol::kTls, Protocol::kRelp}) {
+  for (const Protocol other : {Protocol::kTls, Protocol::kRelp, Protocol::kHttp}) {
     if (is_stream && name == name_of(other)) protocol = other;
   }
   const std::string host = is_any_address(address.ip()) ? "*" : format_address(address.ip());

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "schema/proof/proof.hpp"
+
 namespace ratchetlog {
 namespace {
 
@@ -12,6 +14,24 @@ constexpr std::size_t kLargeBatch = 1024;
 
 // A few batches keep the sealer busy. More would only add to the wait, and to what a crash loses.
 constexpr std::size_t kMaxQueuedBytes = 8 << 20;
+
+// Reads a batch once, however many of its records are asked for. `seqs` ascend.
+std::vector<std::string> proofs_of(LogQueries& store, std::span<const std::int64_t> seqs) {
+  std::vector<std::string> proofs;
+  while (proofs.size() < seqs.size()) {
+    const std::size_t done = proofs.size();
+    const SealedBatch batch = store.batch_holding(seqs[done]);
+    const auto leaves = batch.signed_leaves();
+    const std::vector<KeyRow> lineage = lineage_of(store, batch.row.seal.period);
+    for (const RecordRow& row : batch.records) {
+      if (leaves && !lineage.empty() && row.sound && proofs.size() < seqs.size() &&
+          row.seq == seqs[proofs.size()])
+        proofs.push_back(Proof::of(batch, *leaves, lineage, row).text());
+    }
+    if (proofs.size() == done) throw Error("record {} is not as it was sealed", seqs[done]);
+  }
+  return proofs;
+}
 
 }  // namespace
 
@@ -45,6 +65,7 @@ void Batcher::deliver(const Record& record) {
     open_.bookmarks.push_back(std::move(bookmark));
   }
   moved_.clear();
+  ++delivered_;
   open_.records.push_back(open_.arena.keep(config_.input.mask.is_set() ? masked(record) : record));
 
   if (!open_.urgent && is_urgent(record)) {
@@ -100,6 +121,33 @@ void Batcher::when_durable(std::function<void()> done) {
   if (open_.records.empty()) next_turn_.start(0);
 }
 
+void Batcher::when_numbered(std::size_t count, std::function<void(const Seqs&)> done) {
+  const auto seqs = std::make_shared<Seqs>();
+  if (count > 0) awaiting_numbers_.push_back({delivered_ - count, delivered_, seqs});
+  when_durable([seqs, done = std::move(done)] { done(*seqs); });
+}
+
+// Events are sealed between messages, so the numbers of one request need not be consecutive.
+void Batcher::hand_out_numbers() {
+  for (const SealedRun& run : thread_.take_sealed_runs()) {
+    const std::uint64_t first = std::exchange(numbered_, numbered_ + run.count);
+    for (; !awaiting_numbers_.empty(); awaiting_numbers_.pop_front()) {
+      const NumberWaiter& waiter = awaiting_numbers_.front();
+      for (std::uint64_t at = std::max(first, waiter.first); at < std::min(numbered_, waiter.end); ++at)
+        waiter.seqs->push_back(run.first_seq + static_cast<std::int64_t>(at - first));
+      if (waiter.end > numbered_) break;
+    }
+  }
+}
+
+void Batcher::prove(Seqs seqs, std::function<void(const Proofs&)> done) {
+  thread_.run_task(
+      [seqs = std::move(seqs)](Pacer& pacer) { return proofs_of(pacer.sealer().store().queries(), seqs); },
+      [done = std::move(done)](TaskResult<std::vector<std::string>> made) {
+        done({std::move(made.value).value_or(std::vector<std::string>()), std::move(made.error)});
+      });
+}
+
 // While the sealer is busy the open batch keeps growing, so a slow disk gets larger batches, not more.
 void Batcher::hurry() {
   hurried_ = true;
@@ -122,6 +170,7 @@ std::optional<std::string> Batcher::bookmark(std::string_view name) const {
 
 void Batcher::update() {
   progress_ = thread_.progress();
+  hand_out_numbers();
   if (hurried_ && progress_.batches_sealed == submitted_) submit_open_batch();
 
   std::vector<std::function<void()>> due = has_room() ? std::exchange(awaiting_room_, {}) : decltype(due)();

@@ -21,6 +21,8 @@ class Batcher : public RecordSink {
   bool has_room() const override;
   void when_room(std::function<void()> resume) override;
   void when_durable(std::function<void()> done) override;
+  void when_numbered(std::size_t count, std::function<void(const Seqs&)> done) override;
+  void prove(Seqs seqs, std::function<void(const Proofs&)> done) override;
   void hurry() override;
   void count_dropped(std::string_view cause, std::uint64_t messages) override {
     losses_.count_dropped(cause, messages);
@@ -43,6 +45,14 @@ class Batcher : public RecordSink {
     std::function<void()> done;
   };
 
+  // Its records are counted like `delivered_`.
+  struct NumberWaiter {
+    std::uint64_t first;
+    std::uint64_t end;
+    std::shared_ptr<Seqs> seqs;
+  };
+
+  void hand_out_numbers();
   bool is_urgent(const Record& record) const;
   const Record& masked(const Record& record);
 
@@ -62,6 +72,9 @@ class Batcher : public RecordSink {
   std::size_t expected_size_ = 0;
   bool hurried_ = false;
   std::uint64_t submitted_ = 0;
+  std::uint64_t delivered_ = 0;  // Records, since the start.
+  std::uint64_t numbered_ = 0;   // Those of them whose numbers are known.
+  std::deque<NumberWaiter> awaiting_numbers_;
   SealingProgress progress_;
   std::deque<Waiter> awaiting_durability_;
   std::vector<std::function<void()>> awaiting_room_;

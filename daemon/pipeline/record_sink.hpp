@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "schema/log/format/record.hpp"
 
@@ -13,6 +14,13 @@ namespace ratchetlog {
 
 class RecordSink {
  public:
+  using Seqs = std::vector<std::int64_t>;
+
+  struct Proofs {
+    std::vector<std::string> texts;
+    std::string error;  // Why there are none.
+  };
+
   virtual ~RecordSink() = default;
 
   // The wall clock, for `received_at`. Once per read from a socket is often enough.
@@ -31,6 +39,12 @@ class RecordSink {
   // Calls `done` once, from a later turn of the loop, when all delivered so far is sealed and on disk.
   // Callbacks run in the order given. Those still waiting at shutdown are dropped.
   virtual void when_durable(std::function<void()> done) = 0;
+
+  // Likewise, with the numbers of the last `count` records. They must have been delivered in this turn.
+  virtual void when_numbered(std::size_t count, std::function<void(const Seqs&)> done) = 0;
+
+  // Calls `done`, from a later turn, with a proof of each of these sealed records.
+  virtual void prove(Seqs seqs, std::function<void(const Proofs&)> done) = 0;
 
   // Seals the open batch as soon as the sealer is free, without waiting for batch.max_delay.
   virtual void hurry() = 0;

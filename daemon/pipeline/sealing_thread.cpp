@@ -100,7 +100,7 @@ Micros SealingThread::do_work(std::span<Batch* const> queue) {
     wait = pacer_.do_what_is_due();
     pacer_.look_ahead(queue);
     Batch* batch = queue.empty() ? nullptr : queue.front();
-    if (batch != nullptr) pacer_.seal_some(*batch);
+    if (batch != nullptr) seal_some(*batch);
 
     if (batch != nullptr && batch->unsealed() == 0) {
       const Batch sealed = std::move(*batch);  // Freed outside the lock.
@@ -118,6 +118,19 @@ Micros SealingThread::do_work(std::span<Batch* const> queue) {
     set_problem(error.what());
     return std::clamp(wait, kMillisecond, kRetryAfterProblem);
   }
+}
+
+void SealingThread::seal_some(Batch& batch) {
+  const std::size_t before = batch.sealed;
+  pacer_.seal_some(batch);
+  const std::size_t count = batch.sealed - before;
+  const std::lock_guard lock(mutex_);
+  sealed_runs_.push_back({pacer_.sealer().head().next.seq - static_cast<std::int64_t>(count), count});
+}
+
+std::vector<SealedRun> SealingThread::take_sealed_runs() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(sealed_runs_, {});
 }
 
 void SealingThread::set_problem(const std::string& problem) {

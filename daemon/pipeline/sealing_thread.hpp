@@ -31,6 +31,12 @@ struct SealingProgress {
   std::string problem;  // Why messages cannot be stored just now; empty if they can.
 };
 
+// Messages that one seal has taken.
+struct SealedRun {
+  std::int64_t first_seq;
+  std::size_t count;
+};
+
 // What a task returned, or why it failed. A task that returns nothing has the value std::monostate.
 template <typename Value = std::monostate>
 struct TaskResult {
@@ -68,6 +74,9 @@ class SealingThread {
 
   SealingProgress progress() const;
 
+  // Those since the last call, in order. They cover at least the batches that progress() has counted.
+  std::vector<SealedRun> take_sealed_runs();
+
   // Calls `done` for the tasks that have finished.
   void complete_tasks();
 
@@ -100,6 +109,7 @@ class SealingThread {
   void do_tasks();
   std::vector<Batch*> next_batches();
   Micros do_work(std::span<Batch* const> queue);
+  void seal_some(Batch& batch);
   void set_problem(const std::string& problem);
   void publish();
   void join();
@@ -115,6 +125,7 @@ class SealingThread {
   std::deque<Batch> batches_;  // Only the thread removes one, so it can work on them unlocked.
   std::deque<Task> tasks_;
   std::vector<Completion> completions_;
+  std::vector<SealedRun> sealed_runs_;
   SealingProgress progress_;
   bool finishing_ = false;
 

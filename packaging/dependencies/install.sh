@@ -90,7 +90,7 @@ unpack_peers() {
     syslog_ng_modules=$(dirname "$(in_peers libafsocket.so)")
     wrap_peer rsyslogd "-M \"\$root/$(dirname "$(in_peers imtcp.so)")\""
     wrap_peer syslog-ng "--module-path \"\$root/$syslog_ng_modules\""
-    for program in logrotate slogkey slogverify journalctl systemd-journald systemd-journal-remote; do
+    for program in haproxy logrotate slogkey slogverify journalctl systemd-journal{d,-remote,-upload}; do
       wrap_peer "$program"
     done
     cp "$lists/peers.txt" "$peers/unpacked.txt"

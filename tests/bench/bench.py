@@ -12,7 +12,21 @@ import hardware
 import workload
 from harness import BUILD
 from plan import Plan, progress
-from suites import forward, kafka, latency, mirror, quiet, release, relp, scale, segments, tcp, unix, window
+from suites import (
+    forward,
+    http_input,
+    kafka,
+    latency,
+    mirror,
+    quiet,
+    release,
+    relp,
+    scale,
+    segments,
+    tcp,
+    unix,
+    window,
+)
 from tables import print_text
 
 SUITES = {
@@ -24,6 +38,7 @@ SUITES = {
     "window": ("Until a message is protected", window),
     "segments": ("Segments", segments),
     "relp": ("RELP", relp),
+    "http": ("Intake over HTTP", http_input),
     "forward": ("Forwarding", forward),
     "mirror": ("A mirror", mirror),
     "kafka": ("Kafka", kafka),

@@ -58,6 +58,11 @@ def test_relp(bench):
     assert list(bench("relp", "--skip", "packed")["intake"]) == ["rsyslog, plain file", OURS[0]]
 
 
+def test_http(bench):
+    tables = bench("http", "--skip", "packed", "--skip", "protobuf, rows")
+    assert len(tables["over HTTP"]) == 4
+
+
 def test_forward(bench):
     tables = bench("forward", "--skip", "live, relp")
     assert list(tables["forwarding"])[2:] == ["backlog, tcp", "live, tcp", "backlog, relp"]

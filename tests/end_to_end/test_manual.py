@@ -102,6 +102,7 @@ def test_every_key_of_the_json_is_in_the_manual(log, daemon, whole_text):
 def test_every_configuration_is_valid(tmp_path):
     senders.issue_usual(tmp_path)
     (tmp_path / "kafka-password").write_text("secret\n")
+    (tmp_path / "tokens").write_text("secret\n")
     (tmp_path / "splunk-token").write_text("secret\n")
     (tmp_path / "tsa.pem").write_text((tmp_path / "ca.crt").read_text())
     config = tmp_path / "ratchetlog.toml"

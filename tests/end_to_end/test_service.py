@@ -229,3 +229,14 @@ def test_the_reload_command_returns_the_outcome(log, tmp_path):
     config.write_text('listen = "udp://127.0.0.1:0"')
     log.ctl("reload")
     assert len(log.status()["listeners"]) == 1
+
+
+def test_a_request_waits_in_a_socket_from_systemd_until_the_daemon_starts(log):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as port,
+        socket.create_connection(port.getsockname()) as client,
+    ):
+        client.sendall(b"POST /v1/lines HTTP/1.1\r\nContent-Length: 5\r\n\r\nearly")
+        with activated(log, [port], "--listen", f"http://127.0.0.1:{port.getsockname()[1]}"):
+            assert client.recv(100).startswith(b"HTTP/1.1 200")
+    assert [entry["message"] for entry in log.messages()] == ["early"]

@@ -68,6 +68,7 @@ def test_a_setting_takes_its_value(line):
 def test_listeners(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run("ratchetlogctl", "make-cert", "--name", "127.0.0.1", "--cert", "cert.pem", "--key", "key.pem")
+    (tmp_path / "tokens").write_text("a-token")
     for url in released("listeners")["ratchetlogd"]:
         run("ratchetlogd", "--check-config", "--dir", "x", "--listen", url)
 

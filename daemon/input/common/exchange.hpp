@@ -1,5 +1,5 @@
-// Lets code outside the inputs speak a protocol of requests and replies over an accepted connection. Devices
-// use it. The inputs keep the socket and its limits.
+// A protocol of requests and replies over an accepted connection: HTTP, or that of devices. The connection
+// keeps the socket and its limits.
 #pragma once
 
 #include <functional>
@@ -34,6 +34,18 @@ class Exchange {
   virtual bool owes_reply() const = 0;
   virtual const std::optional<ProtocolFault>& fault() const = 0;
   virtual std::size_t buffered() const = 0;
+
+  // Whether it will take no more requests.
+  virtual bool over() const { return fault().has_value(); }
+
+  // Whether it wants no more bytes until it has replied.
+  virtual bool is_paused() const { return false; }
+
+  // Whether it wants bytes even while the sink has no room, so as to tell the sender.
+  virtual bool answers_when_full() const { return false; }
+
+  // What to send before the connection closes.
+  virtual std::string goodbye() { return {}; }
 };
 
 using OpenExchange = std::function<std::shared_ptr<Exchange>(Exchange::Send send)>;

@@ -23,6 +23,11 @@ inline constexpr std::string_view kIdle = "idle too long";
 inline constexpr std::string_view kSlowHandshake = "handshake too slow";
 inline constexpr std::string_view kTlsFailure = "TLS failed";
 inline constexpr std::string_view kRelpFailure = "not valid RELP";
+inline constexpr std::string_view kProxyFailure = "no valid PROXY header";
+inline constexpr std::string_view kHttpOnSyslogPort = "HTTP sent to a syslog port";
+inline constexpr std::string_view kBadRequest = "HTTP request refused";
+inline constexpr std::string_view kNoToken = "no valid token";
+inline constexpr std::string_view kNoRoom = "HTTP request put off";
 inline constexpr std::string_view kUnread = "connection closed with input unread";
 inline constexpr std::string_view kJournalGap = "removed from the journal unread";
 inline constexpr std::string_view kJournalUnreadable = "in a damaged journal file";
@@ -45,6 +50,10 @@ class InputContext {
   Scheduler scheduler;
   InputConfig limits;
   OpenExchange open_device_exchange;
+
+  // An HTTP request has waited for room in vain, and there has been none since. The sink may clear it after
+  // this object is gone.
+  const std::shared_ptr<bool> is_stalled = std::make_shared<bool>(false);
 
  private:
   std::map<std::string_view, Micros> quiet_until_;

@@ -8,11 +8,17 @@ ListenerPolicy::ListenerPolicy(ListenerConfig config)
     : config_(std::move(config)),
       transport_(traits_of(config_.protocol).transport),
       parser_(config_.zone.empty() ? TimeZone::local() : TimeZone::named(config_.zone)),
-      tls_(config_.uses_tls() ? std::make_shared<TlsServerContext>(config_.tls) : nullptr) {}
+      tls_(config_.uses_tls() ? std::make_shared<TlsServerContext>(config_.tls) : nullptr),
+      tokens_(config_.tokens.empty() ? TokenList() : TokenList(config_.tokens)) {}
 
 bool ListenerPolicy::admits(const IpAddress& sender) const {
   return config_.allow.empty() ||
          std::ranges::any_of(config_.allow, [&](const Network& network) { return network.contains(sender); });
+}
+
+bool ListenerPolicy::is_proxy(const IpAddress& address) const {
+  return std::ranges::any_of(config_.proxies,
+                             [&](const Network& network) { return network.contains(address); });
 }
 
 void ListenerPolicy::deliver(RecordSink& sink, const Frame& frame, std::string_view peer,

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "daemon/config/input_config.hpp"
+#include "daemon/input/common/token_list.hpp"
 #include "daemon/net/tls/server_context.hpp"
 #include "daemon/parse/framer.hpp"
 #include "daemon/parse/parser.hpp"
@@ -12,9 +13,9 @@
 
 namespace ratchetlog::input {
 
-class ListenerPolicy {
+class ListenerPolicy : public std::enable_shared_from_this<ListenerPolicy> {
  public:
-  // Reads the certificates. Throws Error.
+  // Reads the certificates and tokens. Throws Error.
   explicit ListenerPolicy(ListenerConfig config);
 
   const ListenerConfig& config() const { return config_; }
@@ -22,7 +23,13 @@ class ListenerPolicy {
   // Null without TLS.
   const std::shared_ptr<const TlsServerContext>& tls() const { return tls_; }
 
+  // Empty if none is needed.
+  const TokenList& tokens() const { return tokens_; }
+
   bool admits(const IpAddress& sender) const;
+
+  // Whether connections from there start with a PROXY header.
+  bool is_proxy(const IpAddress& address) const;
 
   void deliver(RecordSink& sink, const Frame& frame, std::string_view peer, Micros received_at);
 
@@ -34,6 +41,7 @@ class ListenerPolicy {
   Transport transport_;
   SyslogParser parser_;
   std::shared_ptr<const TlsServerContext> tls_;
+  TokenList tokens_;
 };
 
 }  // namespace ratchetlog::input

@@ -82,6 +82,10 @@ void Scheduler::take_turns() {
 
 void Scheduler::serve(Source& source) {
   source.is_queued_ = false;
+  serve_now(source);
+}
+
+void Scheduler::serve_now(Source& source) {
   std::uint64_t amount = 0;
   try {
     source.mute(false);

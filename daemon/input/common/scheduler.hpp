@@ -54,6 +54,10 @@ class Scheduler {
 
   // The source has input.
   void wake(Source& source);
+
+  // Lets it read once, out of turn and with or without room.
+  void serve_now(Source& source);
+
   std::size_t waiting() const { return queue_.size(); }
 
   // Calls `done` when each source has been read to its end, or through its present backlog.

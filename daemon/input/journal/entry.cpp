@@ -20,7 +20,7 @@ void JournalEntry::reset(std::size_t max_message) {
   fields_.clear();
 }
 
-void JournalEntry::add(std::string_view field) {
+void JournalEntry::add(std::string_view field, std::uint64_t cut_off) {
   const std::size_t equals = field.find('=');
   if (equals == std::string_view::npos) return;
   const std::string_view value = field.substr(equals + 1);
@@ -32,14 +32,14 @@ void JournalEntry::add(std::string_view field) {
   } else {
     text_ += '\n';
     for (unsigned shift = 0; shift < 64; shift += 8)
-      text_ += static_cast<char>(std::uint64_t{value.size()} >> shift);
+      text_ += static_cast<char>((value.size() + cut_off) >> shift);
   }
   const std::size_t value_offset = text_.size() - start;
   const std::string_view kept = value.substr(0, max_message_);
   text_ += kept;
   text_ += '\n';
   fields_.push_back({start, text_.size() - start, equals, value_offset, kept.size()});
-  full_length_ += value_offset + value.size() + 1;
+  full_length_ += value_offset + value.size() + cut_off + 1;
 }
 
 // A program must not be able to push its identity out of the record with long or many fields. So the
@@ -94,7 +94,7 @@ std::optional<std::int64_t> JournalEntry::number_in(std::string_view field) cons
 
 Record JournalEntry::record() {
   Record record{.transport = Transport::kJournal};
-  if (full_length_ > max_message_) {
+  if (full_length_ > std::min(max_message_, text_.size() + 1)) {
     cut_to_size();
     record.full_length = full_length_;
   } else {

@@ -16,8 +16,13 @@ class JournalEntry {
   // Starts the next entry.
   void reset(std::size_t max_message);
 
-  // `field` is NAME=VALUE.
-  void add(std::string_view field);
+  // `field` is NAME=VALUE. If the value is at least `max_message` long, `cut_off` more bytes may be missing.
+  void add(std::string_view field, std::uint64_t cut_off = 0);
+
+  // Counts a field for which there is no room, and so marks the record as cut.
+  void leave_out(std::uint64_t size) { full_length_ += size; }
+
+  std::size_t size() const { return text_.size(); }
 
   // Fills all but the time of receipt and the peer. Valid until the next reset.
   Record record();

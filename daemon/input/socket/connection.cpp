@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <utility>
+
+#include "daemon/input/http/http_exchange.hpp"
 
 namespace ratchetlog::input {
 namespace {
@@ -36,12 +39,16 @@ Connection::Connection(InputContext& context, ConnectionPool& pool, Descriptor s
 
 void Connection::start(ConnectionPool::Place place) {
   place_ = place;
-  if (protocols_.needs_exchange()) {
+  if (place->proxy) proxy_header_ = std::make_unique<ProxyHeader>();
+  const Exchange::Send send = [alive = weak_from_this(), this](std::string_view reply) {
+    if (const auto self = alive.lock()) send_reply(reply);
+  };
+  const ListenerConfig& config = protocols_.policy().config();
+  if (config.uses_http()) {
+    protocols_.hand_to(open_http_exchange(context_, send));
+  } else if (config.protocol == Protocol::kSaots) {
     if (!context_.open_device_exchange) return expel(cause::kNotAllowed);
-    protocols_.hand_to(
-        context_.open_device_exchange([alive = weak_from_this(), this](std::string_view reply) {
-          if (const auto self = alive.lock()) send_reply(reply);
-        }));
+    protocols_.hand_to(context_.open_device_exchange(send));
   }
   on_timer();
 }
@@ -49,13 +56,18 @@ void Connection::start(ConnectionPool::Place place) {
 void Connection::send_reply(std::string_view reply) {
   if (phase_ == Phase::kClosed) return;
   protocols_.reply(reply);
+  if (is_receiving_) return;
+  mute(false);
   advance();
+  stop_if_over();
 }
 
 void Connection::on_ready() {
   const auto self = shared_from_this();
   if (is_reading()) {
     flush();
+    if (protocols_.answers_when_full() && !context_.sink.has_room())
+      return context_.scheduler.serve_now(*this);
     return context_.scheduler.wake(*this);
   }
   if (phase_ == Phase::kParting && !sender_ended_) {
@@ -66,7 +78,7 @@ void Connection::on_ready() {
 }
 
 std::uint64_t Connection::read_some() {
-  if (!is_reading()) return 0;
+  if (!is_reading() || protocols_.is_paused()) return 0;
   const ssize_t got = recv(socket_.get(), read_buffer().data(), read_buffer().size(), 0);
   if (got > 0) {
     consume({read_buffer().data(), static_cast<std::size_t>(got)});
@@ -79,21 +91,47 @@ std::uint64_t Connection::read_some() {
   return 0;
 }
 
+// False if no bytes are left for the protocols.
+bool Connection::pass_proxy_header(std::string_view& bytes) {
+  proxy_header_->feed(bytes);
+  if (proxy_header_->state() == ProxyHeader::State::kInvalid) {
+    expel(cause::kProxyFailure);
+    return false;
+  }
+  // A health check ends here, and is not judged as a sender.
+  if (bytes.empty()) return false;
+
+  const std::optional<SocketAddress> client = std::exchange(proxy_header_, nullptr)->client();
+  if (client) {
+    std::string peer;
+    client->write_to(peer);
+    protocols_.set_peer(fmt::format("{} proxy={}", peer, format_address(place_->host)));
+  }
+  const auto refusal = pool_.readmit(place_, client ? client->ip() : place_->host, protocols_.policy());
+  if (refusal) expel(*refusal);
+  return !refusal;
+}
+
 void Connection::consume(std::string_view bytes) {
+  if (proxy_header_ && !pass_proxy_header(bytes)) return;
+  is_receiving_ = true;
   protocols_.receive(bytes);
+  is_receiving_ = false;
   if (protocols_.relp() != nullptr) await_durability();
   flush();
   pool_.note_input(place_, protocols_.buffered());
   if (phase_ == Phase::kClosed) return;
 
   grace_bytes_ -= std::min<std::uint64_t>(grace_bytes_, bytes.size());
-  if (protocols_.over()) {
-    if (const auto fault = protocols_.fault())
-      context_.refuse(fault->cause, protocols_.peer(), fault->detail);
-    stop_reading();
-  } else if (phase_ == Phase::kDismissed && grace_bytes_ == 0) {
-    stop_reading();
-  }
+  if (protocols_.is_paused()) mute(true);
+  stop_if_over();
+  if (phase_ == Phase::kDismissed && grace_bytes_ == 0) stop_reading();
+}
+
+void Connection::stop_if_over() {
+  if (!is_reading() || !protocols_.over()) return;
+  if (const auto fault = protocols_.fault()) context_.refuse(fault->cause, protocols_.peer(), fault->detail);
+  stop_reading();
 }
 
 void Connection::await_durability() {
@@ -120,8 +158,14 @@ std::uint64_t Connection::backlog() {
   return is_reading() && has_input(socket_.get()) ? queued_bytes() + kMostInFlight : 0;
 }
 
+// One that answers when the sink is full must hear of its input then, too.
 void Connection::mute(bool muted) {
-  if (is_reading()) watch_.want_input(!muted);
+  if (is_reading()) watch_.want_input(!protocols_.is_paused() && (!muted || protocols_.answers_when_full()));
+}
+
+bool Connection::in_handshake() const {
+  return (proxy_header_ && proxy_header_->state() != ProxyHeader::State::kComplete) ||
+         protocols_.in_handshake();
 }
 
 void Connection::on_timer() {
@@ -133,7 +177,7 @@ void Connection::on_timer() {
     deadline = std::min(phase_began_ + kGrace, std::max(phase_began_, place_->last_active) + kQuiet);
   } else if (phase_ != Phase::kOpen) {
     return close();
-  } else if (protocols_.in_handshake()) {
+  } else if (in_handshake()) {
     deadline = phase_began_ + context_.limits.handshake_timeout;
     if (idle_timeout) deadline = std::min(deadline, place_->last_active + *idle_timeout);
   } else if (idle_timeout) {
@@ -149,7 +193,7 @@ void Connection::on_timer() {
     return timer_.start(kQuiet);
   }
   if (phase_ == Phase::kDismissed) return stop_reading();
-  expel(protocols_.in_handshake() ? cause::kSlowHandshake : cause::kIdle);
+  expel(in_handshake() ? cause::kSlowHandshake : cause::kIdle);
 }
 
 void Connection::dismiss() {
@@ -176,7 +220,9 @@ void Connection::advance() {
   if (phase_ == Phase::kSettling && !protocols_.owes_reply()) {
     phase_ = Phase::kParting;
     protocols_.say_goodbye();
-    timer_.start(protocols_.output().size() > read_buffer().size() ? kGrace : kQuiet);
+    // Some HTTP clients read a refusal only once they have sent their whole body.
+    const bool may_be_sending = protocols_.policy().config().uses_http() && protocols_.over();
+    timer_.start(may_be_sending || protocols_.output().size() > read_buffer().size() ? kGrace : kQuiet);
   }
   flush();
   pool_.note_buffered(place_, protocols_.buffered());
@@ -214,7 +260,7 @@ void Connection::close() {
   pool_.remove(place_);
   protocols_.finish();
   // A RELP sender or a device will send it again. For the others, it is gone.
-  if (!protocols_.acknowledges() && !protocols_.over() && !protocols_.in_handshake()) {
+  if (!protocols_.acknowledges() && !protocols_.over() && !in_handshake()) {
     if (const std::uint64_t unread = queued_bytes(); unread > 0) {
       context_.sink.count_dropped(cause::kUnread, 1);
       context_.explain(cause::kUnread, protocols_.peer(), fmt::format("{} bytes", unread));

@@ -4,6 +4,7 @@
 
 #include "daemon/input/socket/connection_pool.hpp"
 #include "daemon/input/socket/protocol_stack.hpp"
+#include "daemon/input/socket/proxy_header.hpp"
 
 namespace ratchetlog::input {
 
@@ -41,6 +42,9 @@ class Connection final : public Source {
   void send_reply(std::string_view reply);
   void on_ready();
   void on_timer();
+  bool in_handshake() const;
+  bool pass_proxy_header(std::string_view& bytes);
+  void stop_if_over();
   void consume(std::string_view bytes);
   void await_durability();
   void stop_reading();
@@ -54,6 +58,8 @@ class Connection final : public Source {
   Watch watch_;
   Timer timer_;
   ProtocolStack protocols_;
+  std::unique_ptr<ProxyHeader> proxy_header_;  // Until the first byte after it.
+  bool is_receiving_ = false;                  // Inside protocols_.receive().
   Phase phase_ = Phase::kOpen;
   bool sender_ended_ = false;
   Micros phase_began_ = 0;

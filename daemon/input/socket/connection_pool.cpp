@@ -23,6 +23,11 @@ std::size_t raise_limit_on_open_files() {
   return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
 
+bool is_still_welcome(const ConnectionPool::Member& member, const ListenerPolicy& policy) {
+  if (!member.proxy) return policy.admits(member.host) && !policy.is_proxy(member.host);
+  return policy.is_proxy(*member.proxy) && (member.host == *member.proxy || policy.admits(member.host));
+}
+
 }  // namespace
 
 ConnectionPool::ConnectionPool(InputContext& context)
@@ -33,10 +38,9 @@ void ConnectionPool::admit(Descriptor socket, const SocketAddress& sender, const
   std::string peer;
   sender.write_to(peer);
   const IpAddress host = sender.ip();
-  if (!policy->admits(host)) return context_.refuse(cause::kNotAllowed, peer);
-  if (per_host_.contains(host) && per_host_[host] >= context_.limits.max_connections_per_host) {
-    return context_.refuse(cause::kHostLimit, peer);
-  }
+  const std::optional<IpAddress> proxy = policy->is_proxy(host) ? std::optional(host) : std::nullopt;
+  if (const auto refusal = proxy ? std::nullopt : refusal_of(host, *policy))
+    return context_.refuse(*refusal, peer);
   if (!make_place(socket)) {
     const bool short_of_files = size() < context_.limits.max_connections;
     return context_.refuse(cause::kConnectionLimit, peer,
@@ -44,9 +48,26 @@ void ConnectionPool::admit(Descriptor socket, const SocketAddress& sender, const
   }
 
   auto connection = std::make_shared<Connection>(context_, *this, std::move(socket), std::move(peer), policy);
-  members_.push_back({connection, &listener, host, loop_time(context_.loop)});
+  members_.push_back({connection, &listener, host, loop_time(context_.loop), proxy});
   ++per_host_[host];
   connection->start(std::prev(members_.end()));
+}
+
+std::optional<std::string_view> ConnectionPool::refusal_of(const IpAddress& host,
+                                                           const ListenerPolicy& policy) const {
+  if (!policy.admits(host)) return cause::kNotAllowed;
+  const auto found = per_host_.find(host);
+  if (found != per_host_.end() && found->second >= context_.limits.max_connections_per_host)
+    return cause::kHostLimit;
+  return std::nullopt;
+}
+
+std::optional<std::string_view> ConnectionPool::readmit(Place place, const IpAddress& client,
+                                                        const ListenerPolicy& policy) {
+  if (--per_host_[place->host] == 0) per_host_.erase(place->host);
+  const auto refusal = refusal_of(client, policy);
+  ++per_host_[place->host = client];
+  return refusal;
 }
 
 // Senders must never take the descriptors that the store, the key and the journal need. The kernel hands out
@@ -73,7 +94,7 @@ void ConnectionPool::reconsider(const Listener& listener, const std::shared_ptr<
   for (Member& member : members_) {
     if (member.listener != &listener) continue;
     if (!policy) member.listener = nullptr;
-    if (!policy || !policy->admits(member.host) || !member.connection->adopt(policy)) {
+    if (!policy || !is_still_welcome(member, *policy) || !member.connection->adopt(policy)) {
       member.connection->dismiss();
     }
   }

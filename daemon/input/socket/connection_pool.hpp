@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "daemon/input/common/input_context.hpp"
 #include "daemon/input/common/listener.hpp"
@@ -22,6 +23,7 @@ class ConnectionPool {
     const Listener* listener;  // Only compared; null once the listener is gone.
     IpAddress host;
     Micros last_active;
+    std::optional<IpAddress> proxy;  // `host` is the same until the proxy has named its client.
     std::size_t buffered = 0;
   };
   using Place = std::list<Member>::iterator;
@@ -48,7 +50,11 @@ class ConnectionPool {
   void note_buffered(Place place, std::size_t buffered);
   void remove(Place place);
 
+  // Judges and counts a proxy's connection as one from `client`. Returns the cause if it must be refused.
+  std::optional<std::string_view> readmit(Place place, const IpAddress& client, const ListenerPolicy& policy);
+
  private:
+  std::optional<std::string_view> refusal_of(const IpAddress& host, const ListenerPolicy& policy) const;
   bool has_place(const Descriptor& socket) const;
   bool make_place(Descriptor& socket);
 

@@ -6,6 +6,13 @@
 #include "daemon/net/tls/stream.hpp"
 
 namespace ratchetlog::input {
+namespace {
+
+constexpr std::string_view kNotHttpReply =
+    "HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nContent-Length: 34\r\nConnection: close\r\n\r\n"
+    "This port takes syslog, not HTTP.\n";
+
+}  // namespace
 
 ProtocolStack::ProtocolStack(RecordSink& sink, std::shared_ptr<ListenerPolicy> policy, std::string peer,
                              std::size_t max_message)
@@ -30,6 +37,15 @@ void ProtocolStack::receive(std::string_view bytes) {
 
 void ProtocolStack::receive_plain(std::string_view bytes) {
   if (exchange_) return exchange_->feed(bytes, *policy_, peer_);
+  if (http_detector_.verdict() == HttpDetector::Verdict::kUndecided) {
+    if (http_detector_.feed(bytes) == HttpDetector::Verdict::kUndecided) return;
+    if (got_http()) return reply(kNotHttpReply);
+    receive_syslog(http_detector_.take_held());
+  }
+  if (!got_http()) receive_syslog(bytes);
+}
+
+void ProtocolStack::receive_syslog(std::string_view bytes) {
   if (relp_) return relp_->feed(bytes, deliver_);
   framer_.feed(bytes, deliver_);
 }
@@ -38,15 +54,19 @@ void ProtocolStack::finish() {
   // A frame that is cut short was never acknowledged, so its sender still has it.
   if (std::exchange(finished_, true) || acknowledges()) return;
   received_at_ = sink_.now();
+  receive_syslog(http_detector_.take_held());
   framer_.finish(deliver_);
 }
 
 bool ProtocolStack::over() const {
-  return (tls_ && tls_->over()) || (relp_ && relp_->over()) || (exchange_ && exchange_->fault());
+  return (tls_ && tls_->over()) || (relp_ && relp_->over()) || (exchange_ && exchange_->over()) || got_http();
 }
 
 std::optional<ProtocolStack::Fault> ProtocolStack::fault() const {
   if (tls_ && !tls_->fault().empty()) return Fault{cause::kTlsFailure, tls_->fault()};
+  if (got_http())
+    return Fault{cause::kHttpOnSyslogPort,
+                 "none of it was sealed; send it to an http:// or https:// listener"};
   if (relp_ && !relp_->fault().empty()) return Fault{cause::kRelpFailure, std::string(relp_->fault())};
   return exchange_ ? exchange_->fault() : std::nullopt;
 }
@@ -57,6 +77,7 @@ bool ProtocolStack::in_handshake() const {
 }
 
 void ProtocolStack::reply(std::string_view text) {
+  if (text.empty()) return;
   if (!policy_->tls()) {
     output_ += text;
   } else if (tls_) {
@@ -65,7 +86,8 @@ void ProtocolStack::reply(std::string_view text) {
 }
 
 void ProtocolStack::say_goodbye() {
-  if (relp_) reply(RelpSession::kGoodbye);
+  if (relp_ && !got_http()) reply(RelpSession::kGoodbye);
+  if (exchange_) reply(exchange_->goodbye());
   if (tls_) tls_->close();
 }
 
@@ -77,8 +99,9 @@ bool ProtocolStack::adopt(const std::shared_ptr<ListenerPolicy>& policy) {
 }
 
 std::size_t ProtocolStack::buffered() const {
-  if (exchange_) return output_.size() + exchange_->buffered();
-  return output_.size() + (relp_ ? relp_->buffered() : framer_.buffered()) + (tls_ ? tls_->buffered() : 0);
+  if (exchange_) return output_.size() + exchange_->buffered() + (tls_ ? tls_->buffered() : 0);
+  return output_.size() + http_detector_.buffered() + (relp_ ? relp_->buffered() : framer_.buffered()) +
+         (tls_ ? tls_->buffered() : 0);
 }
 
 }  // namespace ratchetlog::input

@@ -10,6 +10,7 @@
 
 #include "daemon/input/common/exchange.hpp"
 #include "daemon/input/common/listener_policy.hpp"
+#include "daemon/input/socket/http_detector.hpp"
 #include "daemon/input/socket/relp/session.hpp"
 #include "daemon/net/tls/stream.hpp"
 
@@ -23,7 +24,7 @@ class ProtocolStack {
                 std::size_t max_message);
   ~ProtocolStack();
 
-  bool needs_exchange() const { return policy_->config().protocol == Protocol::kSaots; }
+  const ListenerPolicy& policy() const { return *policy_; }
   void hand_to(std::shared_ptr<Exchange> exchange) { exchange_ = std::move(exchange); }
 
   // Delivers the messages that these bytes complete.
@@ -48,6 +49,9 @@ class ProtocolStack {
   bool acknowledges() const { return relp_ || exchange_; }
   bool owes_reply() const { return (relp_ && relp_->held() > 0) || (exchange_ && exchange_->owes_reply()); }
 
+  bool is_paused() const { return exchange_ && exchange_->is_paused(); }
+  bool answers_when_full() const { return exchange_ && exchange_->answers_when_full(); }
+
   // Whether this side has nothing to say, ever.
   bool is_one_way() const { return !acknowledges() && !policy_->tls(); }
 
@@ -62,9 +66,12 @@ class ProtocolStack {
 
   // The sender's address and, once known, its certificate.
   const std::string& peer() const { return peer_; }
+  void set_peer(std::string peer) { peer_ = std::move(peer); }
 
  private:
+  bool got_http() const { return http_detector_.verdict() == HttpDetector::Verdict::kHttp; }
   void receive_plain(std::string_view bytes);
+  void receive_syslog(std::string_view bytes);
 
   RecordSink& sink_;
   std::shared_ptr<ListenerPolicy> policy_;
@@ -72,6 +79,7 @@ class ProtocolStack {
   std::string output_;
   Micros received_at_ = 0;
   std::function<void(const Frame&)> deliver_;
+  HttpDetector http_detector_;
   Framer framer_;
   std::unique_ptr<RelpSession> relp_;
   std::shared_ptr<Exchange> exchange_;

@@ -13,6 +13,12 @@ namespace ratchetlog {
 
 using HttpHeaderMap = std::multimap<std::string, std::string, std::less<>>;
 
+inline std::string in_lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
 struct ServerRequest {
   std::string method;
   std::string path;                                       // Decoded, and without the query.
@@ -27,6 +33,12 @@ struct ServerRequest {
   std::string_view header(std::string_view name) const {
     const auto found = headers.lower_bound(name);
     return found != headers.end() && found->first == name ? std::string_view(found->second) : "";
+  }
+
+  // The Content-Type in lower case, without its parameters.
+  std::string media_type() const {
+    const std::string_view type = header("content-type");
+    return in_lower_case(type.substr(0, type.find_first_of("; ")));
   }
 };
 

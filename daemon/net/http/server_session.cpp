@@ -2,7 +2,6 @@
 
 #include <fmt/chrono.h>
 #include <llhttp.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
@@ -100,9 +99,9 @@ struct HttpSession::Callbacks {
   static void end_header(HttpSession& self) {
     if (self.state_ != State::kInHead) return;
     if (self.headers_.size() == kMostHeaders) return self.fail(431, "the request has too many headers");
-    for (char& c : self.header_name_) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     self.header_value_.erase(self.header_value_.find_last_not_of(" \t") + 1);
-    self.headers_.emplace(std::exchange(self.header_name_, {}), std::exchange(self.header_value_, {}));
+    self.headers_.emplace(in_lower_case(std::exchange(self.header_name_, {})),
+                          std::exchange(self.header_value_, {}));
   }
 
   static llhttp_settings_t make_settings() {
@@ -193,8 +192,8 @@ void HttpSession::end_head() {
                         .headers = std::exchange(headers_, {})};
   read_target(std::exchange(target_, {}), request);
   if ((parser_->flags & F_CHUNKED) == 0) request.length = parser_->content_length;
-  const bool asks_first = parser_->http_minor > 0 &&
-                          strcasecmp(std::string(request.header("expect")).c_str(), "100-continue") == 0;
+  const bool asks_first =
+      parser_->http_minor > 0 && in_lower_case(request.header("expect")) == "100-continue";
   owner_.on_head(std::move(request));
   if (asks_first && state_ == State::kInBody) owner_.send("HTTP/1.1 100 Continue\r\n\r\n");
 }

@@ -70,7 +70,7 @@ class Ratchetlogd(Receiver):
         if transport == "unix":
             self.socket_path = self.daemon.socket_path()
         else:
-            self.port = self.daemon.address(transport)[1]
+            self.port = self.daemon.address(transport.partition(":")[0])[1]
 
     def ask(self, request: str) -> None:
         """As ratchetlogctl does, without the time that a program takes to start."""

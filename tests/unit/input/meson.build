@@ -4,6 +4,7 @@ test(
     'input_tests',
     'config_test.cpp',
     'flow_test.cpp',
+    'http_test.cpp',
     'journal_entry_test.cpp',
     'kafka_overlap_test.cpp',
     'limits_test.cpp',

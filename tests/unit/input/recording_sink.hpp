@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -10,7 +11,7 @@
 namespace ratchetlog::test {
 
 // An inbox whose room and disk are in the test's hands.
-struct RecordingSink final : RecordSink {
+struct RecordingSink : RecordSink {
   struct Received {
     std::string raw;
     std::string peer;
@@ -48,6 +49,14 @@ struct RecordingSink final : RecordSink {
   bool has_room() const override { return records.size() < room; }
   void when_room(std::function<void()> resume) override { awaiting_room.push_back(std::move(resume)); }
   void when_durable(std::function<void()> done) override { awaiting_disk.push_back(std::move(done)); }
+  void when_numbered(std::size_t count, std::function<void(const Seqs&)> done) override {
+    Seqs seqs(count);
+    std::iota(seqs.begin(), seqs.end(), records.size() - count);
+    when_durable([seqs, done] { done(seqs); });
+  }
+  void prove(Seqs /*seqs*/, std::function<void(const Proofs&)> done) override {
+    when_durable([done] { done({.error = "there is no store"}); });
+  }
   void hurry() override { ++hurried; }
   void count_dropped(std::string_view cause, std::uint64_t count) override {
     dropped[std::string(cause)] += count;

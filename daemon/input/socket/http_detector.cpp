@@ -1,0 +1,43 @@
+#include "daemon/input/socket/http_detector.hpp"
+
+#include <algorithm>
+
+namespace ratchetlog::input {
+namespace {
+
+constexpr std::size_t kLongestRequestLine = 8 << 10;
+
+// METHOD TARGET HTTP/1.1, and CRLF. With a bare LF it is more likely a line of some log.
+HttpDetector::Verdict judge_first_line(std::string_view text) {
+  using Verdict = HttpDetector::Verdict;
+  const std::size_t method_size = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  if (method_size == std::string_view::npos) return Verdict::kUndecided;
+  if (method_size == 0 || text[method_size] != ' ') return Verdict::kOther;
+  text.remove_prefix(method_size + 1);
+  const auto* target_end = std::ranges::find_if(text, [](unsigned char c) { return c <= ' '; });
+  text.remove_prefix(static_cast<std::size_t>(target_end - text.begin()));
+  for (const std::string_view ending : {" HTTP/1.1\r\n", " HTTP/1.0\r\n", " HTTP/2.0\r\n"}) {
+    if (text.starts_with(ending)) return Verdict::kHttp;
+    if (ending.starts_with(text)) return Verdict::kUndecided;
+  }
+  return Verdict::kOther;
+}
+
+}  // namespace
+
+HttpDetector::Verdict HttpDetector::feed(std::string_view bytes) {
+  if (verdict_ != Verdict::kUndecided) return verdict_;
+  const std::size_t before = held_.size();
+  verdict_ = judge_first_line(held_.append(bytes.substr(0, kLongestRequestLine - before)));
+  if (verdict_ == Verdict::kUndecided && held_.size() == kLongestRequestLine) verdict_ = Verdict::kOther;
+  if (verdict_ != Verdict::kUndecided) held_.resize(verdict_ == Verdict::kOther ? before : 0);
+  return verdict_;
+}
+
+std::string HttpDetector::take_held() {
+  std::string held;
+  held.swap(held_);
+  return held;
+}
+
+}  // namespace ratchetlog::input
