@@ -1,6 +1,7 @@
 #include "daemon/parse/calendar_names.hpp"
 
 #include <array>
+#include <chrono>
 
 namespace ratchetlog {
 namespace {
@@ -63,11 +64,21 @@ int take_month_name(Scanner& text) {
   return month;
 }
 
-bool take_weekday_name(Scanner& text) {
+int take_weekday_name(Scanner& text) {
   Scanner ahead = text;
-  if (place_of_shortened(ahead.take_letters(), kWeekdayNames) == 0) return false;
-  text = ahead;
-  return true;
+  const int weekday = place_of_shortened(ahead.take_letters(), kWeekdayNames);
+  if (weekday != 0) text = ahead;
+  return weekday;
+}
+
+bool contradicts_weekday(std::string_view line, const CivilTime& date) {
+  Scanner text(line);
+  text.take('[');
+  const int named = take_weekday_name(text);
+  if (named == 0) return false;
+  const std::chrono::weekday actual(
+      std::chrono::sys_days(std::chrono::year(date.year) / date.month / date.day));
+  return named != static_cast<int>(actual.iso_encoding());
 }
 
 }  // namespace ratchetlog

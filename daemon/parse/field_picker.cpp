@@ -30,7 +30,7 @@ constexpr auto kFieldNames = std::to_array<std::pair<Role, std::string_view>>({
     {Role::kApp,
      "syslogidentifier comm app appname app.name application applicationname program programname ident "
      "service "
-     "servicename service.name process.name providername sourcename"},
+     "servicename service.name providername sourcename"},
     {Role::kBunyanName, "name"},
     {Role::kProcid, "pid syslogpid procid processid process.pid"},
     {Role::kMsgid, "messageid"},

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "daemon/parse/calendar_names.hpp"
+
 namespace ratchetlog {
 
 void FileSurvey::add(std::string_view line) {
@@ -18,7 +20,7 @@ void FileSurvey::add(std::string_view line) {
   if (!shown) return;
 
   if (!time.has_year) {
-    add_without_year(*shown);
+    add_without_year(line, *shown);
     constexpr std::size_t kUpToHour = std::string_view("Mar  4 10:").size();
     if (line.size() > kUpToHour && line[kUpToHour - 1] == ':') last_hour_ = line.substr(0, kUpToHour);
   } else if (complete_times_ < 1000) {
@@ -29,11 +31,15 @@ void FileSurvey::add(std::string_view line) {
   }
 }
 
-void FileSurvey::add_without_year(const CivilTime& shown) {
+void FileSurvey::add_without_year(std::string_view line, const CivilTime& shown) {
   const auto in_year = YearCounter::place_in_year(shown);
   if (!in_year) return;
   last_place_ = years_.advance(*in_year);
-  if (!first_place_) first_place_ = last_place_;
+  if (!first_place_) {
+    first_place_ = last_place_;
+    first_words_ = line.substr(0, 16);
+    first_date_ = shown;
+  }
   if (shown.month == 2 && shown.day == 29) leap_year_ = YearCounter::year_of(last_place_);
 }
 
@@ -52,9 +58,14 @@ int FileSurvey::first_year(Micros written_by) const {
     if (distance_to_change(*before) < (last_place_ - *before > 30 * kDay ? kDay : 2 * kHour)) end = *before;
   }
   int year = latest_year_for(in_year(end), written_by) - YearCounter::year_of(end);
-  // If the file's date is only that of a copy, a leap day knows better.
-  if (leap_year_ && distance_to_change(end) > 7 * kDay) {
-    while (!std::chrono::year(year + *leap_year_).is_leap()) --year;
+  if (distance_to_change(end) <= 7 * kDay) return year;
+
+  // The file's date may be only that of a copy. A leap day or a weekday then knows better.
+  constexpr int kYearsUntilCalendarsRepeat = 28;
+  CivilTime first = first_date_;
+  for (first.year = year; first.year > year - kYearsUntilCalendarsRepeat; --first.year) {
+    const bool has_leap_day = !leap_year_ || std::chrono::year(first.year + *leap_year_).is_leap();
+    if (has_leap_day && !contradicts_weekday(first_words_, first)) return first.year;
   }
   return year;
 }

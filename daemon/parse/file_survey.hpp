@@ -31,7 +31,7 @@ class FileSurvey {
   std::optional<Micros> end_without_year(Micros written_by) const;
 
  private:
-  void add_without_year(const CivilTime& shown);
+  void add_without_year(std::string_view line, const CivilTime& shown);
   int first_year(Micros written_by) const;
   Micros wall_at(Micros place, Micros written_by) const;
 
@@ -45,6 +45,8 @@ class FileSurvey {
 
   YearCounter years_;
   std::optional<Micros> first_place_;
+  std::string first_words_;  // Of that line, where its weekday may be.
+  CivilTime first_date_;
   Micros last_place_ = 0;
   std::optional<int> leap_year_;  // The year, counted from the first, that has a 29 February.
 };

@@ -1,5 +1,6 @@
 #include "daemon/parse/line_parser.hpp"
 
+#include "daemon/parse/calendar_names.hpp"
 #include "daemon/parse/words.hpp"
 
 namespace ratchetlog {
@@ -37,6 +38,15 @@ bool begins_with_clock_time(std::string_view line) {
   return false;
 }
 
+// A time without a year may have a weekday, which can show that it was given the wrong one.
+bool has_wrong_year(std::string_view line, const Timestamp& time, Micros instant) {
+  if (time.has_year || time.style != Timestamp::Style::kMonthName) return false;
+  CivilTime date = time.shown;
+  // In UTC it may be on the other side of New Year.
+  date.year = to_civil(instant + (date.month <= 6 ? kDay : -kDay)).year;
+  return contradicts_weekday(line, date);
+}
+
 }  // namespace
 
 void LineParser::begin_file(const FileFacts& facts) { dater_.begin_file(facts); }
@@ -57,6 +67,7 @@ void LineParser::parse(Record& record, Micros written_by) {
       header.time->utc_offset = 0;
     entry_time_ = header.time ? dater_.instant_of(*header.time, written_by) : std::nullopt;
     if (header.form == Header::Form::kBareNumber && entry_time_ > written_by + kDay) entry_time_.reset();
+    if (entry_time_ && has_wrong_year(line, *header.time, *entry_time_)) entry_time_.reset();
     entry_form_ = header.form;
     entry_is_indented_ = !is_windows_date && Scanner::is_blank(Scanner(line).peek());
     awaits_windows_date_ = begins_windows_event(line);

@@ -50,11 +50,17 @@ void take_half_of_day(Scanner& text, Timestamp& time) {
   Scanner ahead = text;
   // Java and JavaScript put a narrow or a plain no-break space here.
   if (!ahead.take(' ') && !ahead.take("\u202f")) ahead.take("\u00a0");
-  const char half = Scanner::to_lower(ahead.peek());
-  if (half != 'a' && half != 'p') return;
-  ahead.take_bytes(1);
-  const bool small = ahead.take('m');
-  if (!small && !ahead.take('M') && !ahead.take(".m.") && !ahead.take(".M.") && !ahead.take(". m.")) return;
+  char half = Scanner::to_lower(ahead.peek());
+  bool small = false;
+  if (ahead.take("上午") || ahead.take("午前") || ahead.take("오전")) {
+    half = 'a';
+  } else if (ahead.take("下午") || ahead.take("午後") || ahead.take("오후")) {
+    half = 'p';
+  } else {
+    if (!ahead.take_one_of("aApP")) return;
+    small = ahead.take('m');
+    if (!small && !ahead.take('M') && !ahead.take(".m.") && !ahead.take(".M.") && !ahead.take(". m.")) return;
+  }
   if (!at_name_end(ahead)) return;
   // In "Mar  4 10:15:02 pm sshd[5]:" it is the host.
   if (small && time.style != Style::kSpaced && tag_follows(ahead)) return;
@@ -182,11 +188,11 @@ bool take_rest_after_day_and_month(Scanner& text, Timestamp& time) {
 // `shown` has the first number as its month. With dots between them, the day comes first everywhere.
 void settle_date_order(Timestamp& time, char separator, bool short_year) {
   CivilTime& shown = time.shown;
-  if (shown.day > 12 && shown.month <= 12) {
+  if (shown.day > 12 && shown.day <= 31 && shown.month <= 12) {
     time.order = DateOrder::kMonthFirst;
   } else if (short_year) {
     time.order = DateOrder::kOpenShortYear;
-  } else if (separator == '.' || shown.month > 12) {
+  } else if (separator == '.' || (shown.month > 12 && shown.month <= 31 && shown.day <= 12)) {
     std::swap(shown.month, shown.day);
     if (separator != '.') time.order = DateOrder::kDayFirst;
   } else if (shown.month != shown.day) {
@@ -273,7 +279,7 @@ std::optional<Timestamp> take_any_timestamp(Scanner& text) {
   if (!take_date_and_time(ahead, *time)) {
     ahead = text;
     time.emplace();
-    const bool has_weekday = take_weekday_name(ahead);
+    const bool has_weekday = take_weekday_name(ahead) != 0;
     ahead.take(',');
     if (!has_weekday || !ahead.take_blanks() || !take_date_and_time(ahead, *time)) time.reset();
   }

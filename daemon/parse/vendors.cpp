@@ -164,7 +164,10 @@ void read_audit_fields(Header& header) {
     if (!time) return;
   }
 
-  if (!header.time) header.time = time;
+  if (!header.time) {
+    header.time = time;
+    header.form = Header::Form::kFields;
+  }
   if (header.host.empty() && host_shape(node) >= HostShape::kWord) header.host = node;
   if (header.app.empty()) header.app = app;
   if (header.msgid.empty()) header.msgid = type;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "daemon/parse/vendors.hpp"
 #include "daemon/parse/words.hpp"
 
 namespace ratchetlog {
@@ -139,7 +140,14 @@ bool stands_as_zone(std::string_view name, Scanner after, const Timestamp& time)
     if (next.take(" [") && next.take_number<1, 9>(number) && next.take_one_of("]-")) return true;
     if (looks_like_zone) return true;
   }
-  if (!after.take_blanks() || host_shape(after.take_word()) < HostShape::kWord) return false;
+  const bool before_word = after.take_blanks();
+  next = after;
+  if (begins_known_payload(after.rest()) || priority_named(Scanner(after).take_word()) || take_level(next)) {
+    // A syslog daemon would put a host here, but in a date with its year it is more likely a zone.
+    return looks_like_zone && time.has_year && name.size() == 3;
+  }
+  if (looks_like_zone && name.size() <= 4 && (before_word || after.at_end())) return true;
+  if (!before_word || host_shape(after.take_word()) < HostShape::kWord) return false;
   after.take_blanks();
   const auto tag = take_tag(after);
   return tag && (looks_like_zone || (time.style == Timestamp::Style::kSpaced && !tag->procid.empty()));
@@ -155,6 +163,9 @@ bool take_abbreviation(Scanner& text, Timestamp& time, bool must_be_zone) {
       (ahead.peek() == '+' || time.style == Timestamp::Style::kSpaced)) {
     // CST-8 is east of Greenwich to POSIX and west of it to most people.
     take_offset_of(ahead, time, true);
+    time.unreadable = true;
+  } else if (is_common && Scanner::is_digit(ahead.peek()) && ahead.peek(2) == 'D' && ahead.peek(3) == 'T') {
+    ahead.take_bytes(4);  // EST5EDT
     time.unreadable = true;
   } else if (!at_name_end(ahead)) {
     return false;
