@@ -58,6 +58,16 @@ std::optional<Timestamp> take_time_before_host(Scanner& text) {
   return time;
 }
 
+// A time that begins with a letter has its clock soon after. Plain text is spared the search for one.
+bool may_begin_with_time(std::string_view text) {
+  if (text.empty() || !Scanner::is_letter(text.front())) return true;
+  text = text.substr(0, 64);
+  for (std::size_t at = text.find(':'); at != std::string_view::npos; at = text.find(':', at + 1)) {
+    if (Scanner::is_digit(text[at - 1])) return true;
+  }
+  return false;
+}
+
 // Reads a header part by part. `header_.message` moves on only past what was recognised.
 class BsdHeaderReader {
  public:
@@ -66,13 +76,13 @@ class BsdHeaderReader {
 
   void read() {
     text_.take_blanks();
-    if (take_leading_time()) {
+    const bool may_have_time = may_begin_with_time(text_.rest());
+    if (may_have_time && take_leading_time()) {
       read_after_time();
     } else if (take_cisco_prefix(text_, header_)) {
       accept();
       take_own_tag();
-    } else if (header_.time = take_time_before_host(text_); header_.time) {
-      text_.take_blanks();
+    } else if (may_have_time && take_odd_time()) {
       read_after_time();
     } else if (!take_aix_origin()) {
       read_without_time();
@@ -99,6 +109,12 @@ class BsdHeaderReader {
     text_ = ahead;
     accept();
     return true;
+  }
+
+  bool take_odd_time() {
+    header_.time = take_time_before_host(text_);
+    text_.take_blanks();
+    return header_.time.has_value();
   }
 
   // The tag, after whatever a product puts before it. False if there is no sign of one.

@@ -155,11 +155,13 @@ void read_named_fields(Header& header) {
   const bool had_time = header.time.has_value();
   // After a tag, the fields are the program's own business.
   if (had_time && !header.app.empty()) return;
+  const bool may_be_json = header.message.substr(0, 16).find('{') != std::string_view::npos;
+  if (!may_be_json && header.message.find('=') == std::string_view::npos) return;
   if (header.message.starts_with("CEF:") || header.message.starts_with("LEEF:")) {
     read_security_event_fields(header);
   } else if (header.message.starts_with("<Event ") || header.message.starts_with("<Event>")) {
     read_windows_xml_fields(header);
-  } else if (!read_json_fields(text, header) && !read_pair_fields(text, header)) {
+  } else if (!(may_be_json && read_json_fields(text, header)) && !read_pair_fields(text, header)) {
     return;
   }
   if (!had_time) header.form = Header::Form::kFields;

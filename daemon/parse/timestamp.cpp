@@ -87,9 +87,21 @@ bool take_year_after_time(Scanner& text, Timestamp& time) {
   return true;
 }
 
+// In most messages a host follows the time. This rules out AM, PM, a year and every zone at a glance.
+bool plain_word_follows(Scanner text) {
+  if (!text.take(' ')) return false;
+  const char second = text.peek(1);
+  if (Scanner::is_lower(text.peek()) && second != 'm' && second != '.' && second != 't') return true;
+  const std::string_view letters = text.take_letters();
+  const char next = text.peek();
+  if (Scanner::is_digit(next)) return !letters.empty() && text.peek(2) != 'D';
+  if (letters.size() < 4 || (letters.size() <= 5 && !Scanner::is_lower(second))) return false;
+  return next != '/' && !(next == ' ' && Scanner::is_upper(text.peek(1)));
+}
+
 // What stands between a date and its time of day.
 bool take_date_end(Scanner& text) {
-  if (text.take(" - ") || text.take(" at ") || text.take(" @ ")) return true;
+  if (text.take(" - ") || text.take(" at ") || text.take(" @ ") || text.take("\u00a0")) return true;
   const bool marked = text.take_one_of("T,:-_|;");
   return text.take_blanks() || marked;
 }
@@ -262,11 +274,10 @@ bool take_numeric_date(Scanner& text, CivilTime& shown) {
 
 bool take_time_and_zone(Scanner& text, Timestamp& time) {
   if (!take_time_of_day(text, time.shown)) return false;
-  // In most messages a host in small letters follows, which none of the rest can be.
-  const bool small_word = text.peek() == ' ' && Scanner::is_lower(text.peek(1));
-  if (small_word && text.peek(2) != 'm' && text.peek(2) != '.' && text.peek(2) != 't') return true;
-  take_half_of_day(text, time);
+  if (plain_word_follows(text)) return true;
+  if (const char next = text.peek(); next != '+' && next != '-' && next != 'Z') take_half_of_day(text, time);
   take_attached_zone(text, time);
+  if (time.has_year && time.utc_offset) return true;
   take_year_after_time(text, time);
   take_zone_word(text, time);
   take_year_after_time(text, time);

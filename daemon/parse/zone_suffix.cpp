@@ -251,6 +251,7 @@ void take_attached_zone(Scanner& text, Timestamp& time) {
     time.unreadable = true;
   }
   // Java adds the zone's name to the offset.
+  if (text.peek() != '[') return;
   Scanner ahead = text;
   Timestamp named;
   if (ahead.take('[') && (take_zone_database_name(ahead, named) || ahead.take("UTC")) && ahead.take(']')) {
