@@ -1,4 +1,4 @@
-parse_needs = [log_format, cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')]
+parse_needs = [log_format]
 parse = declare_dependency(
   dependencies: parse_needs,
   link_with: static_library(

@@ -1,35 +1,15 @@
 #include "daemon/parse/zone_suffix.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "daemon/parse/vendors.hpp"
 #include "daemon/parse/words.hpp"
+#include "schema/base/zone_names.hpp"
 
 namespace ratchetlog {
 namespace {
 
-struct ZoneAbbreviation {
-  std::string_view name;
-  int minutes_east;
-};
-
-// These count wherever they stand.
-constexpr auto kCommonZones = std::to_array<ZoneAbbreviation>({
-    {"WET", 0},    {"CET", 60},   {"CEST", 120}, {"EET", 120},   {"EEST", 180},  {"SAST", 120},
-    {"MSK", 180},  {"SGT", 480},  {"HKT", 480},  {"AWST", 480},  {"JST", 540},   {"KST", 540},
-    {"ACST", 570}, {"ACDT", 630}, {"AEST", 600}, {"AEDT", 660},  {"NZST", 720},  {"NZDT", 780},
-    {"BRT", -180}, {"EST", -300}, {"EDT", -240}, {"CDT", -300},  {"MST", -420},  {"MDT", -360},
-    {"PST", -480}, {"PDT", -420}, {"HST", -600}, {"AKST", -540}, {"AKDT", -480},
-});
 constexpr std::string_view kSharedAbbreviations = "CST IST BST AST";
-
-// These are taken for a host where a tag follows.
-constexpr auto kRareZones = std::to_array<ZoneAbbreviation>({
-    {"MEZ", 60},   {"MESZ", 120},  {"MEST", 120},  {"WAT", 60},   {"IDT", 180},  {"TRT", 180}, {"MSD", 240},
-    {"IRST", 210}, {"NPT", 345},   {"WIB", 420},   {"WITA", 480}, {"MYT", 480},  {"PHT", 480}, {"NDT", -150},
-    {"NST", -210}, {"BRST", -120}, {"CLST", -180}, {"UYT", -180}, {"HDT", -540},
-});
 
 // Nearly all other abbreviations end in T, as these words of logs do.
 constexpr std::string_view kWordsLikeZones =
@@ -40,12 +20,6 @@ constexpr std::string_view kWordsLikeZones =
 
 constexpr std::string_view kZoneAreas =
     "Africa America Antarctica Arctic Asia Atlantic Australia Canada Etc Europe Indian Pacific US";
-
-template <std::size_t Count>
-std::optional<Micros> offset_among(const std::array<ZoneAbbreviation, Count>& zones, std::string_view name) {
-  const auto* found = std::ranges::find(zones, name, &ZoneAbbreviation::name);
-  return found == zones.end() ? std::nullopt : std::optional(found->minutes_east * kMinute);
-}
 
 bool at_signed_number(const Scanner& text) {
   return (text.peek() == '+' || text.peek() == '-') && Scanner::is_digit(text.peek(1));
@@ -157,7 +131,7 @@ bool take_abbreviation(Scanner& text, Timestamp& time, bool must_be_zone) {
   Scanner ahead = text;
   const std::string_view name = ahead.take_while([](char c) { return Scanner::is_upper(c); });
   if (name.size() < 2 || name.size() > 5) return false;
-  auto offset = offset_among(kCommonZones, name);
+  auto offset = offset_of_common_zone(name);
   const bool is_common = offset || is_listed(name, kSharedAbbreviations);
   if (is_common && at_signed_number(ahead) &&
       (ahead.peek() == '+' || time.style == Timestamp::Style::kSpaced)) {
@@ -172,7 +146,7 @@ bool take_abbreviation(Scanner& text, Timestamp& time, bool must_be_zone) {
   } else {
     if (!is_common) {
       if (!must_be_zone && time.style != Timestamp::Style::kSpaced && tag_follows(ahead)) return false;
-      offset = offset_among(kRareZones, name);
+      offset = offset_of_rare_zone(name);
       if (!offset && !must_be_zone && !stands_as_zone(name, ahead, time)) return false;
     }
     time.utc_offset = offset;
