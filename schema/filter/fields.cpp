@@ -74,11 +74,11 @@ void for_each_attached_field(const Record& record, const FieldVisitor& visit) {
 
 void for_each_message_field(const Record& record, const FieldVisitor& visit) {
   std::string_view rest = record.text(record.message);
-  if (is_audit_record(record)) for_each_pair(rest, PairDialect::kAudit, visit);
-  const bool has_plain_pairs = !is_audit_record(record);
+  const bool is_audit = is_audit_record(record);
+  if (is_audit) for_each_pair(rest, PairDialect::kAudit, visit);
   while (!rest.empty()) {
     const std::string_view before = rest.substr(0, start_of_json(rest));
-    if (has_plain_pairs) for_each_pair(before, PairDialect::kPlain, visit);
+    if (!is_audit) for_each_pair(before, PairDialect::kPlain, visit);
     rest.remove_prefix(before.size());
     rest.remove_prefix(for_each_json_member(rest, [&](const RecordField& member) {
       visit(member);

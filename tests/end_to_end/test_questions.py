@@ -192,6 +192,14 @@ def test_a_result_names_what_an_exact_name_left_out(evidence):
     assert evidence.ask("show", "--app", "sshd*").stderr == ""
 
 
+def test_two_slips_that_give_a_wrong_answer_are_named(evidence):
+    assert "a field 'usr'" in evidence.ask("show", "--count-by", "usr").stderr
+    assert (
+        "instant("
+        in evidence.ask("sql", "SELECT 1 FROM entries WHERE event_time > '2026-03-04 14:00'").stderr
+    )
+
+
 def test_a_report_lists_the_selected_entries(evidence):
     command = [
         "ratchetlog",
@@ -254,6 +262,9 @@ def test_sql_joins_and_functions(evidence):
     earlier = """SELECT a.procid, (SELECT count(*) FROM entries b WHERE b.host = a.host AND b.seq < a.seq)
                  FROM entries a WHERE a.host GLOB 'web*' AND a.procid NOTNULL"""
     assert evidence.values("sql", earlier) == [("1", 0), ("2", 1), ("3", 0), ("4", 2), ("5", 1), ("6", 4)]
+    following = """SELECT a.procid, b.procid FROM entries a CROSS JOIN entries b
+                   WHERE a.log = 'web' AND b.log = 'web' AND b.seq = a.seq + 1 AND a.app LIKE 'sshd%'"""
+    assert evidence.values("sql", following) == [("1", "2"), ("2", "3"), ("4", "5"), ("6", "77")]
     functions = r"""SELECT field(fields, 'name'), fields ->> 'action', in_network(peer, '127.0.0.0/8'),
                     seconds(event_time), regexp_replace('a1b22', '\d+', 'N'),
                     regexp_extract('a=1', '(?<k>.)=(.)', 'k'), time_bucket(event_time, 'week')

@@ -3,9 +3,12 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
+#include <iterator>
 
 #include "schema/base/codecs.hpp"
+#include "schema/base/escape.hpp"
 #include "verifier/output/entries.hpp"
 #include "verifier/output/pager.hpp"
 #include "verifier/output/result.hpp"
@@ -90,6 +93,13 @@ class Show {
   void print_counts(Search& search) {
     const Counts counts = search.count(keys_);
     has_found_ = !counts.empty();
+    for (std::size_t index = 0; index < keys_.size() && has_found_; ++index) {
+      const auto lacks_it = [&](const auto& row) { return row.first[index].empty(); };
+      if (keys_[index].kind != CountKey::Kind::kField || !std::ranges::all_of(counts, lacks_it)) continue;
+      hints_.push_back(fmt::format(
+          "No entry that matched has a value in a field '{}'. '--output verbose' shows their fields.",
+          printable(keys_[index].name)));
+    }
     print_count_table(output_, options_.output, keys_, counts, limit_, options_.reverse);
   }
 
@@ -154,11 +164,11 @@ class Show {
     }
   }
 
-  void print_hints() const {
-    std::vector<std::string> hints = spellings_.hints();
+  void print_hints() {
+    std::ranges::copy(spellings_.hints(), std::back_inserter(hints_));
     const bool is_empty = !has_found_ && limit_ != 0;
-    if (is_empty && hints.empty()) hints = hints_for_empty_result(logs_, selection_);
-    for (const std::string& hint : hints)
+    if (is_empty && hints_.empty()) hints_ = hints_for_empty_result(logs_, selection_);
+    for (const std::string& hint : hints_)
       fmt::print(stderr, "ratchetlog: {}{}\n", is_empty ? "Nothing matched. " : "", hint);
   }
 
@@ -179,6 +189,7 @@ class Show {
   OtherSpellings spellings_{selection_.filter};
   SearchOutcome outcome_{logs_};
   ResultBuffer output_;
+  std::vector<std::string> hints_;
   bool has_found_ = false;
   bool has_reported_ = false;
   const FoundSink print_ = [this](const FoundEntry& entry) {

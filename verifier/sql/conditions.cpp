@@ -128,15 +128,19 @@ bool can_narrow_by(Member column, int comparison) {
   }
 }
 
-Selection narrowed(Selection selection, const std::vector<SqlCondition>& conditions, const LogSet& logs) {
+RowSpan seqs_allowed_by(const std::vector<SqlCondition>& conditions, RowSpan seqs) {
   for (const SqlCondition& condition : conditions) {
-    if (condition.column != Member::kSeq) {
-      if (const auto texts = values_as<std::string>(condition))
-        narrow_by_texts(selection, condition, *texts, logs);
-    } else if (const auto numbers = values_as<std::int64_t>(condition)) {
-      bound(selection.scope.seqs, condition.comparison,
-            {std::ranges::min(*numbers), std::ranges::max(*numbers)});
-    }
+    const auto numbers = condition.column == Member::kSeq ? values_as<std::int64_t>(condition) : std::nullopt;
+    if (numbers) bound(seqs, condition.comparison, {std::ranges::min(*numbers), std::ranges::max(*numbers)});
+  }
+  return seqs;
+}
+
+Selection narrowed(Selection selection, const std::vector<SqlCondition>& conditions, const LogSet& logs) {
+  selection.scope.seqs = seqs_allowed_by(conditions, selection.scope.seqs);
+  for (const SqlCondition& condition : conditions) {
+    if (const auto texts = values_as<std::string>(condition))
+      narrow_by_texts(selection, condition, *texts, logs);
   }
   // Conditions that exclude each other leave nothing to read.
   if (selection.scope.times.first > selection.scope.times.last ||

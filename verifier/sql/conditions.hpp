@@ -32,6 +32,8 @@ struct SqlCondition {
 
 bool can_narrow_by(Member column, int comparison);
 
+RowSpan seqs_allowed_by(const std::vector<SqlCondition>& conditions, RowSpan seqs = {});
+
 Selection narrowed(Selection selection, const std::vector<SqlCondition>& conditions, const LogSet& logs);
 
 }  // namespace ratchetlog

@@ -16,14 +16,15 @@ struct ScanContext {
   SearchControl control;
   SearchOutcome outcome{logs};
   std::size_t bytes_remembered = 0;
+  bool has_warned_of_space = false;
 };
 
 // The rows of one pass, from the logs or from memory.
 class TableScan {
  public:
   TableScan(ScanContext& context, const std::vector<SqlCondition>& conditions, bool has_limit);
-  explicit TableScan(std::shared_ptr<const std::deque<KeptEntry>> remembered)
-      : remembered_(std::move(remembered)) {}
+  // Requires, unless it wants all numbers, that the rows are in the order of theirs.
+  TableScan(std::shared_ptr<const std::deque<KeptEntry>> remembered, RowSpan seqs);
 
   // Valid until the next call, and null at the end.
   const KeptEntry* next();
@@ -36,6 +37,7 @@ class TableScan {
   std::unique_ptr<Search> search_;
   std::shared_ptr<const std::deque<KeptEntry>> remembered_;
   std::size_t place_ = 0;
+  std::size_t end_ = 0;
 };
 
 // One use of the table in a query. In a join or a subquery it is scanned again for each outer row, and
@@ -61,6 +63,7 @@ class ScanPlan {
   int scans_ = 0;
   std::shared_ptr<const std::deque<KeptEntry>> remembered_;
   std::size_t bytes_ = 0;
+  bool is_in_order_ = false;
   bool is_too_large_ = false;
 };
 
