@@ -77,9 +77,7 @@ def check_command(log, command, want):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_case(log, tmp_path, monkeypatch, request, case):
-    if case.get("pending"):
-        request.applymarker(pytest.mark.xfail(reason="the product does not do this yet"))
+def test_case(log, tmp_path, monkeypatch, case):
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.chdir(tmp_path)
     is_command = case["how"] == "cli"
