@@ -11,6 +11,9 @@ schema = declare_dependency(
   link_with: static_library(
     'schema',
     'cli/progress_bar.cpp',
+    'proof/bundle.cpp',
+    'proof/bundle_check.cpp',
+    'proof/key_trail.cpp',
     'proof/proof.cpp',
     'wire/addendum.cpp',
     'wire/parcel.cpp',

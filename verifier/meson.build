@@ -1,6 +1,7 @@
 subdir('rules')
+subdir('web')
 
-verifier_needs = [rules, schema, json]
+verifier_needs = [rules, pages, schema, json]
 verifier = declare_dependency(
   dependencies: verifier_needs,
   link_with: static_library(
@@ -10,6 +11,10 @@ verifier = declare_dependency(
     'arbitrate/device_history.cpp',
     'arbitrate/ruling.cpp',
     'arbitrate/ruling_output.cpp',
+    'bundle/check_command.cpp',
+    'bundle/log_stores.cpp',
+    'bundle/make_command.cpp',
+    'bundle/maker.cpp',
     'export/export.cpp',
     'export/selection.cpp',
     'inspect/key.cpp',

@@ -3,6 +3,7 @@
 
 lists=packaging/dependencies
 venv=build-tools/venv
+web_tools=$PWD/build-tools/web
 peers=build-tools/peers
 install_log=build-tools/install.log
 package_index_is_fresh=false
@@ -126,6 +127,15 @@ install_python_linters() {
   cp "$lists/python-linters.txt" "$venv/installed.txt"
 }
 
+install_web_linters() {
+  local names
+  cmp -s "$lists/web-linters.txt" "$web_tools/installed.txt" && return 0
+  command -v npm >/dev/null || install_packages npm
+  mapfile -t names < <(listed web-linters)
+  quietly npm install --prefix "$web_tools" --no-audit --no-fund --ignore-scripts "${names[@]}"
+  cp "$lists/web-linters.txt" "$web_tools/installed.txt"
+}
+
 install_lists() {
   local list packages
   for list; do
@@ -141,6 +151,6 @@ install_lists() {
       mapfile -t packages < <(listed "$list")
       install_packages "${packages[@]}"
     fi
-    [[ $list != lint ]] || install_python_linters
+    [[ $list != lint ]] || { install_python_linters && install_web_linters; }
   done
 } >&2

@@ -52,7 +52,10 @@ ratchetlog seals web1.db --key web1.key --period 5000 --json
 ratchetlog checkpoint web1.db > web1.checkpoint
 ratchetlog key web1.db > web1.key
 ratchetlog prove web1.db --seq 4711 > 4711.proof
+ratchetlog bundle web1.db --key web1.key --word 203.0.113.7 --note 'Case 2026-114' --out case.bundle
 ratchetlog check 4711.proof --key web1.key
+ratchetlog check case.bundle --key web1.key --witness witnesses.txt
+ratchetlog checker > checker.html
 ratchetlog export web1.db --since 2026-03-01 --until 2026-04-01 --layout packed --out march.db
 ratchetlog export web1.db --until yesterday --layout segment --out web1.seg
 ratchetlog report web1.db --key web1.key --out web1.html

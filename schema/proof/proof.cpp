@@ -1,15 +1,14 @@
 #include "schema/proof/proof.hpp"
 
 #include "schema/base/armour.hpp"
-#include "schema/base/codecs.hpp"
 #include "schema/base/saved_text.hpp"
 #include "schema/log/format/leaf.hpp"
+#include "schema/proof/key_trail.hpp"
 
 namespace ratchetlog {
 namespace {
 
 constexpr std::string_view kProofKind = "proof";
-constexpr std::size_t kMaxProofFile = 64 << 20;
 
 std::optional<Digest> leaf_if_in_batch(const Proof& proof, const Record& record) {
   const auto seq = static_cast<std::uint64_t>(proof.seq);
@@ -102,30 +101,15 @@ std::optional<Proof> Proof::parse(std::string_view text) {
 }
 
 std::optional<Proof> Proof::load(const std::filesystem::path& path) {
-  return parse_small_file(path, kMaxProofFile, parse);
+  return parse_small_file(path, kMaxFile, parse);
 }
 
 CheckedProof check_proof(const Proof& proof, const std::vector<LogKeyPtr>& keys,
                          const sign::Registry& registry) {
-  std::vector<LogKeyPtr> of_this_log = keys;
-  std::erase_if(of_this_log, [&](const LogKeyPtr& key) { return key->log() != proof.seal.log; });
-  if (of_this_log.empty()) return {fmt::format("it is of another log, {}", to_hex(proof.seal.log))};
-
-  KeySuccession succession(of_this_log, registry);
-  const auto is_handed = [&](const KeyRow& row) {
-    return std::ranges::count(keys, row.file.identity(), &LogKey::identity) > 0;
-  };
-  // Handovers up to a key that was handed are not needed.
-  const auto needed = std::find_if(proof.lineage.rbegin(), proof.lineage.rend(), is_handed).base();
-  const bool leads_on = std::all_of(needed, proof.lineage.end(),
-                                    [&](const KeyRow& row) { return follow_handover(succession, row); });
-  const LogKeyPtr key = succession.key_for(proof.seal.period);
-  if (!leads_on || !key || key->identity() != proof.seal.key) {
-    return {fmt::format("it is signed by key {}, for which no key given vouches", to_hex(proof.seal.key))};
-  }
-  Seal seal = proof.seal;
-  if (!key->authenticate(seal, proof.signature)) return {"the signature does not match"};
-  if (!seal.extensions.understood()) return {"it uses a feature unknown to this version; upgrade ratchetlog"};
+  KeyTrail trail(proof.seal.log, keys, registry);
+  for (const KeyRow& successor : proof.lineage) trail.follow(successor);
+  const auto [refusal, key] = trail.authenticate(proof.seal, proof.signature);
+  if (!key) return {refusal};
 
   auto block = unpack_block(proof.record, 1);
   const auto leaf = block ? leaf_if_in_batch(proof, block->records.front()) : std::nullopt;

@@ -7,6 +7,8 @@
 namespace ratchetlog {
 
 struct Proof {
+  static constexpr std::size_t kMaxFile = 64 << 20;
+
   std::vector<KeyRow> lineage;  // The successor keys that lead to the seal's, oldest first.
   Seal seal;
   Buffer signature;

@@ -26,15 +26,6 @@ std::optional<Digest> stored_leaf(LogQueries& store, std::int64_t seq) {
   return leaves->at(static_cast<std::size_t>(seq - row->seal.first_seq));
 }
 
-// Of records [begin, end), where `begin` is a multiple of a power of two no smaller than their count. No
-// frontier holds a right child, but the one a record short of it holds all of its parts except the last leaf.
-std::optional<Digest> subtree_root(LogQueries& store, std::int64_t begin, std::int64_t end) {
-  const auto frontier = frontier_at(store, end - 1);
-  const auto leaf = stored_leaf(store, end - 1);
-  if (!frontier || !leaf) return std::nullopt;
-  return fold_last(*frontier, std::popcount(static_cast<std::uint64_t>(end - 1 - begin)), *leaf);
-}
-
 }  // namespace
 
 std::optional<merkle::Range> frontier_before_batch(LogQueries& store, const Seal& batch) {
@@ -71,6 +62,15 @@ std::optional<merkle::Range> frontier_at(LogQueries& store, std::int64_t size) {
   }
   for (; !batches.empty(); batches.pop_back()) tree->append(batches.back());
   return tree;
+}
+
+// No frontier holds a right child, but the one a record short of it holds all of its parts except the last
+// leaf.
+std::optional<Digest> subtree_root(LogQueries& store, std::int64_t begin, std::int64_t end) {
+  const auto frontier = frontier_at(store, end - 1);
+  const auto leaf = stored_leaf(store, end - 1);
+  if (!frontier || !leaf) return std::nullopt;
+  return fold_last(*frontier, std::popcount(static_cast<std::uint64_t>(end - 1 - begin)), *leaf);
 }
 
 std::optional<std::vector<Digest>> consistency_proof(LogQueries& store, std::int64_t old_size,

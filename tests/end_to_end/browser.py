@@ -66,9 +66,15 @@ class Browser:
 
     def value(self, expression: str) -> Any:
         """DevTools may run a script even where the page may not."""
-        answer = self._call("Runtime.evaluate", expression=expression, returnByValue=True)
+        answer = self._call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
+
+    def drop(self, *files: Path) -> None:
+        """As from a file manager."""
+        data = {"items": [], "files": [str(file) for file in files], "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            self._call("Input.dispatchDragEvent", type=step, x=50, y=50, data=data)
 
     def requests(self) -> list[str]:
         return [event["request"]["url"] for event in self._heard("Network.requestWillBeSent")]

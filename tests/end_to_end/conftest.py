@@ -11,6 +11,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "surface")
 
 import collector  # noqa: E402
+from browser import Browser, find_chromium  # noqa: E402
 from disks import Disk  # noqa: E402
 from harness import BUILD, PRIVATE_MOUNTS, SHARED, Log, find_peer  # noqa: E402
 from officer import Officer  # noqa: E402
@@ -73,6 +74,13 @@ def peer():
 def otel_collector():
     """`with otel_collector(folder, "otlp", hec_exporter(url, token)) as port` runs the real Collector."""
     return collector.collector if collector.PROGRAM.exists() else unavailable(collector.MISSING)
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    chromium = find_chromium() or unavailable("chromium is missing; ./dev test gets it on Debian")
+    with Browser(chromium, tmp_path_factory.mktemp("profile")) as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

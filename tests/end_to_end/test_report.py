@@ -13,7 +13,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from attesters import OpensslAuthority, Server
-from browser import Browser, find_chromium
 from conftest import unavailable
 from harness import PROGRAMS, run, wait_for
 
@@ -74,13 +73,6 @@ def hostile_page(log, daemon):
     log.sql("UPDATE records SET raw = CAST(raw || 'x' AS BLOB) WHERE seq = 50", store=store)
     log.sql('CREATE TABLE "<img src=x>" (x)', store=store)
     return report(log, log.store, "--compromised-at", break_in, store=store, exits=1)
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    chromium = find_chromium() or unavailable("chromium is missing; ./dev test gets it on Debian")
-    with Browser(chromium, tmp_path_factory.mktemp("profile")) as started:
-        yield started
 
 
 def test_it_exits_as_verify_does(small_log, new_log):

@@ -4,7 +4,9 @@
 #include <array>
 
 #include "verifier/commands/arbitrate.hpp"
+#include "verifier/commands/bundle.hpp"
 #include "verifier/commands/check.hpp"
+#include "verifier/commands/checker.hpp"
 #include "verifier/commands/checkpoint.hpp"
 #include "verifier/commands/export.hpp"
 #include "verifier/commands/fleet.hpp"
@@ -28,7 +30,9 @@ inline constexpr std::array kVerifierCommands{
     add_checkpoint_command,  //
     add_key_command,         //
     add_prove_command,       //
+    add_bundle_command,      //
     add_check_command,       //
+    add_checker_command,     //
     add_export_command,      //
     add_report_command,      //
     add_fleet_command,       //

@@ -7,6 +7,7 @@
 #include "schema/base/calendar.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/escape.hpp"
+#include "schema/base/saved_text.hpp"
 #include "schema/proof/proof.hpp"
 #include "schema/store/open_source.hpp"
 #include "verifier/output/entries.hpp"
@@ -64,24 +65,30 @@ int run_prove(const ProveOptions& options) {
   throw Error("{}", failures);
 }
 
-int run_check(const CheckProofOptions& options) {
-  const auto& [path, check, output] = options;
-  const sign::Registry registry = registry_of(check);
-  const Request request = request_of(check, registry);
-  const std::optional<Proof> proof = Proof::load(path);
+int refuse_proof(const std::string& path, std::string_view cause) {
+  fmt::print(stderr, "ratchetlog: {} proves nothing: {}\n", printable(path), cause);
+  return static_cast<int>(Verdict::kTampered);
+}
+
+bool was_key_taken(const Request& request, const Seal& seal) {
+  const auto& stolen = request.stolen_key;
+  return (request.break_in.period && seal.period >= *request.break_in.period) ||
+         (stolen && stolen->log == seal.log && seal.period >= stolen->period);
+}
+
+int run_check_of_proof(const CheckProofOptions& options, std::string_view saved) {
+  const std::string& path = options.proof;
+  const std::string& output = options.output;
+  const sign::Registry registry = registry_of(options.check);
+  const Request request = request_of(options.check, registry);
+  const std::optional<Proof> proof = naming_in_errors(path, [&] { return Proof::parse(saved); });
+  if (request.attesters) throw Error("{}: a proof has no cosignatures or time stamps; a bundle does", path);
   const CheckedProof checked =
       proof ? check_proof(*proof, request.keys, registry) : CheckedProof{"it is damaged"};
-  if (!checked.refusal.empty()) {
-    fmt::print(stderr, "ratchetlog: {} proves nothing: {}\n", printable(path), checked.refusal);
-    return static_cast<int>(Verdict::kTampered);
-  }
+  if (!checked.refusal.empty()) return refuse_proof(path, checked.refusal);
 
   const Seal& seal = proof->seal;
-  std::optional<std::int64_t> taken = request.break_in.period;
-  if (const auto& stolen = request.stolen_key; stolen && stolen->log == seal.log) {
-    taken = std::min(stolen->period, taken.value_or(stolen->period));
-  }
-  const bool is_exposed = taken && seal.period >= *taken;
+  const bool is_exposed = was_key_taken(request, seal);
 
   const EntryWriter writer(
       {.form = output, .on_terminal = isatty(STDOUT_FILENO) == 1, .in_colour = wants_colour("auto")});

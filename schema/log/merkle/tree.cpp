@@ -6,14 +6,10 @@
 #include <bit>
 #include <cstring>
 
+#include "schema/log/merkle/subtrees.hpp"
+
 namespace ratchetlog::merkle {
 namespace {
-
-// The largest perfect subtree that starts at `begin` and stays inside [begin, end).
-std::uint64_t first_subtree_size(std::uint64_t begin, std::uint64_t end) {
-  const std::uint64_t fits = std::bit_floor(end - begin);
-  return begin == 0 ? fits : std::min(fits, std::uint64_t{1} << std::countr_zero(begin));
-}
 
 // Replaces the start of `level` by the level above it, hashing many nodes side by side.
 std::span<Digest> climb_one_level(std::span<Digest> level) {

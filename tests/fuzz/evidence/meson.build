@@ -4,3 +4,4 @@ endforeach
 executable('fuzz_store', 'store.cpp', dependencies: rig, link_args: fuzzer_link_args)
 executable('fuzz_segment', 'segment.cpp', dependencies: rig, link_args: fuzzer_link_args)
 executable('fuzz_proof', 'proof.cpp', dependencies: rig, link_args: fuzzer_link_args)
+executable('fuzz_bundle', 'bundle.cpp', dependencies: rig, link_args: fuzzer_link_args)

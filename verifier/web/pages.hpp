@@ -1,0 +1,10 @@
+// The web pages that are built into the program. make_page.py writes these functions.
+#pragma once
+
+#include <string_view>
+
+namespace ratchetlog {
+
+std::string_view checker_page();
+
+}  // namespace ratchetlog
