@@ -284,3 +284,13 @@ def test_positions_outlast_the_loss_of_the_key_of_their_marks(log, folder):
 )
 def test_mistakes_are_named(log, url, cause):
     assert cause in run("ratchetlogd", "--dir", log.folder, "--listen", url, "--check-config", exits=1).stderr
+
+
+def test_lines_are_dated_by_their_order_and_the_files_own_time(log, folder):
+    file = folder / "app.log"
+    file.write_text("Dec 31 23:59:58 web1 app: old\n\tat its trace\nJan  1 00:00:01 web1 app: new\n")
+    os.utime(file, (1_704_067_300, 1_704_067_300))
+    log.start(f"file://{file}?timezone=UTC")
+    log.flush()
+    times = [entry["event_time"][:19] for entry in log.messages()]
+    assert times == ["2023-12-31T23:59:58", "2023-12-31T23:59:58", "2024-01-01T00:00:01"]

@@ -132,7 +132,7 @@ void FollowedFile::deliver(const EntrySplitter::Entry& entry) {
                 .peer = name_,
                 .raw = entry.frame.bytes,
                 .full_length = entry.frame.full_length};
-  lines_.parse(record);
+  lines_.parse(record, std::min(file_.modified, received_at_));
   mark(entry.end, entry.before_end);
   context_.sink.deliver(record);
 }

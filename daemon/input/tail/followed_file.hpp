@@ -7,7 +7,7 @@
 #include "daemon/input/tail/listing.hpp"
 #include "daemon/input/tail/marks.hpp"
 #include "daemon/input/tail/position.hpp"
-#include "daemon/parse/parser.hpp"
+#include "daemon/parse/line_parser.hpp"
 
 namespace ratchetlog::input {
 
@@ -79,7 +79,7 @@ class FollowedFile {
   bool is_in_file_ = false;
   std::string head_;  // As much of the file's start as a mark covers.
   EntrySplitter splitter_;
-  SyslogParser lines_;
+  LineParser lines_;
   Micros received_at_ = 0;
   Micros grew_at_;
 };
