@@ -71,7 +71,8 @@ bool PeerCondition::holds_for(const Record& record) const {
   if (fits_wildcards(text_, record.peer) || (!address.empty() && fits_wildcards(text_, address))) return true;
   for (std::string_view rest = record.peer; !rest.empty();) {
     const std::string_view word = rest.substr(0, rest.find(' '));
-    if (fits_wildcards(text_, word) || (word.starts_with("name=") && fits_wildcards(text_, word.substr(5))))
+    if (fits_wildcards(text_, word) || ((word.starts_with("name=") || word.starts_with("sender=")) &&
+                                        fits_wildcards(text_, word.substr(word.find('=') + 1))))
       return true;
     rest.remove_prefix(std::min(rest.size(), word.size() + 1));
   }

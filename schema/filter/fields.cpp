@@ -10,10 +10,19 @@
 namespace ratchetlog {
 namespace {
 
-// An entry that was uploaded has the transport that carried it.
+// An entry that was uploaded or imported has the transport that carried it, and may lack its cursor.
 bool is_journal_entry(const Record& record) {
-  return record.transport == Transport::kJournal || record.raw.starts_with("__CURSOR=") ||
-         record.raw.starts_with("__REALTIME_TIMESTAMP=");
+  if (record.transport == Transport::kJournal || record.raw.starts_with("__CURSOR=")) return true;
+  if (record.message.start == 0) return record.message.empty() && record.raw.ends_with("\n\n");
+  constexpr std::size_t kLengthSize = 8;
+  const auto ends_with_line = [](std::string_view text, std::string_view line) {
+    return text.ends_with(line) &&
+           (text.size() == line.size() || text[text.size() - line.size() - 1] == '\n');
+  };
+  const std::string_view before = record.raw.substr(0, record.message.start);
+  return ends_with_line(before, "MESSAGE=") ||
+         (before.size() > kLengthSize &&
+          ends_with_line(before.substr(0, before.size() - kLengthSize), "MESSAGE\n"));
 }
 
 // systemd's export format: NAME=VALUE on a line, or NAME on a line, a little-endian length and the value.
@@ -64,12 +73,14 @@ bool is_audit_record(const Record& record) {
 }
 
 void for_each_attached_field(const Record& record, const FieldVisitor& visit) {
-  for_each_json_member(record.sd, visit);
+  std::string_view object;
   if (is_journal_entry(record)) {
     for_each_journal_field(record.raw, visit);
   } else if (record.message.start != 0 || record.message.empty()) {
-    for_each_json_member(record.raw, visit);
+    object = record.raw.substr(0, for_each_json_member(record.raw, visit));
   }
+  // The structured data of a record that came by OTLP or HEC repeats the last members of that object.
+  if (!record.sd.empty() && !object.ends_with(record.sd.substr(1))) for_each_json_member(record.sd, visit);
 }
 
 void for_each_message_field(const Record& record, const FieldVisitor& visit) {

@@ -10,8 +10,8 @@
 
 namespace ratchetlog {
 
-// Those that came beside the message: structured data, a journal entry's fields, and the members of a JSON
-// line of which the message is one. The journal's MESSAGE, and its names that start with __, are left out.
+// Those that came beside the message: a journal entry's fields, the members of a JSON object that the record
+// starts with, and structured data. The journal's MESSAGE, and its names that start with __, are left out.
 void for_each_attached_field(const Record& record, const FieldVisitor& visit);
 
 // Those inside the message: JSON members, and key=value pairs, with auditd's hex decoded.

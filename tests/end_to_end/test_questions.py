@@ -223,6 +223,16 @@ def test_fields_and_nameless_senders_are_shown(evidence):
     assert "\n    cmd=cat /etc/shadow\n" in evidence.ask("show", "--app", "audit", "-o", "verbose").stdout
 
 
+def test_journal_fields_are_searched_and_shown(log):
+    entry = (
+        b"__CURSOR=s=1\n__REALTIME_TIMESTAMP=1772632800000000\nMESSAGE=New session\nUSER_ID=bob\n_UID=0\n\n"
+    )
+    log.ctl("import", "-", stdin=entry)
+    evidence = Evidence(log.store, log.public_key)
+    assert "New session [USER_ID=bob] " in evidence.ask("show", "--word", "BOB").stdout
+    assert evidence.rows("show", "--field", "_UID=0")[0]["fields"] == {"USER_ID": "bob", "_UID": "0"}
+
+
 def test_sql_has_the_members_of_show(evidence):
     assert evidence.rows("sql", "SELECT * FROM entries") == evidence.rows("show")
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "schema/base/calendar.hpp"
 #include "schema/base/escape.hpp"
@@ -126,12 +127,11 @@ void EntryWriter::append_short(std::string& out, const FoundEntry& entry) const 
 void EntryWriter::append_notable_fields(std::string& out, const Record& record) const {
   constexpr std::size_t kMostBytes = 1 << 20;
   const std::size_t start = out.size();
+  std::set<std::string> shown;
   const auto append = [&](const RecordField& field) {
-    if (out.size() - start < kMostBytes)
-      out.append(out.size() == start ? " [" : " ")
-          .append(printable(field.name))
-          .append("=")
-          .append(printable(field.value));
+    if (out.size() - start >= kMostBytes) return;
+    const auto [pair, is_new] = shown.insert(printable(field.name) + "=" + printable(field.value));
+    if (is_new) out.append(out.size() == start ? " [" : " ").append(*pair);
   };
   if (!record.sd.empty() && record.transport != Transport::kSelf) {
     for_each_json_member(record.sd, [&](const RecordField& field) {
@@ -139,9 +139,7 @@ void EntryWriter::append_notable_fields(std::string& out, const Record& record) 
     });
   }
   if (!words_.empty() || !fields_.empty()) {
-    Record without_sd = record;
-    without_sd.sd = {};
-    for_each_attached_field(without_sd, [&](const RecordField& field) {
+    for_each_attached_field(record, [&](const RecordField& field) {
       const auto is_only_here = [&](const Word& word) {
         return word.is_in(field.value) && !word.is_in(record.text(record.message));
       };

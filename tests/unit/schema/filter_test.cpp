@@ -92,6 +92,11 @@ TEST_CASE("JSON, structured data and journal entries give their fields", "[filte
                      .raw = "__CURSOR=s\nMESSAGE=k=v\nNOTE\n\3\0\0\0\0\0\0\0a\nb\n_UID=0\n\n"sv,
                      .message = {19, 3}};
   CHECK(listed_fields(entry) == "NOTE=a\nb|_UID=0|k=v|");
+  CHECK(listed_fields({.transport = Transport::kTcp, .raw = "_UID=0\nMESSAGE=m\n\n", .message = {15, 1}}) ==
+        "_UID=0|");
+  CHECK(
+      listed_fields({.raw = R"({"t":1,"a":{"u":"v"}} m)", .message = {22, 1}, .sd = R"({"a":{"u":"v"}})"}) ==
+      "t=1|a.u=v|");
   CHECK(field_value(record_saying(R"({"a":{"id":1},"id":2})"), "id") == "2");
 }
 
