@@ -320,7 +320,9 @@ def test_a_senders_text_stays_text_in_tables(log, daemon):
 
 def test_context_is_what_a_plain_list_gives(log, daemon):
     chance = random.Random(3)
-    lines = [(f"h{min(chance.randrange(40), 3)}", chance.random() < 0.01) for _ in range(3000)]
+    lines = [
+        (f"h{min(chance.randrange(40), 3)}", index > 2400 and chance.random() < 0.1) for index in range(3000)
+    ]
     daemon.send_lines(
         f"<13>1 - {host} app {index} - - {'hit' if hit else 'other'}"
         for index, (host, hit) in enumerate(lines)
