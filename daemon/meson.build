@@ -14,6 +14,7 @@ pipeline = declare_dependency(
     'control/protocol.cpp',
     'control/server.cpp',
     'files/note_file.cpp',
+    'files/shipped_path.cpp',
     'metrics/endpoint.cpp',
     'metrics/page.cpp',
     'pipeline/batcher.cpp',
@@ -22,6 +23,7 @@ pipeline = declare_dependency(
     'pipeline/loss_counter.cpp',
     'pipeline/masker.cpp',
     'pipeline/sealing_thread.cpp',
+    'process/run_command.cpp',
     dependencies: pipeline_needs,
   ),
 )
@@ -30,8 +32,11 @@ subdir('input')
 subdir('mirror')
 subdir('output')
 subdir('kafka')
+subdir('s3')
+subdir('output/segments')
+subdir('fetch')
 
-shipping_needs = [follow, mirror_output, forward, kafka]
+shipping_needs = [follow, mirror_output, forward, kafka, segment_output]
 shipping = declare_dependency(
   dependencies: shipping_needs,
   link_with: static_library('shipping', 'output/destinations.cpp', dependencies: shipping_needs),
@@ -58,6 +63,7 @@ executable('ratchetlogd', 'cli/daemon_main.cpp', dependencies: commands, install
 executable(
   'ratchetlogctl',
   'cli/ctl/device.cpp',
+  'cli/ctl/fetch.cpp',
   'cli/ctl/import.cpp',
   'cli/ctl/invite.cpp',
   'cli/ctl/join.cpp',
@@ -70,7 +76,7 @@ executable(
   'cli/ctl/retention.cpp',
   'cli/ctl/snapshot.cpp',
   'cli/ctl/submission_key.cpp',
-  dependencies: commands,
+  dependencies: [commands, fetch],
   override_options: command_line_options,
   install: true,
 )

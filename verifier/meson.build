@@ -21,6 +21,7 @@ verifier = declare_dependency(
     'inspect/seals.cpp',
     'options/attesters.cpp',
     'options/options.cpp',
+    'options/shipped_copy.cpp',
     'output/attested.cpp',
     'output/csv.cpp',
     'output/entries.cpp',

@@ -7,6 +7,7 @@
 #include "daemon/output/forward/forwarder.hpp"
 #include "daemon/output/kafka/topic_destination.hpp"
 #include "daemon/output/mirror/mirror_destination.hpp"
+#include "daemon/output/segments/segment_destinations.hpp"
 
 namespace ratchetlog::output {
 namespace {
@@ -17,6 +18,7 @@ constexpr std::array kDestinationKinds{
     &forward::configured_destinations,
     &kafka::configured_destinations,
     &configured_mirrors,
+    &configured_segment_destinations,
 };
 
 Destinations all_destinations(const Config& config) {

@@ -30,6 +30,7 @@ ratchetlogctl redact 4711.order
 ratchetlogctl officer keygen --key officer.key --public officer.pub
 ratchetlogctl officer sign 4711.proof --key officer.key --log-key web1.key --reason 'A password' > 4711.order
 ratchetlogctl submission-key
+ratchetlogctl fetch s3://sealed-logs/prod --out fetched
 ratchetlogctl device enrol door-3.enrolment
 ratchetlogctl device list
 ratchetlogctl device revoke door-3 --reason Stolen

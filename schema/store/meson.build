@@ -25,6 +25,7 @@ store = declare_dependency(
     'segment/record_frame.cpp',
     'segment/redact.cpp',
     'segment/seal_frame.cpp',
+    'segment/shipped_name.cpp',
     'segment/writer.cpp',
     'side_readers.cpp',
     'slice/copy.cpp',

@@ -103,6 +103,7 @@ def test_every_configuration_is_valid(tmp_path):
     senders.issue_usual(tmp_path)
     (tmp_path / "kafka-password").write_text("secret\n")
     (tmp_path / "tokens").write_text("secret\n")
+    (tmp_path / "s3-credentials").write_text("[default]\n")
     (tmp_path / "splunk-token").write_text("secret\n")
     (tmp_path / "tsa.pem").write_text((tmp_path / "ca.crt").read_text())
     config = tmp_path / "ratchetlog.toml"

@@ -12,6 +12,7 @@
 #include "schema/files/load.hpp"
 #include "schema/log/format/secret_key.hpp"
 #include "schema/store/open_source.hpp"
+#include "verifier/options/shipped_copy.hpp"
 #include "verifier/rules/workers.hpp"
 
 namespace ratchetlog {
@@ -121,6 +122,7 @@ Request request_of(const CheckOptions& options, const sign::Registry& registry) 
                   .now = clock.wall(),
                   .clock = &clock};
   for (const std::string& path : options.keys) request.keys.push_back(load_key(path, registry));
+  allow_for_shipped_segments(options.stores, request);
   request.attesters = load_attesters(options.attest, options.checkpoints);
   for (const std::string& path : options.checkpoints) {
     if (!is_witness_copy(request.attesters.get(), path)) request.checkpoints.push_back(load_checkpoint(path));

@@ -51,9 +51,16 @@ void check_ends(const std::vector<PinnedStore*>& pinned_stores, const Seal& last
                 const Request& request, Report& report) {
   const auto prover =
       std::ranges::find_if(pinned_stores, [&](const PinnedStore* each) { return each->opens_tail_of(last); });
-  const bool reports_whole_log = prover == pinned_stores.end() && !request.partial;
+  const bool reports_whole_log =
+      prover == pinned_stores.end() && !request.partial && !request.is_shipped_copy;
   report.end_is_proven = prover != pinned_stores.end();
   report.end_proven_by = report.end_is_proven && pinned_stores.size() > 1 ? (*prover)->name() : "";
+
+  if (request.is_shipped_copy && request.checkpoints.empty() && !request.not_before) {
+    report.notes.emplace_back(
+        "Shipped segments cannot prove where the log ends. To notice that the last ones are gone, pass "
+        "--not-before or a checkpoint.");
+  }
 
   std::string advice;
   for (PinnedStore* pinned : pinned_stores) {

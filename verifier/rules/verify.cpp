@@ -189,7 +189,7 @@ Report Verification::report() {
   const Request& request = context_.request;
   if (request.records_since && request.scope.after_seal)
     report.not_checked.emplace_back("--records-since was applied only to what follows the checkpoint.");
-  if (request.records_since && request.partial && !report.end_is_proven)
+  if (request.records_since && (request.partial || request.is_shipped_copy) && !report.end_is_proven)
     report.not_checked.emplace_back(
         "--records-since was not applied to what follows the last seal, as the end is not proven.");
 

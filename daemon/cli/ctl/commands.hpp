@@ -19,6 +19,7 @@
   X(add_submission_key_command) \
   X(add_invite_command) \
   X(add_join_command) \
+  X(add_fetch_command) \
   X(add_mirror_commands)
 // clang-format on
 

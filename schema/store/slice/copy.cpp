@@ -34,7 +34,9 @@ class SliceCopier {
   void run() {
     while (!ahead_.empty() && ahead_.begin()->first <= slicing_.seals.last) {
       std::vector<Copy> copies = read_copies(ahead_.begin()->first);
-      if (!copies.empty()) write_best(copies);
+      if (copies.empty()) continue;
+      write_best(copies);
+      if (slicing_.is_enough && slicing_.is_enough()) return;
     }
     if (!last_ || last_->number != slicing_.seals.last)
       throw DamagedSlice("seal {} is gone", slicing_.seals.last);

@@ -19,6 +19,7 @@ struct Slicing {
   std::int64_t unbroken_from = 0;  // Seals before this one may be absent, as pruned.
   Layout layout = Layout::kPacked;
   std::function<void(const Seal&)> on_copied;  // May throw, to give up.
+  std::function<bool()> is_enough;             // Asked after each seal. True ends the slice there.
 };
 
 // Fills the empty file `out`, without syncing it. Throws DamagedSlice or another Error.

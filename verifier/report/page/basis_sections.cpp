@@ -30,6 +30,8 @@ std::vector<std::string> standing_assumptions(const Request& request, const Repo
   }
   if (request.partial)
     all.emplace_back("The log was allowed to lack its beginning, and the proof of its end.");
+  if (request.is_shipped_copy && !request.partial)
+    all.emplace_back("These are shipped segments, so the log was allowed to lack the proof of its end.");
   for (const Digest& hash : request.accepted) {
     all.push_back(fmt::format(
         "The seal {} is honest and older than any break-in, on the word of whoever ran the check.",
