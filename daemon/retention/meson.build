@@ -1,4 +1,4 @@
-retention_needs = [pipeline, rules]
+retention_needs = [json, pipeline, rules]
 retention = declare_dependency(
   dependencies: retention_needs,
   link_with: static_library(
@@ -7,9 +7,11 @@ retention = declare_dependency(
     'clock_steps.cpp',
     'closings.cpp',
     'officer.cpp',
+    'order_list.cpp',
     'orders.cpp',
     'pruner.cpp',
     'retention_service.cpp',
+    'search_result.cpp',
     dependencies: retention_needs,
   ),
 )

@@ -31,6 +31,28 @@ Digest public_half_of(const PemKey& key) {
   return raw;
 }
 
+Redaction sign_order(const PemKey& key, const std::filesystem::path& secret, const Proof& proof,
+                     const CheckedProof& checked, const std::vector<LogKeyPtr>& log_keys,
+                     const std::string& reason) {
+  if (proof.seal.kind != SealKind::kMessages)
+    throw Error("record {} is the daemon's own event, which cannot be redacted", proof.seq);
+  const auto pins_it = [&](const LogKeyPtr& each) {
+    return each->log() == proof.seal.log && each->file().policy.officer == public_half_of(key);
+  };
+  if (std::ranges::none_of(log_keys, pins_it))
+    throw Error("{}: the log's public key does not pin this officer", secret.string());
+
+  Redaction order{proof.seq, checked.leaf, Clock().wall(), reason, Buffer(Redaction::kSignatureSize)};
+  const Buffer statement = order.statement(proof.seal.log);
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  std::size_t size = order.signature.size();
+  if (!context || EVP_DigestSignInit(context.get(), nullptr, nullptr, nullptr, key.get()) != 1 ||
+      EVP_DigestSign(context.get(), order.signature.data(), &size, statement.data(), statement.size()) != 1) {
+    throw Error("OpenSSL could not sign the order");
+  }
+  return order;
+}
+
 }  // namespace
 
 void make_officer_key(const std::filesystem::path& secret, const std::filesystem::path& public_half) {
@@ -60,32 +82,20 @@ Digest read_officer_key(const std::filesystem::path& path) {
   return public_half_of(key);
 }
 
-Redaction sign_order(const std::filesystem::path& secret, const Proof& proof, const CheckedProof& checked,
-                     const std::vector<LogKeyPtr>& log_keys, const std::string& reason) {
+OrderSigner make_order_signer(const std::filesystem::path& secret, std::vector<LogKeyPtr> log_keys,
+                              std::string reason) {
   if (reason.empty() || reason.size() > Redaction::kMaxReason || printable(reason) != reason) {
     throw Error("--reason: must be one line of 1 to {} bytes", Redaction::kMaxReason);
   }
-  if (proof.seal.kind != SealKind::kMessages)
-    throw Error("record {} is the daemon's own event, which cannot be redacted", proof.seq);
   // OpenSSL asks for the passphrase of an encrypted key.
-  const PemKey key =
-      read_pem(secret, [](BIO* in) { return PEM_read_bio_PrivateKey(in, nullptr, nullptr, nullptr); });
-  if (!key) throw Error("{}: not an Ed25519 secret key in PEM, or its passphrase was wrong", secret.string());
-  const auto pins_it = [&](const LogKeyPtr& each) {
-    return each->log() == proof.seal.log && each->file().policy.officer == public_half_of(key);
+  const auto key = std::make_shared<const PemKey>(
+      read_pem(secret, [](BIO* in) { return PEM_read_bio_PrivateKey(in, nullptr, nullptr, nullptr); }));
+  if (!*key)
+    throw Error("{}: not an Ed25519 secret key in PEM, or its passphrase was wrong", secret.string());
+  return [key, secret, log_keys = std::move(log_keys), reason = std::move(reason)](
+             const Proof& proof, const CheckedProof& checked) {
+    return sign_order(*key, secret, proof, checked, log_keys, reason);
   };
-  if (std::ranges::none_of(log_keys, pins_it))
-    throw Error("{}: the log's public key does not pin this officer", secret.string());
-
-  Redaction order{proof.seq, checked.leaf, Clock().wall(), reason, Buffer(Redaction::kSignatureSize)};
-  const Buffer statement = order.statement(proof.seal.log);
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  std::size_t size = order.signature.size();
-  if (!context || EVP_DigestSignInit(context.get(), nullptr, nullptr, nullptr, key.get()) != 1 ||
-      EVP_DigestSign(context.get(), order.signature.data(), &size, statement.data(), statement.size()) != 1) {
-    throw Error("OpenSSL could not sign the order");
-  }
-  return order;
 }
 
 }  // namespace ratchetlog

@@ -11,8 +11,11 @@ void make_officer_key(const std::filesystem::path& secret, const std::filesystem
 // From its public file.
 Digest read_officer_key(const std::filesystem::path& path);
 
-// Requires a proof that holds. Refuses an event.
-Redaction sign_order(const std::filesystem::path& secret, const Proof& proof, const CheckedProof& checked,
-                     const std::vector<LogKeyPtr>& log_keys, const std::string& reason);
+// It takes a proof that holds, and refuses an event.
+using OrderSigner = std::function<Redaction(const Proof&, const CheckedProof&)>;
+
+// Reads the secret key, and so asks for its passphrase, just once.
+OrderSigner make_order_signer(const std::filesystem::path& secret, std::vector<LogKeyPtr> log_keys,
+                              std::string reason);
 
 }  // namespace ratchetlog
