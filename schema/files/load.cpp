@@ -23,10 +23,6 @@ Enrolment load_enrolment(const std::filesystem::path& path) {
   return parse_small_file(path, 64 << 10, Enrolment::parse);
 }
 
-Redaction load_redaction(const std::filesystem::path& path) {
-  return parse_small_file(path, 64 << 10, Redaction::parse);
-}
-
 TsaRoots load_tsa_roots(const std::filesystem::path& path) {
   return parse_small_file(path, 4 << 20, TsaRoots::parse);
 }

@@ -15,7 +15,6 @@ namespace ratchetlog {
 PublicKeyFile load_public_key(const std::filesystem::path& path);
 Checkpoint load_checkpoint(const std::filesystem::path& path);
 Enrolment load_enrolment(const std::filesystem::path& path);
-Redaction load_redaction(const std::filesystem::path& path);
 TsaRoots load_tsa_roots(const std::filesystem::path& path);
 
 // Throws NewerFormat for one that a later version wrote.

@@ -23,13 +23,24 @@ def search(log, *filters):
 
 
 def sign(log, officer, result, exits=0):
-    options = ["--store", log.store, "--key", officer.key, "--log-key", log.public_key, "--reason", "passwords"]
+    options = [
+        "--store",
+        log.store,
+        "--key",
+        officer.key,
+        "--log-key",
+        log.public_key,
+        "--reason",
+        "passwords",
+    ]
     return run("ratchetlogctl", "officer", "sign", "-", *options, stdin=result, exits=exits)
 
 
 @pytest.fixture
 def order(log, officer, tmp_path):
-    done = sign(log, officer, search(log, "--grep", "password=|started").replace("\n", "\r\n").encode("utf-16"))
+    done = sign(
+        log, officer, search(log, "--grep", "password=|started").replace("\n", "\r\n").encode("utf-16")
+    )
     assert all(text in done.stderr for text in [*SECRETS, "events of the daemon", "removes 3 records"])
     (tmp_path / "order").write_text(done.stdout.replace("\n", "\r\n"), "utf-8-sig")
     return tmp_path / "order"
@@ -37,7 +48,9 @@ def order(log, officer, tmp_path):
 
 def assert_redacted(log, store):
     assert log.verify("--partial", store=store)["redacted"] == 3
-    assert [entry["message"] for entry in log.messages("--partial", store=store) if not entry["redacted"]] == ["harmless"]
+    assert [
+        entry["message"] for entry in log.messages("--partial", store=store) if not entry["redacted"]
+    ] == ["harmless"]
 
 
 def test_a_live_log_takes_the_list_and_the_release_verifies_it(log, order):
@@ -57,7 +70,11 @@ def test_each_copy_in_a_folder_takes_its_share(log, order, new_log, tmp_path):
     copies = tmp_path / "copies"
     copies.mkdir()
     last = log.messages()[-1]
-    for name, layout, cut in (("all.seg", "segment", []), ("all.db", "packed", []), ("end.seg", "segment", ["--since", last["received_at"]])):
+    for name, layout, cut in (
+        ("all.seg", "segment", []),
+        ("all.db", "packed", []),
+        ("end.seg", "segment", ["--since", last["received_at"]]),
+    ):
         run("ratchetlog", "export", log.store, "--layout", layout, "--out", copies / name, *cut)
     other = new_log("other")
     other.ctl("import", "-", stdin=b"line\n" * 20)

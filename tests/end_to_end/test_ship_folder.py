@@ -76,6 +76,7 @@ def test_segments_that_are_gone_show_unless_they_are_the_last(log, copy):
     log.store.unlink()
     shutil.copytree(copy, log.folder / "segments")
     assert kinds_of(log.verify(store=log.folder)) == {"truncated"}
+    log.show(store=log.folder, exits=1)
 
 
 def test_hosts_share_a_folder_through_crashes_lost_cursors_and_new_keys(new_log, copy, tmp_path):

@@ -7,16 +7,12 @@
 #include "schema/store/segment/shipped_name.hpp"
 
 namespace ratchetlog {
-namespace {
 
-// There an intruder could put segments in the store's place, to be rid of the proof of its end.
 bool names_daemons_folder(const std::filesystem::path& argument) {
   std::error_code absent;
   return std::filesystem::equivalent(argument, "/var/lib/ratchetlog", absent) ||
          std::filesystem::exists(argument / "secret.key", absent);
 }
-
-}  // namespace
 
 void allow_for_shipped_segments(std::span<const std::string> arguments, Request& request) {
   if (std::ranges::any_of(arguments, names_daemons_folder)) return;

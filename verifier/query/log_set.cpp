@@ -10,6 +10,7 @@
 #include "schema/files/load.hpp"
 #include "schema/log/format/secret_key.hpp"
 #include "schema/store/open_source.hpp"
+#include "verifier/options/shipped_copy.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -129,6 +130,7 @@ LogSet::LogSet(const LogSetOptions& options) : options_(options), registry_(regi
   for (const auto& log : logs) ++namesakes[log.second.name];
   for (const auto& [log, files] : logs) {
     Request request = request_of(options_for(log, logs, shared), registry_);
+    if (std::ranges::any_of(options.check.stores, names_daemons_folder)) request.is_shipped_copy = false;
     request.jobs = std::max<std::size_t>(request.jobs / logs.size(), 1);
     request.most_open_stores = std::max(request.most_open_stores / logs.size(), kFewestOpenStores);
     members_.push_back(
