@@ -3,6 +3,7 @@
 #include <ratchetlog/sign/sha256.hpp>
 
 #include "schema/base/codecs.hpp"
+#include "schema/base/error.hpp"
 #include "schema/wire/shipment.hpp"
 
 namespace ratchetlog::mirror {
@@ -57,8 +58,13 @@ std::optional<HttpServer::Response> Admission::screen(const HttpServer::Request&
 std::optional<HttpServer::Response> Admission::screen(const Exchange& exchange,
                                                       std::optional<std::uint64_t> length) {
   if (exchange.kind == Exchange::Kind::kJoin) {
-    if (invitations_.find(exchange.secret, clock_.wall())) return std::nullopt;
-    return turn_away(exchange.peer, 403, "the token has expired, was revoked, or is another mirror's");
+    const std::optional<Invitation> invitation = invitations_.find(exchange.secret, clock_.wall());
+    if (!invitation)
+      return turn_away(exchange.peer, 403, "the token has expired, was revoked, or is another mirror's");
+    // A host may repeat its join, but a spent token buys no more memory than a hello.
+    if (invitation->uses_left > 0 || (length && can_afford_hello(std::min(*length, 2 * kLargestHello))))
+      return std::nullopt;
+    return turn_away(exchange.peer, 403, "the token is used up");
   }
 
   std::unique_lock lock(mutex_);

@@ -8,6 +8,10 @@ namespace {
 // A busy log would otherwise be searched for amendments after every seal.
 constexpr Micros kBetweenLooks = 100 * kMillisecond;
 
+// After a receiver has said where it is, waiting seals go before amendments for this long. So an amendment
+// that keeps failing cannot hold them back.
+constexpr Micros kSealsFirstFor = 5 * kSecond;
+
 }  // namespace
 
 SendingThread::SendingThread(std::filesystem::path store, const char* vfs,
@@ -106,7 +110,9 @@ void SendingThread::wait_for_work(const Requests& requests) {
 bool SendingThread::send_some(const Requests& requests) {
   if (!session_) open_session();
   if (session_->has_room()) {
-    if (may_be_amended_ && amended_.empty() && clock_.since_boot() >= next_look_at_) look_for_amendments();
+    const Micros look_at =
+        unsent_.next < requests.end ? std::max(next_look_at_, seals_first_until_) : next_look_at_;
+    if (may_be_amended_ && amended_.empty() && clock_.since_boot() >= look_at) look_for_amendments();
     if (!amended_.empty()) {
       send_amendment();
     } else if (unsent_.next < requests.end) {
@@ -139,6 +145,7 @@ void SendingThread::start_at(std::int64_t seal) {
   marks->doubt(reader().store(), seal);
   sent_marks_ = confirmed_marks_ = marks;
   unsent_ = cursor_ = {seal, previous ? previous->seal.tail : Digest{}};
+  seals_first_until_ = clock_.since_boot() + kSealsFirstFor;
   is_failing_ = false;
   report(std::nullopt);
 }

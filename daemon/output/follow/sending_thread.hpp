@@ -92,6 +92,7 @@ class SendingThread {
   std::set<std::int64_t> amended_;  // Seals whose amendments are to be sent.
   bool may_be_amended_ = true;
   Micros next_look_at_ = 0;
+  Micros seals_first_until_ = 0;
   bool is_failing_ = false;
   std::size_t parcels_sent_ = 0;  // In this session.
   std::deque<Unconfirmed> unconfirmed_;

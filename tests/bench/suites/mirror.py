@@ -1,9 +1,10 @@
 """A real mirror takes seals over TLS, on loopback. For "one host", a real daemon seals 100 lines a second,
 and a delay runs from a seal's time until another process reads it in the mirror's store. For the other two,
 what real daemons have shipped is recorded first, and then played back by one Python process that shares the
-cores. Each of the many hosts has a connection of its own and one line in each seal, which is the costliest
-case. There a delay runs from when a seal was due until the mirror has acknowledged it. CPU time and memory
-are the mirror's.
+cores. Each of the many hosts has a connection of its own. They make 6.7 seals a second on average, about as
+default batching does of ten lines at random times; `--set batch.max_records=1` gives the costliest case.
+There a delay runs from when a seal was due until the mirror has acknowledged it. CPU time and memory are
+the mirror's.
 """
 
 import asyncio
@@ -20,7 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import harness
-from harness import Argument, Log, peak_memory
+from harness import Log, peak_memory
 from mirrors import ListeningMirror, Recorder, end_and_room, shipment_of, wait_until_shipped
 from plan import Plan, progress
 from tables import MB, Target, figure, print_table, print_targets
@@ -56,9 +57,10 @@ class Result:
         return [name, *map(figure, costs), *delays]
 
 
-def record(plan: Plan, folder: Path, keys: Path, text: bytes, settings: dict[str, Argument]) -> Recording:
+def record(plan: Plan, folder: Path, keys: Path, text: bytes, per_seal: int | None) -> Recording:
+    settings = {"batch.max_records": per_seal} if per_seal else {}
     with Log(folder).init("--name", folder.name, *plan.init_options("packed")) as log, Recorder() as recorder:
-        daemon = log.start("tcp", settings={**plan.settings, **settings, "ship.to": recorder.url})
+        daemon = log.start("tcp", settings={**settings, **plan.settings, "ship.to": recorder.url})
         wait_until_shipped(log)
         opening = len(recorder.messages)
         daemon.send_stream(text)
@@ -95,8 +97,10 @@ class Player:
         assert answer.startswith(b"HTTP/1.1 200"), position
         self.end, self.room = end_and_room(position)
 
-    async def play(self, start: float, spacing: float, delays: list[float]) -> None:
+    async def play(self, start: float, seconds: float, delays: list[float]) -> None:
+        """Spreads the seals evenly over those seconds."""
         messages, sent = self.recording.messages, 0
+        spacing = seconds / len(messages)
         while sent < len(messages):
             await asyncio.sleep(start + sent * spacing - time.perf_counter())
             due = int((time.perf_counter() - start) / spacing) + 1 if spacing else len(messages)
@@ -110,28 +114,32 @@ class Player:
         assert self.end == len(self.recording.opening) + len(messages)
 
 
-async def play(mirror: ListeningMirror, recordings: list[Recording], spacing: float, lines: int) -> Result:
+async def play(mirror: ListeningMirror, recordings: list[Recording], length: float, lines: int) -> Result:
     tls = ssl.create_default_context(cafile=mirror.keys / ".mirror/certificate.pem")
     players, turns = [Player(each) for each in recordings], asyncio.Semaphore(64)
     await asyncio.gather(*(player.connect(mirror, tls, turns) for player in players))
     delays: list[float] = []
     start, cpu = time.perf_counter(), cpu_seconds(mirror.process.pid)
-    starts = (start + spacing * number / len(players) for number in range(len(players)))
-    await asyncio.gather(*(each.play(at, spacing, delays) for each, at in zip(players, starts, strict=True)))
+    starts = (start + min(length, 0.2) * number / len(players) for number in range(len(players)))
+    await asyncio.gather(*(each.play(at, length, delays) for each, at in zip(players, starts, strict=True)))
     seconds, cpu = time.perf_counter() - start, cpu_seconds(mirror.process.pid) - cpu
     for player in players:
         player.writer.transport.abort()
     return Result(lines, seconds, cpu, peak_memory(mirror.process.pid), delays)
 
 
-def recorded(plan: Plan, hosts: int, text: bytes, spacing: float, settings: dict[str, Argument]) -> Result:
+def recorded(plan: Plan, per_seal: list[int | None], text: bytes, length: float) -> Result:
+    """One host for each of `per_seal`. Each sends the text within `length` seconds, or at once."""
+    hosts = len(per_seal)
     with plan.scratch() as folder, plan.scratch(in_memory=True) as studio:
         mirror = ListeningMirror(folder, "https", "--grace", "1h")
         with ThreadPoolExecutor(4) as pool:
             folders = (studio / f"host{number}" for number in range(hosts))
-            recordings = list(pool.map(lambda each: record(plan, each, mirror.keys, text, settings), folders))
+            recordings = list(
+                pool.map(lambda each, most: record(plan, each, mirror.keys, text, most), folders, per_seal)
+            )
         with mirror:
-            result = asyncio.run(play(mirror, recordings, spacing, hosts * text.count(b"\n")))
+            result = asyncio.run(play(mirror, recordings, length, hosts * text.count(b"\n")))
         harness.run("ratchetlog", "fleet", mirror.out, "--keys", mirror.keys)
         return result
 
@@ -169,11 +177,12 @@ def run(plan: Plan) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     single = one_host(plan)
-    busy = recorded(plan, 1, plan.workload.text, 0, {})
+    busy = recorded(plan, [None], plan.workload.text, 0)
     progress(f"recording {plan.mirror_hosts} hosts")
     # Long enough for each store to be closed and checked more than once.
-    text = plan.workload.part(math.ceil(6 * plan.seconds * LINES_A_SECOND)).text
-    many = recorded(plan, plan.mirror_hosts, text, 1 / LINES_A_SECOND, {"batch.max_records": 1})
+    lines = plan.workload.part(math.ceil(6 * plan.seconds * LINES_A_SECOND))
+    per_seal: list[int | None] = [2 if number % 3 else 1 for number in range(plan.mirror_hosts)]
+    many = recorded(plan, per_seal, lines.text, lines.count / LINES_A_SECOND)
 
     name = f"{plan.mirror_hosts:,} hosts"
     print_table(
