@@ -81,10 +81,10 @@ class Mirror {
   std::optional<Micros> check_open_stores(Micros budget);
 
   // How far that log has come, for its host to carry on from. Nothing if its stores cannot be read.
-  std::optional<std::vector<wire::SealMark>> marks_of(const Digest& log);
+  std::optional<std::vector<wire::SealMark>> marks_of(const Digest& identity);
 
   // Has the next flush look at that log's stores, which something else has changed.
-  void look_again(const Digest& log);
+  void look_again(const Digest& identity);
 
   // The regular review, in this order and right after a flush. The first is true if the keys have changed.
   bool reload_keys();

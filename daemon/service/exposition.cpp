@@ -21,9 +21,9 @@ void add_fields(MetricsPage& page, const std::vector<StatusField>& fields) {
     const auto add = [&](const std::string& name, std::string value, const std::string& label = {}) {
       Metric& metric = metrics[is_shared ? name : "destination_" + name];
       metric.help = fmt::format("'{}' of ratchetlogctl status --json.", field.name);
-      const std::string first = is_shared ? "" : metric_label("destination", field.destination);
-      metric.samples.emplace_back(std::move(value),
-                                  first + (first.empty() || label.empty() ? "" : ",") + label);
+      std::string labels = is_shared ? "" : metric_label("destination", field.destination);
+      if (!labels.empty() && !label.empty()) labels += ',';
+      metric.samples.emplace_back(std::move(value), labels + label);
     };
     if (const auto* flag = std::get_if<bool>(&field.value)) {
       add(field.name, *flag ? "1" : "0");
