@@ -254,6 +254,13 @@ def record(log):
     return recorder
 
 
+def with_changed_signature(piece):
+    seal_at = len("ratchetlog piece 1\n") + 32
+    signature_at = seal_at + 4 + int.from_bytes(piece[seal_at : seal_at + 4])
+    last = signature_at + 3 + int.from_bytes(piece[signature_at : signature_at + 4])
+    return piece[: last - 8] + bytes([piece[last - 8] ^ 1]) + piece[last - 7 :]
+
+
 def test_junk_and_strangers_change_nothing(log, new_log, mirror):
     other = new_log("other")
     host, neighbour = record(log), record(other)
@@ -284,7 +291,9 @@ def test_junk_and_strangers_change_nothing(log, new_log, mirror):
         assert mirror.post("/v1/ship", host.headers, changed)[0] == 400
         with socket.create_connection(("127.0.0.1", mirror.port)) as connection:
             connection.sendall(chance.randbytes(500))
-    junk = shipment_of([b"", b"junk", *(message[:-1] for message in host.messages)])
+    # Cut short, each has its good signature checked. That must not vouch for a changed one.
+    cut = [message[:-1] for message in host.messages]
+    junk = shipment_of([b"", b"junk", *cut, *map(with_changed_signature, host.messages)])
     assert end_and_room(mirror.post("/v1/ship", host.headers, junk)[1])[0] == 0
     assert list(mirror.out.glob("*.db")) == []
 
