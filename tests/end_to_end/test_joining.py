@@ -108,6 +108,8 @@ def test_a_token_allows_only_what_it_says_and_is_kept_nowhere(new_log, mirror, t
     for log in (web1, web2, twin):
         log.start(arguments=["--config", config_of(log)]).stop()
     assert "3 intact" in run("ratchetlog", "fleet", mirror.out, "--keys", mirror.keys).stderr
+    search = manual.example("docs/guides/shipping.md", "ratchetlog show")
+    run(*search.replace("/var/lib/ratchetlog-mirror", str(mirror.keys.parent)).split())
 
     secret = base64.b64decode(token.partition(":")[2])[:32]
     for file in (file for file in tmp_path.rglob("*") if file.is_file()):
