@@ -68,14 +68,20 @@ std::size_t length_of_card_number(std::string_view text) {
   }
 }
 
+// As in a URL, in JSON or in a web server's log: %20, \n, \x22 or \u003d.
+bool ends_in_escape(std::string_view text) {
+  const auto has_before = [&](std::string_view mark, std::size_t letters) {
+    return text.size() >= letters && text.substr(0, text.size() - letters).ends_with(mark);
+  };
+  return has_before("%", 2) || has_before("\\", 1) || has_before("\\x", 2) || has_before("\\u", 4);
+}
+
 }  // namespace
 
 void for_each_card_number(std::string_view text, const std::function<void(std::string_view)>& visit) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (!is_ascii_digit(text[at])) continue;
-    // In JSON, "\n" or "\t" may stand before it.
-    const bool follows_word = at > 0 && is_in_word(text[at - 1]) && !(at > 1 && text[at - 2] == '\\');
-    if (follows_word) continue;
+    if (at > 0 && is_in_word(text[at - 1]) && !ends_in_escape(text.substr(0, at))) continue;
     // Each group is tried as a start, since a number before the card may make a false one with its front.
     if (const std::size_t length = length_of_card_number(text.substr(at)); length > 0)
       visit(text.substr(at, length));

@@ -10,8 +10,10 @@
 namespace ratchetlog {
 namespace {
 
-// The bytes of a message that may be searched for the values of its structured data.
-constexpr std::size_t kMostSearchedBytes = 16 << 20;
+// The search for the values of structured data may read a message this many times over. A hit costs as much
+// as so many bytes.
+constexpr std::size_t kMostSearches = 256;
+constexpr std::size_t kCostOfHit = 256;
 
 // All but the last four digits, by which people tell their cards apart.
 std::string_view hidden_part_of_card(std::string_view card) {
@@ -79,15 +81,16 @@ bool Masker::mask(std::string_view text, std::string& result) {
 // each text in it takes the asterisks of wherever it stands in the message.
 void Masker::mask_structured_data(const Record& original) {
   const std::string_view raw = original.raw;
+  const std::size_t most_searched = kMostSearches * (raw.size() + kCostOfHit);
   std::size_t searched = 0;
   const auto like_message = [&](const std::string& plain) {
     std::string text = plain;
     bool is_found = false;
-    for (std::size_t at = 0; !plain.empty() && searched <= kMostSearchedBytes; ++at) {
+    for (std::size_t at = 0; !plain.empty() && searched <= most_searched; ++at) {
       const void* found = memmem(raw.data() + at, raw.size() - at, plain.data(), plain.size());
       if (found == nullptr) break;
       at = static_cast<std::size_t>(static_cast<const char*>(found) - raw.data());
-      searched += plain.size();
+      searched += plain.size() + kCostOfHit;
       // A short value may occur inside a secret by chance, and masking it would tell of that.
       if (is_word_byte(raw, at - 1) || is_word_byte(raw, at + plain.size())) continue;
       for (std::size_t i = 0; i < plain.size(); ++i) text[i] = raw_[at + i] == '*' ? '*' : text[i];
@@ -95,7 +98,7 @@ void Masker::mask_structured_data(const Record& original) {
     }
     searched += raw.size();
     // It was written with escapes, so there is no telling which part was masked.
-    if (!is_found || searched > kMostSearchedBytes) text.assign(text.size(), '*');
+    if (!is_found || searched > most_searched) text.assign(text.size(), '*');
     return text;
   };
   const auto parsed = nlohmann::json::parse(original.sd, nullptr, false);

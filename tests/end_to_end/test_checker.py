@@ -258,6 +258,9 @@ def test_it_says_what_is_missing_or_wrong(checker, tmp_path):
         key.read_text().replace("\n", " \r\n"), encoding="utf-16", newline=""
     )
     assert checker.add(saved_key) == "holds"
+    checker.add(other_key := GOLDEN / "rows/log/public.key")
+    used, unused = (hashlib.sha256(each.read_bytes()).hexdigest() for each in (key, other_key))
+    assert (checker.texts(".holds code"), checker.texts(".unchecked code")) == ([used], [unused])
 
     (mail := tmp_path / "mail.txt").write_text(f"{key.read_text()}\n{evidence.read_text()}\nThanks\n")
     assert checker.give(mail) == "waiting"

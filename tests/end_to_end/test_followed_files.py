@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import threading
+import time
 
 import pytest
 
@@ -177,9 +178,50 @@ def test_what_may_be_lost_is_said(log, folder, peer):
     append(file, [11])
     log.start(f"file://{file}*")
     assert numbers_in(log) == list(range(12))
-    truncated, compressed = complaints(log)
+    truncated, compressed, _ = complaints(log)
     assert f"{file} was sealed up to byte 70, and then truncated or rewritten" in truncated
     assert f"{file} was sealed up to byte 8, and then deleted, compressed or moved" in compressed
+
+
+def test_a_file_that_came_and_was_compressed_while_the_daemon_was_down_is_a_gap(log, folder, peer):
+    file = folder / "app.log"
+    append(file, [0])
+    daemon = log.start(f"file://{file}")
+    log.flush()
+    logrotate(peer, file, "create", "compress")
+    log.flush()
+    daemon.stop()
+    append(file, [1])
+    os.utime(file, (time.time() + 1,) * 2)  # File times lag the clock by a tick.
+    logrotate(peer, file, "create", "compress")
+    log.start(f"file://{file}")
+    assert numbers_in(log) == [0]
+    assert [each.split()[0] for each in complaints(log) if "written and compressed" in each] == [
+        f"{file}.1.gz"
+    ]
+
+
+def test_a_file_that_is_mounted_late_is_not_sealed_again(log, folder, tmp_path):
+    append(folder / "app.log", range(3))
+    daemon = log.start(f"file://{folder}/*.log")
+    log.flush()
+    daemon.stop()
+    (folder / "app.log").rename(tmp_path / "unmounted")
+    log.start(f"file://{folder}/*.log")
+    log.flush()
+    append(tmp_path / "unmounted", [3])
+    (tmp_path / "unmounted").rename(folder / "app.log")
+    assert numbers_in(log) == [0, 1, 2, 3]
+
+
+def test_an_unrelated_file_that_begins_alike_is_not_taken_for_a_copy(log, folder):
+    (folder / "app.log").write_text("# header\n")
+    (folder / "private.txt").write_text("# header\nsecret\n")
+    log.start(f"file://{folder}/app.log")
+    log.flush()
+    os.truncate(folder / "app.log", 0)
+    assert lines_in(log) == ["# header"]
+    assert "truncated or rewritten" in complaints(log)[0]
 
 
 def test_what_is_not_read_is_said_once(log, folder, tmp_path):
@@ -222,7 +264,7 @@ def test_links_are_followed_unless_they_lead_to_another_users_file(log, folder, 
     append(tmp_path / "private", [6])
     (folder / "draft").symlink_to(tmp_path / "private")
     os.lchown(folder / "draft", 4321, 4321)
-    (folder / "draft").rename(folder / "planted.log")
+    (folder / "roots.log").symlink_to("../logs/draft")
     assert sorted(numbers_in(log)) == list(range(6))
     assert "link of user 4321" in complaints(log)[0]
 
@@ -248,6 +290,7 @@ def test_a_long_line_is_cut_and_the_next_is_whole(log, folder):
 def test_it_can_start_at_the_end_once(log, folder):
     file, url = folder / "app.log", f"file://{folder}/*.log?start=now"
     file.write_text("line 0\nline ")
+    log.start(url).stop()
     daemon = log.start(url)
     with file.open("a") as out:
         out.write("1\n")

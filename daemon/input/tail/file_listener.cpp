@@ -48,8 +48,6 @@ class FileListener final : public Listener, public Source {
           input_.scheduler.wake(*this);
         }) {
     take_options(config);
-    // "Now" is before the daemon says that it listens.
-    if (config.start_now) files_.scan();
     timer_.start(0);
   }
 
@@ -66,6 +64,7 @@ class FileListener final : public Listener, public Source {
     catch_up(unused);
     for (std::uint64_t read = 0; read < kMostFileBacklog && backlog() > 0 && input_.sink.has_room();)
       read += read_some();
+    context_.marks.note_caught_up(context_.marks.caught_up_at(), true);
   }
 
   void reconfigure(std::shared_ptr<ListenerPolicy> policy) override { take_options(policy->config()); }
@@ -83,6 +82,7 @@ class FileListener final : public Listener, public Source {
       input_.scheduler.wake(*this);
     } else {
       finishes_entries_ = false;
+      context_.marks.note_caught_up(round_began_at_, false);
       rest();
     }
     return backlog() > 0 ? std::max(amount, kLeastAmountOfTurn) : 0;
@@ -114,6 +114,7 @@ class FileListener final : public Listener, public Source {
 
   void begin_round() {
     is_scan_due_ = false;
+    round_began_at_ = input_.sink.now();
     timer_.stop();
     watch_.want_input(false);
     std::array<char, 4096> events{};
@@ -188,6 +189,7 @@ class FileListener final : public Listener, public Source {
   bool is_scan_due_ = false;
   bool finishes_entries_ = false;  // A flush does not wait for more lines of an entry.
   bool has_new_watch_ = false;
+  Micros round_began_at_ = 0;
   Micros pause_ = 0;
   std::set<std::uint64_t> watched_;
   Descriptor inotify_ = make_inotify();

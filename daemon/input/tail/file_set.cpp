@@ -15,8 +15,11 @@ constexpr Micros kKeepOpen = kMinute;
 // Its program may write on until it is told to open the new file.
 constexpr Micros kKeepDeleted = 5 * kSecond;
 
-// A file system may be mounted later than the daemon starts.
-constexpr Micros kWaitForFolder = kHour;
+// A file that is gone may be on a file system that is not mounted just now.
+constexpr Micros kWaitForReturn = kHour;
+
+// Scans that are further apart than this may have missed a rotation.
+constexpr Micros kLongPause = 10 * kSecond;
 
 class FileSample final : public ratchetlog::Source {
  public:
@@ -64,13 +67,27 @@ FileSet::FileSet(TailContext& context, std::string pattern, const std::filesyste
       pattern_(std::move(pattern)),
       log_folder_(std::filesystem::canonical(log_folder) / ""),
       starts_at_ends_(starts_now && context.marks.is_new()) {
-  for (const auto& [slot, place] : context.slots.load()) {
+  std::vector<BookmarkSlots::Slot> slots = context.slots.load();
+  const bool has_no_bookmarks = slots.empty();
+  for (const std::string& place : context.marks.first_places()) {
+    if (const auto name = has_no_bookmarks ? context.slots.reserve() : std::nullopt)
+      slots.push_back({*name, place});
+  }
+  for (const auto& [slot, place] : slots) {
     if (const auto position = FilePosition::parse(place)) {
       files_.emplace_back(context, slot, *position);
     } else {
       context.slots.release(slot);
     }
   }
+  if (!context.marks.is_new()) return;
+
+  std::vector<std::string> first_places;
+  if (starts_at_ends_) {
+    scan();
+    for (const FollowedFile& followed : files_) first_places.push_back(followed.position().text());
+  }
+  context.marks.save(first_places);
 }
 
 void FileSet::complain(const std::string& problem) {
@@ -102,6 +119,8 @@ std::set<std::uint64_t> FileSet::taken() const {
 
 FileListing FileSet::scan() {
   earlier_problems_ = std::exchange(problems_, {});
+  follows_pause_ = !scanned_at_ || context_.now - *scanned_at_ > kLongPause;
+  scanned_at_ = context_.now;
   std::set<std::string> unlisted;
   FileListing listing = list_matches(pattern_, context_.marks.made_at(), unlisted);
   for (const std::string& problem : unlisted) complain(problem);
@@ -165,15 +184,17 @@ void FileSet::find_moved_text(const FileListing& listing) {
   const auto search = [&](Likeness wanted, bool in_same_file) {
     for (FollowedFile& followed : files_) {
       if ((followed.is_in_file() && !followed.is_deleted()) || undecided.contains(&followed)) continue;
+      if (followed.is_abandoned() && !(in_same_file && listing.contains(followed.position().file))) continue;
       const auto moves_to = [&](const FileListing::value_type& each) {
         const FileStatus& file = each.second;
         if (ids.contains(file.id) || (file.id == followed.position().file) != in_same_file) return false;
-        // A shorter file counts as sealed to its end, so its start alone must not decide that.
+        // Whoever may write one file must not get another sealed by making his own begin like it.
         const std::string& path = followed.position().path;
-        if (wanted == Likeness::kStart &&
-            (followed.is_in_file() || file.path == path || !file.path.starts_with(unrotated(path)))) {
+        const bool is_named_alike = file.path.starts_with(unrotated(path));
+        if (!in_same_file && !is_named_alike && !listing.contains(file.id)) return false;
+        // A shorter file counts as sealed to its end, so its start alone must not decide that.
+        if (wanted == Likeness::kStart && (followed.is_in_file() || file.path == path || !is_named_alike))
           return false;
-        }
         try {
           return followed.likeness_of(file) == wanted &&
                  followed.move_to(file, std::min(file.size, followed.position().offset));
@@ -200,33 +221,32 @@ void FileSet::find_moved_text(const FileListing& listing) {
 
   files_.remove_if([&](FollowedFile& followed) {
     if ((followed.is_in_file() && !followed.is_deleted()) || undecided.contains(&followed)) return false;
-    return give_up(followed, folder_of_text(followed).has_value());
+    if (!is_over(followed, listing)) return false;
+    followed.retire();
+    return true;
   });
 }
 
 // For text that is in no file that has a name.
-bool FileSet::give_up(FollowedFile& followed, bool folder_is_there) {
+bool FileSet::is_over(FollowedFile& followed, const FileListing& listing) {
+  if (followed.is_in_file()) return !followed.has_unread() && followed.quiet_for() >= kKeepDeleted;
   const FilePosition& position = followed.position();
-  if (followed.is_in_file()) {
-    if (followed.has_unread() || followed.quiet_for() < kKeepDeleted) return false;
-  } else if (!followed.was_ever_found() && !folder_is_there && followed.quiet_for() < kWaitForFolder) {
-    return false;
-  } else {
-    std::optional<FileStatus> now;
-    guarded([&] { now = FileStatus::of(position.path); });
-    const bool was_rewritten = now && now->id == position.file;
-    const bool had_unread = followed.file().size > position.offset && !followed.is_waiting();
-    if (was_rewritten || had_unread || (!followed.was_ever_found() && !is_rotated(position.path))) {
-      context_.sink.report(
-          "file-gap",
-          fmt::format("{} was sealed up to byte {}, and then {}; any lines after that are not sealed",
-                      position.path, position.offset,
-                      was_rewritten ? "truncated or rewritten with no copy beside it"
-                                    : "deleted, compressed or moved away while it was not being read"));
-    }
+  if (followed.is_abandoned())
+    return listing.contains(position.file) || followed.quiet_for() >= kWaitForReturn || is_short_of_slots_;
+
+  std::optional<FileStatus> now;
+  guarded([&] { now = FileStatus::of(position.path); });
+  const bool was_rewritten = now && now->id == position.file;
+  if (was_rewritten || followed.had_unread() || (follows_pause_ && !is_rotated(position.path))) {
+    context_.sink.report(
+        "file-gap",
+        fmt::format("{} was sealed up to byte {}, and then {}; any lines after that are not sealed",
+                    position.path, position.offset,
+                    was_rewritten ? "truncated or rewritten with no copy beside it"
+                                  : "deleted, compressed or moved away while it was not being read"));
   }
-  followed.retire();
-  return true;
+  followed.abandon();
+  return was_rewritten;
 }
 
 bool FileSet::is_text(const FileStatus& file) {
@@ -243,12 +263,17 @@ bool FileSet::is_text(const FileStatus& file) {
     not_text_.erase(file.id);
     return true;
   }
-  // What rotation compresses later was read before, so that is no news.
-  const bool was_read = is_packed && (!context_.marks.is_new() || file.modified >= context_.marks.made_at());
-  if (not_text_.insert_or_assign(file.id, file.size).second && !was_read) {
+  if (!not_text_.insert_or_assign(file.id, file.size).second) return false;
+  if (!is_packed || (context_.marks.is_new() && file.modified < context_.marks.made_at())) {
     complain(fmt::format(
         "{} is not followed, as it is compressed, UTF-16 or not text; `ratchetlogctl import` may read it",
         file.name));
+  } else if (follows_pause_ && file.modified > context_.marks.caught_up_at()) {
+    // Compression keeps the time of the last line. Any other such file was read before it was compressed.
+    context_.sink.report(
+        "file-gap", fmt::format("{} was written and compressed while files were not being read, so it may "
+                                "have lines that are not sealed",
+                                file.name));
   }
   return false;
 }
@@ -257,6 +282,7 @@ void FileSet::add(const FileStatus& file) {
   if (!is_text(file)) return;
   const std::uint64_t offset = starts_at_ends_ ? end_of_last_line(file) : 0;
   const auto slot = context_.slots.reserve();
+  is_short_of_slots_ = !slot;
   if (!slot) throw Error("a log follows at most {} files, so some that match {} wait", kMostFiles, pattern_);
   FollowedFile& followed =
       files_.emplace_back(context_, *slot, FilePosition{.file = file.id, .path = file.path});

@@ -13,7 +13,7 @@ class FileSet {
   // Of all listeners together. A seal may repeat all their bookmarks, and has 1 MiB for that.
   static constexpr std::size_t kMostFiles = 1024;
 
-  // Nothing in `log_folder` is ever read.
+  // Nothing in `log_folder` is ever read. Throws Error.
   FileSet(TailContext& context, std::string pattern, const std::filesystem::path& log_folder,
           bool starts_now);
 
@@ -35,7 +35,7 @@ class FileSet {
 
   std::set<std::uint64_t> find_copies(const FileListing& listing);
   void find_moved_text(const FileListing& listing);
-  bool give_up(FollowedFile& followed, bool folder_is_there);
+  bool is_over(FollowedFile& followed, const FileListing& listing);
   bool is_text(const FileStatus& file);
   void add(const FileStatus& file);
   void complain(const std::string& problem);
@@ -49,6 +49,9 @@ class FileSet {
   std::set<std::string> problems_;
   std::set<std::string> earlier_problems_;
   bool has_matched_ = false;
+  bool is_short_of_slots_ = false;
+  std::optional<Micros> scanned_at_;
+  bool follows_pause_ = true;  // This scan is the first, or the last was long ago.
 };
 
 }  // namespace ratchetlog::input

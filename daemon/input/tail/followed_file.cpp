@@ -60,6 +60,7 @@ bool FollowedFile::move_to(const FileStatus& file, std::uint64_t offset) {
   open_ = std::move(opened);
   file_ = file;
   is_in_file_ = true;
+  is_abandoned_ = false;
   if (name_.empty()) name_ = file.name.substr(0, Record::kMaxPeer);
   position_.file = file.id;
   position_.path = file.path;
@@ -141,6 +142,13 @@ void FollowedFile::settle() {
   const bool is_left = is_deleted() || (is_rotated(file_.path) && !is_rotated(name_));
   if (quiet_for() >= (is_left ? kWaitForEntry : kWaitForLine)) splitter_.finish_line(rules());
   if (quiet_for() >= kWaitForEntry) finish_entry();
+}
+
+void FollowedFile::abandon() {
+  splitter_.finish_line(rules());
+  open_.reset();
+  is_abandoned_ = true;
+  grew_at_ = context_.now;
 }
 
 void FollowedFile::retire() {

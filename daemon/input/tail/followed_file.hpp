@@ -14,7 +14,7 @@ namespace ratchetlog::input {
 // What the files of one listener share.
 struct TailContext {
   RecordSink& sink;
-  const ContentMarks marks;
+  ContentMarks marks;
   BookmarkSlots slots;
   TimeZone zone;
   std::size_t max_message = 0;
@@ -46,6 +46,10 @@ class FollowedFile {
   void settle();
   void finish_entry() { splitter_.finish_entry(rules()); }
 
+  // Its file is gone. Delivers all that waits, and keeps the position in case that very file comes back.
+  void abandon();
+  bool is_abandoned() const { return is_abandoned_; }
+
   // Delivers all that waits, and frees its bookmark.
   void retire();
 
@@ -56,7 +60,8 @@ class FollowedFile {
   bool is_in_file() const { return is_in_file_; }
   bool is_deleted() const { return file_.path.empty(); }
   bool is_open() const { return open_.has_value(); }
-  bool has_unread() const { return is_in_file_ && splitter_.offset() < file_.size; }
+  bool has_unread() const { return is_in_file_ && had_unread(); }
+  bool had_unread() const { return splitter_.offset() < file_.size; }
   bool is_waiting() const { return splitter_.is_waiting(); }
   bool was_ever_found() const { return !name_.empty(); }
   Micros quiet_for() const { return context_.now - grew_at_; }
@@ -77,6 +82,7 @@ class FollowedFile {
   FileStatus file_;
   std::optional<OpenFile> open_;
   bool is_in_file_ = false;
+  bool is_abandoned_ = false;
   std::string head_;  // As much of the file's start as a mark covers.
   EntrySplitter splitter_;
   LineParser lines_;

@@ -6,6 +6,7 @@
 
 #include <cctype>
 #include <cstring>
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -53,21 +54,36 @@ std::string as_pattern(std::string_view path) {
   return pattern;
 }
 
+std::string_view without_compression_suffix(std::string_view name) {
+  for (const std::string_view suffix : {".gz", ".xz", ".bz2", ".zst"}) {
+    if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
+  }
+  return name;
+}
+
 // Whoever may write to a folder of logs must not get any other file sealed, and so shown, by linking to it.
 std::optional<FileStatus> resolve_links(const std::string& name) {
+  constexpr int kMostLinks = 40;
   std::filesystem::path path;
   std::set<uid_t> linkers;
-  for (const auto& part : std::filesystem::path(name)) {
-    path /= part;
+  const std::filesystem::path whole(name);
+  std::deque<std::filesystem::path> parts(whole.begin(), whole.end());
+  for (int links = 0; !parts.empty();) {
+    const std::filesystem::path next = (path / parts.front()).lexically_normal();
+    parts.pop_front();
     struct stat status {};
-    if (lstat(path.c_str(), &status) != 0 || !S_ISLNK(status.st_mode)) continue;
+    if (lstat(next.c_str(), &status) != 0 || !S_ISLNK(status.st_mode)) {
+      path = next;
+      continue;
+    }
+    if (++links > kMostLinks) throw Error("{}: {}", name, std::strerror(ELOOP));
     linkers.insert(status.st_uid);
-    std::error_code absent;
-    path = std::filesystem::canonical(path, absent);
-    if (absent == std::errc::permission_denied) throw Error("{}: {}", name, absent.message());
-    if (absent) return std::nullopt;
+    std::error_code gone;
+    const std::filesystem::path target = std::filesystem::read_symlink(next, gone);
+    if (gone) return std::nullopt;
+    parts.insert(parts.begin(), target.begin(), target.end());
   }
-  auto file = FileStatus::of(path.lexically_normal());
+  auto file = FileStatus::of(path);
   if (!file) return std::nullopt;
   for (const uid_t trusted : {uid_t{0}, geteuid(), file->owner}) linkers.erase(trusted);
   if (!linkers.empty())
@@ -98,7 +114,7 @@ FileListing list_matches(const std::string& pattern, Micros rotated_since, std::
   FileListing listing;
   const auto add = [&](const std::string& each, bool only_rotated) {
     for (const std::string& name : expand_pattern(each, problems)) {
-      if (only_rotated && !is_rotated(name)) continue;
+      if (only_rotated && !is_rotated(without_compression_suffix(name))) continue;
       try {
         const auto file = resolve_links(name);
         if (file && (!only_rotated || file->modified >= rotated_since)) listing.emplace(file->id, *file);

@@ -4,17 +4,26 @@
 
 #include <array>
 #include <filesystem>
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "schema/base/micros.hpp"
 
 namespace ratchetlog::input {
 
-// One listener's key, which it keeps in the log's folder together with the time at which it first ran.
+// One listener's key. It keeps that in a file of the log's folder, with the times at which it ran.
 class ContentMarks {
  public:
-  // Makes the key if there is none. Throws Error.
+  // Makes a key if there is none, which lasts only once it is saved. Throws Error.
   ContentMarks(const std::filesystem::path& log_folder, const std::string& url, Micros now);
+
+  // Bookmarks last only from the next record on, so where `start=now` began is saved here. Throws Error.
+  void save(const std::vector<std::string>& first_places);
+  const std::vector<std::string>& first_places() const { return first_places_; }
+
+  // When all files were last read to their ends. It is noted once a minute, or if `for_sure`, and not synced.
+  Micros caught_up_at() const { return caught_up_at_; }
+  void note_caught_up(Micros time, bool for_sure);
 
   std::uint64_t of(std::string_view bytes) const;
 
@@ -25,8 +34,12 @@ class ContentMarks {
 
  private:
   std::uint32_t listener_;
+  std::filesystem::path file_;
   std::array<std::uint8_t, 16> key_{};
+  std::vector<std::string> first_places_;
   Micros made_at_;
+  Micros caught_up_at_;
+  Micros noted_at_ = 0;
   bool is_new_ = false;
 };
 

@@ -11,10 +11,10 @@ import { TreeRange } from "./tree.js";
 /** @typedef {import("./evidence.js").BundledLog} BundledLog */
 /** @typedef {import("./keys.js").Key} Key */
 /** @typedef {{seq: bigint, seal: import("./seal.js").Seal, record: import("./record.js").LogRecord}} ProvedRecord */
-/** @typedef {{name: string, identity: string, records: ProvedRecord[], attesters: Set<string>}} ProvedLog */
+/** @typedef {{name: string, identity: string, fingerprints: Set<string>, records: ProvedRecord[], attesters: Set<string>}} ProvedLog */
 
 /**
- * Returns the log's name.
+ * Returns the log's name, and the fingerprints of the trusted keys that it rests on.
  * @param {BundledLog} log
  * @param {Key[]} keys
  */
@@ -31,7 +31,7 @@ async function authenticateSeals(log, keys) {
     name = (await trail.authenticate(seal, signature)).name;
   }
   demand(followed === log.successors.length, "it has a key that signs nothing in it");
-  return name;
+  return { name, fingerprints: trail.used };
 }
 
 /**
@@ -96,7 +96,7 @@ export async function checkEvidence(evidence, keys, onRecord) {
     const identity = log.batches[0].seal.log;
     demand(!proved.some((other) => other.identity === identity), "it has one log twice");
     /** @type {ProvedLog} */
-    const result = { name: await authenticateSeals(log, keys), identity, records: [], attesters: new Set() };
+    const result = { ...(await authenticateSeals(log, keys)), identity, records: [], attesters: new Set() };
     /** @type {TreeRange[]} */
     const ranges = [];
     for (const batch of log.batches) {

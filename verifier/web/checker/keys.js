@@ -61,6 +61,12 @@ export class KeyTrail {
   #named = null;
   #isBroken = false;
 
+  /**
+   * The fingerprints of the trusted keys that have signed something.
+   * @type {Set<string>}
+   */
+  used = new Set();
+
   /** @param {string} log @param {Key[]} trusted Of any logs. */
   constructor(log, trusted) {
     this.log = log;
@@ -92,6 +98,7 @@ export class KeyTrail {
     );
     demand(await hasSigned(key, seal, signature), "the signature does not match");
     demand(isUnderstood(seal), "it uses a feature that this page does not know");
+    if (this.trusted.includes(key)) this.used.add(key.identity);
     return key;
   }
 
@@ -122,6 +129,7 @@ export class KeyTrail {
     const isNamed = hexOf(seal.extensions.get(TAGS.successor) ?? new Uint8Array()) === key.identity;
     const carriesOn = key.log === signer.log && key.name === signer.name && key.policy === signer.policy;
     const isNext = !key.isFresh && key.firstPeriod === seal.period + 1n;
+    if (this.trusted.includes(signer)) this.used.add(signer.identity);
     return isNamed && carriesOn && isNext && hasSigned(signer, seal, fields.rest);
   }
 }

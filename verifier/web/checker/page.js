@@ -79,7 +79,7 @@ async function checkFiles() {
   const logs = await checkEvidence(evidence, [...trustedKeys.values()], () => {
     progress.value += 1;
   });
-  showResult(...provedResult(logs, evidence.note));
+  showResult(...provedResult(logs, evidence.note, [...trustedKeys.values()]));
 }
 
 /** @param {unknown} error @param {string} fileName */

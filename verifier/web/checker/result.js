@@ -94,17 +94,30 @@ function logSection(log) {
   return section;
 }
 
-/** @param {ProvedLog[]} logs @param {string} note */
-export function provedResult(logs, note) {
+/** @param {ProvedLog[]} logs @param {string} note @param {import("./keys.js").Key[]} keys */
+export function provedResult(logs, note, keys) {
+  const fingerprints = logs.flatMap((log) => [...log.fingerprints]);
+  const unused = keys
+    .filter((key) => !logs.some((log) => log.identity === key.log))
+    .map((key) => key.identity);
   const records = logs.flatMap((log) => log.records);
   const hasFiles = records.some(({ record }) => TRANSPORTS[record.transport] === "file");
   return [
     verdictBox(
       "holds",
       `${recordsInWords(records.length)} ${records.length === 1 ? "is" : "are"} as sealed`,
-      "Every signature and hash holds under the public key above. That counts only if the key is the right one: ",
-      "compare its fingerprint with one that you did not get from whoever gave you this file.",
+      "Every signature and hash holds under the public key with this fingerprint:",
+      ...fingerprints.flatMap((each) => [element("br"), element("code", {}, each)]),
+      element("br"),
+      "That counts only if the key is the right one. Compare the fingerprint with one that you did not get from whoever gave you this file.",
     ),
+    unused.length > 0 &&
+      verdictBox(
+        "unchecked",
+        "A key that you gave vouches for none of this",
+        ...unused.flatMap((each) => [element("code", {}, each), element("br")]),
+        "If that is the log's real key, the evidence is not from that log.",
+      ),
     pointsUnder("What this proves", [
       "Each record below was sealed with the secret key that belongs to that public key, under the number and in the period shown, and no byte of it has changed since.",
       "A period is a short stretch of time, usually a minute, after which the log's host erases its key. Someone who broke into the host in a later period cannot have forged or changed the record.",
