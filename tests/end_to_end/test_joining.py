@@ -2,10 +2,13 @@
 
 import base64
 import codecs
+import fcntl
 import os
 import re
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -124,6 +127,52 @@ def test_a_token_ends_by_time_or_by_revocation(log, mirror):
     mirror.invite("--revoke-all")
     assert "was revoked" in join(log, revoked, exits=1)
     assert list(mirror.keys.glob("*.key")) == list(config_of(log).parent.glob("conf.d/*")) == []
+
+
+def test_an_ordinary_token_brings_no_fresh_key_even_for_a_log_that_has_not_joined(log, mirror):
+    log.ctl("rekey", "--fresh")
+    refusal = join(log, mirror.invite(), exits=1)
+    assert list(mirror.keys.glob("*.key")) == []
+    join(log, mirror.invite("--renew", re.search(r"--renew (\S+)'", refusal)[1]))
+    assert len(list(mirror.keys.glob("*.key"))) == 2
+
+
+def test_a_join_waits_for_a_revocation_that_is_under_way(log, mirror):
+    token = mirror.invite()
+    folder = mirror.keys / ".mirror/invitations"
+    descriptor = os.open(folder, os.O_RDONLY)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with ThreadPoolExecutor() as pool:
+        try:
+            joining = pool.submit(join, log, token, exits=1)
+            waiter = rf"-> FLOCK .*:{folder.stat().st_ino} "
+            wait_for(
+                lambda: re.search(waiter, Path("/proc/locks").read_text()), "the mirror to wait", pause=0.05
+            )
+            next(folder.iterdir()).unlink()
+        finally:
+            os.close(descriptor)
+        assert "was revoked" in joining.result()
+
+
+def test_revoking_removes_only_invitations(mirror):
+    other = mirror.keys / ".mirror/invitations/other"
+    other.write_text("two\nlines\n")
+    mirror.invite("--revoke-all")
+    assert other.exists()
+
+
+def test_the_services_can_read_what_root_writes_under_a_strict_umask(log, mirror):
+    before = os.umask(0o077)
+    try:
+        token = mirror.invite()
+        [invitation] = (mirror.keys / ".mirror/invitations").iterdir()
+        assert invitation.stat().st_mode & 0o777 == 0o644
+        join(log, token)
+    finally:
+        os.umask(before)
+    [setting] = config_of(log).parent.glob("conf.d/*")
+    assert setting.stat().st_mode & 0o777 == 0o644
 
 
 def test_a_token_is_taken_as_people_save_it(log, mirror):

@@ -5,6 +5,7 @@ import json
 import random
 import shutil
 import socket
+import struct
 import threading
 import urllib.request
 
@@ -299,6 +300,67 @@ def test_junk_and_strangers_change_nothing(log, new_log, mirror):
 
     assert end_and_room(mirror.post("/v1/ship", host.headers, whole)[1])[0] == len(host.messages)
     assert texts(log, mirror.store_of(log)) == ["one"]
+
+
+def begin_request(mirror, path, headers, length):
+    """Returns the connection, and the status with which the mirror takes or refuses the head."""
+    fields = headers | {"Content-Length": length, "Expect": "100-continue"}
+    head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
+    connection = socket.create_connection(("127.0.0.1", mirror.port), PATIENCE)
+    connection.sendall(f"POST {path} HTTP/1.1\r\n{head}\r\n".encode())
+    return connection, int(connection.recv(4096).split()[1])
+
+
+def with_compressed_record(hello):
+    """The record becomes a Zstandard frame that unpacks to a megabyte of zeros."""
+
+    def after_counted(at):
+        return at + 4 + int.from_bytes(hello[at : at + 4])
+
+    begins = after_counted(after_counted(4)) + 8 + 16
+    runs = b"".join(((1 << 20) | 2 | (each == 7)).to_bytes(3, "little") + b"\0" for each in range(8))
+    block = b"\x01" + struct.pack("<IBI", 0xFD2FB528, 0xA0, 1 << 20) + runs
+    return hello[:begins] + struct.pack(">I", len(block)) + block + hello[after_counted(begins) :]
+
+
+def test_one_host_cannot_use_up_the_room_of_the_others(log, new_log, mirror):
+    other = new_log("other")
+    greedy, neighbour = record(log), record(other)
+    mirror.trust(log)
+    mirror.trust(other)
+    for each in (greedy, neighbour):
+        wait_for(lambda each=each: mirror.post("/v1/hello", each.headers, each.hello)[0] == 200, "the keys")
+    empty = shipment_of([])
+
+    with contextlib.ExitStack() as held:
+
+        def begin(path, headers, length):
+            connection, status = begin_request(mirror, path, headers, length)
+            held.enter_context(connection)
+            return status
+
+        assert [begin("/v1/ship", greedy.headers, 100) for _ in range(17)] == [100] * 16 + [503]
+        assert mirror.post("/v1/ship", neighbour.headers, empty)[0] == 200
+
+        unknown = {"Authorization": "Bearer " + "5" * 64}
+        assert [begin("/v1/hello", greedy.headers | unknown, 4 << 20) for _ in range(2)] == [100, 429]
+        assert begin("/v1/hello", neighbour.headers | unknown, 4 << 20) == 100
+    wait_for(lambda: mirror.post("/v1/ship", greedy.headers, empty)[0] == 200, "its share to be free")
+    assert (
+        b"is compressed" in mirror.post("/v1/hello", greedy.headers, with_compressed_record(greedy.hello))[1]
+    )
+
+    connection, _ = begin_request(mirror, "/v1/ship", greedy.headers, 96 << 20)
+    with connection:
+        connection.sendall(bytes((96 << 20) - 1))
+
+        def is_full():
+            probe, status = begin_request(mirror, "/v1/ship", greedy.headers, 2)
+            probe.close()
+            return status == 503
+
+        wait_for(is_full, "its share to be full", pause=0.1)
+        assert mirror.post("/v1/ship", neighbour.headers, empty)[0] == 200
 
 
 def test_asking_for_the_position_does_not_quiet_an_alarm(log, tmp_path):

@@ -1,4 +1,6 @@
 // `ratchetlogctl invite`, on a mirror.
+#include <sys/stat.h>
+
 #include "daemon/cli/ctl/commands.hpp"
 #include "daemon/config/assignment.hpp"
 #include "daemon/mirror/http/invitations.hpp"
@@ -40,6 +42,7 @@ void run_invite(const InviteArguments& arguments) {
       static_cast<std::int64_t>(typed("--uses", arguments.uses).count(1, 1'000'000)),
       arguments.renew.value_or("")};
   folder.remove_expiring_by(host.wall());
+  umask(022);  // The mirror reads the file as another user.
   folder.save(token.secret, invitation);
   fmt::print(
       stderr,

@@ -1,5 +1,6 @@
 // `ratchetlogctl join`, on a host: hands the log's public keys to a mirror, and has the daemon ship there.
 // The token is read from a file or a pipe, so that no process list shows it, and it is kept nowhere.
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "daemon/cli/ctl/commands.hpp"
@@ -86,6 +87,7 @@ void run_join(const JoinArguments& arguments, const std::optional<std::filesyste
   const Folder folder{dir.value_or(config.dir)};
   folder.require_log();
   const std::vector<PublicKeyFile> keys = keys_to_hand_over(folder);
+  umask(022);  // The daemon reads the setting as another user, and does not start if it cannot.
   const std::filesystem::path file =
       writable_drop_in_folder(arguments.config.value_or(kUsualConfigFile)) /
       fmt::format("ship-{}.toml", as_file_name(url.substr(url.find("://") + 3)));

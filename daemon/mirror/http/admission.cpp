@@ -13,11 +13,14 @@ namespace {
 constexpr std::size_t kCredentialsPerLog = 8;
 
 // Anyone who knows a log's fingerprint can send a hello. Most are small, but some schemes have large keys and
-// signatures. Bytes beyond the usual size are taken only at this rate, after a first burst.
+// signatures. Bytes beyond the usual size are taken only at this rate, after a first burst. One log gets a
+// part of both, so that hellos in its name cannot shut out those of the others.
 constexpr std::uint64_t kUsualHello = 16 << 10;
 constexpr std::uint64_t kLargestHello = 4 << 20;
 constexpr Micros kTimePerHelloByte = 60;
-constexpr Micros kHelloBurst = 5 * kMinute;
+constexpr Micros kHelloBurst = 10 * kMinute;
+constexpr Micros kTimePerHelloByteOfLog = 4 * kTimePerHelloByte;
+constexpr Micros kHelloBurstOfLog = 2 * kHelloBurst;
 
 Digest hash_of_secret(const Digest& secret) { return sign::Sha256().update(secret).finish(); }
 
@@ -62,37 +65,56 @@ std::optional<HttpServer::Response> Admission::screen(const Exchange& exchange,
     if (!invitation)
       return turn_away(exchange.peer, 403, "the token has expired, was revoked, or is another mirror's");
     // A host may repeat its join, but a spent token buys no more memory than a hello.
-    if (invitation->uses_left > 0 || (length && can_afford_hello(std::min(*length, 2 * kLargestHello))))
+    if (invitation->uses_left > 0 ||
+        (length && can_afford_hello(hash_of_secret(exchange.secret), std::min(*length, 2 * kLargestHello))))
       return std::nullopt;
     return turn_away(exchange.peer, 403, "the token is used up");
   }
 
   std::unique_lock lock(mutex_);
-  const auto known = credentials_.find(exchange.log);
-  const bool has_key = known != credentials_.end();
-  const bool is_host = has_key && std::ranges::count(known->second, hash_of_secret(exchange.secret)) > 0;
+  const bool has_key = credentials_.contains(exchange.log);
   lock.unlock();
   if (!has_key)
     return turn_away(exchange.peer, 403,
                      fmt::format("the mirror has no key of the log {}", to_hex(exchange.log)));
-  if (is_host) return std::nullopt;
+  const bool is_known = is_host(exchange);
   // Every host gets this once after the mirror restarts, so it is no cause for a warning.
-  if (exchange.kind == Exchange::Kind::kShip) return refusal(401, "say hello first");
+  if (exchange.kind == Exchange::Kind::kShip)
+    return is_known ? std::nullopt : std::optional(refusal(401, "say hello first"));
   if (!length) return turn_away(exchange.peer, 411, "a hello needs a Content-Length");
   if (*length > kLargestHello)
     return turn_away(exchange.peer, 413, fmt::format("a hello has at most {} bytes", kLargestHello));
-  if (!can_afford_hello(*length)) return turn_away(exchange.peer, 429, "too many large hellos have come");
+  if (!is_known && !can_afford_hello(exchange.log, *length))
+    return turn_away(exchange.peer, 429, "too many large hellos have come");
   return std::nullopt;
 }
 
-bool Admission::can_afford_hello(std::uint64_t length) {
+bool Admission::is_host(const Exchange& exchange) const {
+  const std::lock_guard lock(mutex_);
+  const auto known = credentials_.find(exchange.log);
+  return known != credentials_.end() &&
+         std::ranges::count(known->second, hash_of_secret(exchange.secret)) > 0;
+}
+
+std::string Admission::sender_of(const HttpServer::Request& head) const {
+  const Exchange exchange = std::get<Exchange>(read_head(head));
+  if (exchange.kind == Exchange::Kind::kJoin)
+    return head.length && *head.length <= kUsualHello ? "" : "joins";
+  return exchange.kind == Exchange::Kind::kShip || is_host(exchange) ? to_hex(exchange.log) : "";
+}
+
+bool Admission::can_afford_hello(const Digest& payer, std::uint64_t length) {
   if (length <= kUsualHello) return true;
+  const auto excess = static_cast<Micros>(length - kUsualHello);
   const std::lock_guard lock(mutex_);
   const Micros now = clock_.since_boot();
-  const Micros paid_until =
-      std::max(large_hellos_paid_until_, now) + static_cast<Micros>(length - kUsualHello) * kTimePerHelloByte;
-  if (paid_until > now + kHelloBurst) return false;
-  large_hellos_paid_until_ = paid_until;
+  std::erase_if(paid_until_by_payer_, [&](const auto& entry) { return entry.second <= now; });
+  Micros& own = paid_until_by_payer_.try_emplace(payer, now).first->second;
+  const Micros own_after = own + excess * kTimePerHelloByteOfLog;
+  const Micros all_after = std::max(large_hellos_paid_until_, now) + excess * kTimePerHelloByte;
+  if (own_after > now + kHelloBurstOfLog || all_after > now + kHelloBurst) return false;
+  own = own_after;
+  large_hellos_paid_until_ = all_after;
   return true;
 }
 

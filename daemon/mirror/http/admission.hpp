@@ -27,6 +27,10 @@ class Admission {
   // A refusal, or nothing.
   std::optional<HttpServer::Response> screen(const HttpServer::Request& head);
 
+  // Whose share of memory a request takes that screen() has let through. Empty if its size is bounded
+  // already.
+  std::string sender_of(const HttpServer::Request& head) const;
+
   // The logs that have keys. Hosts of those that are `changed` must say hello again.
   void set_logs(const std::set<Digest>& logs, const std::set<Digest>& changed);
 
@@ -39,7 +43,8 @@ class Admission {
 
  private:
   std::optional<HttpServer::Response> screen(const Exchange& exchange, std::optional<std::uint64_t> length);
-  bool can_afford_hello(std::uint64_t length);
+  bool is_host(const Exchange& exchange) const;
+  bool can_afford_hello(const Digest& payer, std::uint64_t length);
 
   const InvitationFolder invitations_;
   const Clock& clock_;
@@ -48,6 +53,7 @@ class Admission {
   mutable std::mutex mutex_;
   std::map<Digest, std::deque<Digest>> credentials_;  // For each log with a key, the newest secrets' hashes.
   Micros large_hellos_paid_until_ = 0;
+  std::map<Digest, Micros> paid_until_by_payer_;  // Only those who are in debt.
   std::int64_t turned_away_ = 0;
   Micros quiet_until_ = 0;
 };

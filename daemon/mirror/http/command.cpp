@@ -19,6 +19,9 @@ constexpr std::size_t kDescriptorsPerLog = 4;
 // For the stores that are being written or checked, and whatever else.
 constexpr std::size_t kSpareDescriptors = 384;
 
+// What is left for the other hosts while one is sending all that it may.
+constexpr std::size_t kSpareBodyBytes = 64 << 20;
+
 // How the limit on open files is shared out.
 struct DescriptorPlan {
   std::size_t connections = 0;
@@ -85,8 +88,10 @@ class ListeningMirror {
     return {.max_connections = plan_.connections,
             .max_head = 4 << 10,
             .max_body = wire::Shipment::kMaxSize,
+            .max_buffered = wire::Shipment::kMaxSize + kSpareBodyBytes,
             .tls = endpoint_.tls,
             .screen = [this](const HttpServer::Request& head) { return admission_.screen(head); },
+            .sender_of = [this](const HttpServer::Request& head) { return admission_.sender_of(head); },
             .on_fault =
                 [this](const SocketAddress& peer, std::string_view fault) {
                   std::string who;

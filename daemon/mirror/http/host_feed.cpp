@@ -7,6 +7,7 @@
 #include "schema/base/codecs.hpp"
 #include "schema/base/parallel.hpp"
 #include "schema/base/version.hpp"
+#include "schema/log/format/block.hpp"
 #include "schema/log/format/events.hpp"
 #include "schema/proof/proof.hpp"
 #include "schema/wire/piece.hpp"
@@ -27,6 +28,8 @@ std::optional<std::string> fault_of_hello(const Exchange& hello, const WatchedLo
                                           const sign::Registry& registry) {
   const std::optional<Proof> proof = Proof::decode(bytes_of(hello.body));
   if (!proof) return "the hello is malformed";
+  // Anyone with a copy of one seal could otherwise have megabytes unpacked for each small request.
+  if (plain_size_of(proof->record) > proof->record.size()) return "the hello's record is compressed";
   std::vector<LogKeyPtr> keys;
   keys.reserve(log.trusted_keys.size());
   for (const auto& [identity, key] : log.trusted_keys) keys.push_back(key);

@@ -1,5 +1,7 @@
 #include "daemon/mirror/http/invitations.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,6 +49,13 @@ std::filesystem::path InvitationFolder::file_of(const Digest& secret) const {
   return own_ / "invitations" / to_hex(sign::Sha256().update(secret).finish());
 }
 
+Descriptor InvitationFolder::lock() const {
+  const std::filesystem::path path = own_ / "invitations";
+  Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  require_io(folder && flock(folder.get(), LOCK_EX) == 0, path);
+  return folder;
+}
+
 void InvitationFolder::save(const Digest& secret, const Invitation& invitation) const {
   write_whole_file(
       file_of(secret),
@@ -60,10 +69,13 @@ std::optional<Invitation> InvitationFolder::find(const Digest& secret, Micros no
 }
 
 std::size_t InvitationFolder::remove_expiring_by(Micros time) const {
+  const Descriptor held = lock();
   std::size_t removed = 0;
   std::error_code error;
   for (std::filesystem::directory_iterator each(own_ / "invitations", error), end; each != end;
        each.increment(error)) {
+    // Root runs this in the mirror's folder, which a link could turn into any other.
+    if (!digest_from_hex(each->path().filename().string())) continue;
     const std::optional<Invitation> invitation = read_invitation(*each);
     if (!invitation || invitation->expires_at > time) continue;
     require_io(unlink(each->path().c_str()) == 0 || errno == ENOENT, *each);

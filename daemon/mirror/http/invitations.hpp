@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "daemon/mirror/http/token.hpp"
+#include "schema/base/descriptor.hpp"
 #include "schema/base/micros.hpp"
 
 namespace ratchetlog::mirror {
@@ -31,12 +32,15 @@ class InvitationFolder {
   // Throws Error if no mirror has run here.
   MirrorAddress address() const;
 
+  // Hold it from find() to save(), which would otherwise bring back a token that was revoked in between.
+  [[nodiscard]] Descriptor lock() const;
+
   void save(const Digest& secret, const Invitation& invitation) const;
 
   // Nothing if it is unknown, revoked or expired.
   std::optional<Invitation> find(const Digest& secret, Micros now) const;
 
-  // Removes those that expire by then, and returns how many.
+  // Removes those that expire by then, and returns how many. It takes the lock.
   std::size_t remove_expiring_by(Micros time) const;
 
  private:

@@ -28,7 +28,10 @@ std::vector<PublicKeyFile> read_joining_keys(Bytes body, const sign::Registry& r
   return keys;
 }
 
-void require_allowed(const Invitation& invitation, const Mirror& mirror, const PublicKeyFile& key) {
+// `keys` are those that the mirror lacks.
+void require_allowed(const Invitation& invitation, const Mirror& mirror,
+                     const std::vector<PublicKeyFile>& keys) {
+  const PublicKeyFile& key = keys.front();
   if (invitation.uses_left <= 0) throw JoinRefused("the token is used up");
   const auto known = mirror.logs().find(key.log());
   if (!invitation.renews.empty()) {
@@ -36,7 +39,8 @@ void require_allowed(const Invitation& invitation, const Mirror& mirror, const P
       throw JoinRefused("the token is for a log of another name");
     return;
   }
-  if (known != mirror.logs().end())
+  // Anyone can make a fresh key for a log whose public key he has seen, even before that log has joined.
+  if (known != mirror.logs().end() || keys.back().is_fresh())
     throw JoinRefused("a fresh key needs a token from 'ratchetlogctl invite --renew {}'", key.name);
   const auto has_its_name = [&](const auto& entry) { return entry.second.name == key.name; };
   if (std::ranges::any_of(mirror.logs(), has_its_name))
@@ -49,6 +53,7 @@ void require_allowed(const Invitation& invitation, const Mirror& mirror, const P
 std::vector<std::filesystem::path> join_mirror(const Mirror& mirror, const sign::Registry& registry,
                                                const Digest& secret, Bytes body, Micros now) {
   const InvitationFolder invitations(mirror.options().keys);
+  const Descriptor lock = invitations.lock();
   std::optional<Invitation> invitation = invitations.find(secret, now);
   if (!invitation) throw JoinRefused("the token has expired, or was revoked");
   std::vector<PublicKeyFile> keys = read_joining_keys(body, registry);
@@ -57,7 +62,7 @@ std::vector<std::filesystem::path> join_mirror(const Mirror& mirror, const sign:
         keys, [&](const PublicKeyFile& key) { return known->second.trusted_keys.contains(key.identity()); });
   if (keys.empty()) return {};
 
-  require_allowed(*invitation, mirror, keys.front());
+  require_allowed(*invitation, mirror, keys);
   // First, so that a crash can waste a use but never add one.
   --invitation->uses_left;
   invitations.save(secret, *invitation);

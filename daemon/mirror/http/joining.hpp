@@ -1,7 +1,7 @@
 // Adds a host's public keys to a mirror's folder, as far as a token allows it.
 //
-// A token that someone has stolen can only add a log under a name that no other has. It can give no key to a
-// log that the mirror knows, since a fresh key would let its owner carry that log on.
+// A token that someone has stolen can only add a log under a name that no other has. It can bring no fresh
+// key, since that would let its owner carry on someone else's log.
 #pragma once
 
 #include "daemon/mirror/http/invitations.hpp"

@@ -91,6 +91,11 @@ class HttpServer::Client final : public std::enable_shared_from_this<Client>, Ht
     try {
       if (const auto refusal = options_.screen ? options_.screen(request_) : std::nullopt)
         return answer(*refusal);
+      if (const std::string sender = options_.sender_of ? options_.sender_of(request_) : "";
+          !sender.empty()) {
+        share_ = server_.shares_.try_emplace(sender).first;
+        if (++(*share_)->second.requests > options_.max_requests_of_sender) return answer_busy();
+      }
     } catch (const std::exception& error) {
       return answer_failure(error);
     }
@@ -102,6 +107,7 @@ class HttpServer::Client final : public std::enable_shared_from_this<Client>, Ht
     request_.body.append(part);
     held_ += part.size();
     server_.buffered_ += part.size();
+    if (share_) (*share_)->second.bytes += part.size();
   }
 
   void on_end() override {
@@ -129,11 +135,14 @@ class HttpServer::Client final : public std::enable_shared_from_this<Client>, Ht
   bool has_room_for(std::uint64_t more) {
     if (more > options_.max_body - held_) {
       answer({413, {}, fmt::format("The limit is {} bytes.\n", options_.max_body)});
-    } else if (server_.buffered_ + more > std::max(options_.max_buffered, options_.max_body)) {
-      answer({503, {{"Retry-After", "1"}}, "The server is busy with other requests.\n"});
+    } else if (server_.buffered_ + more > std::max(options_.max_buffered, options_.max_body) ||
+               (share_ && (*share_)->second.bytes + more > options_.max_body)) {
+      answer_busy();
     }
     return !is_over();
   }
+
+  void answer_busy() { answer({503, {{"Retry-After", "1"}}, "The server is busy with other requests.\n"}); }
 
   void answer(const Response& response) {
     ++answered_;
@@ -149,6 +158,10 @@ class HttpServer::Client final : public std::enable_shared_from_this<Client>, Ht
   }
 
   void release_body() {
+    if (const auto share = std::exchange(share_, std::nullopt)) {
+      (*share)->second.bytes -= held_;
+      if (--(*share)->second.requests == 0) server_.shares_.erase(*share);
+    }
     server_.buffered_ -= std::exchange(held_, 0);
     std::string().swap(request_.body);
   }
@@ -251,6 +264,7 @@ class HttpServer::Client final : public std::enable_shared_from_this<Client>, Ht
   HttpSession session_;
   Request request_;
   std::size_t held_ = 0;  // This connection's share of the server's `buffered_`.
+  std::optional<Shares::iterator> share_;
   std::uint64_t answered_ = 0;
   Phase phase_ = Phase::kHead;
   Micros phase_began_ = 0;

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -47,6 +48,11 @@ class HttpServer {
     // connection ends. May be null.
     std::function<std::optional<Response>(const Request& head)> screen;
 
+    // Names the sender of a request that `screen` has let through, or is empty. So that one sender cannot
+    // shut others out, its bodies together take at most max_body, in so many requests. May be null.
+    std::function<std::string(const Request& head)> sender_of;
+    std::size_t max_requests_of_sender = 16;
+
     // Is told of a client that fails at TLS or HTTP, or is too slow. May be null.
     std::function<void(const SocketAddress& peer, std::string_view fault)> on_fault;
   };
@@ -68,12 +74,20 @@ class HttpServer {
   class Client;
   using Clients = std::list<std::shared_ptr<Client>>;
 
+  // One sender's requests that are not yet answered.
+  struct Share {
+    std::size_t requests = 0;
+    std::size_t bytes = 0;
+  };
+  using Shares = std::map<std::string, Share>;
+
   void admit(Descriptor socket);
 
   uv_loop_t* loop_;
   Options options_;
   Handler handler_;
   std::size_t buffered_ = 0;
+  Shares shares_;
   Clients clients_;  // The longest quiet first.
   std::list<ListeningSocket> sockets_;
 };
