@@ -65,6 +65,17 @@ bool holds_a_message(const RecordField& member) {
   return std::ranges::count(kNames, member.name) > 0;
 }
 
+// Visits the members of each JSON object in a text, and hands what lies around those to `visit_other`.
+template <typename VisitOther>
+void split_at_json(std::string_view rest, const FieldVisitor& visit_member, const VisitOther& visit_other) {
+  while (!rest.empty()) {
+    const std::string_view before = rest.substr(0, start_of_json(rest));
+    visit_other(before);
+    rest.remove_prefix(before.size());
+    rest.remove_prefix(for_each_json_member(rest, visit_member));
+  }
+}
+
 }  // namespace
 
 bool is_audit_record(const Record& record) {
@@ -84,18 +95,19 @@ void for_each_attached_field(const Record& record, const FieldVisitor& visit) {
 }
 
 void for_each_message_field(const Record& record, const FieldVisitor& visit) {
-  std::string_view rest = record.text(record.message);
+  const std::string_view message = record.text(record.message);
   const bool is_audit = is_audit_record(record);
-  if (is_audit) for_each_pair(rest, PairDialect::kAudit, visit);
-  while (!rest.empty()) {
-    const std::string_view before = rest.substr(0, start_of_json(rest));
-    if (!is_audit) for_each_pair(before, PairDialect::kPlain, visit);
-    rest.remove_prefix(before.size());
-    rest.remove_prefix(for_each_json_member(rest, [&](const RecordField& member) {
-      visit(member);
-      if (holds_a_message(member)) for_each_pair(member.value, PairDialect::kPlain, visit);
-    }));
-  }
+  if (is_audit) for_each_pair(message, PairDialect::kAudit, visit);
+  const auto visit_pairs = [&](std::string_view text) { for_each_pair(text, PairDialect::kPlain, visit); };
+  split_at_json(
+      message,
+      [&](const RecordField& member) {
+        visit(member);
+        if (holds_a_message(member)) split_at_json(member.value, visit, visit_pairs);
+      },
+      [&](std::string_view text) {
+        if (!is_audit) visit_pairs(text);
+      });
 }
 
 void for_each_field(const Record& record, const FieldVisitor& visit) {

@@ -5,6 +5,7 @@
 #include <pcre2.h>
 
 #include <array>
+#include <clocale>
 #include <cstdint>
 #include <new>
 #include <vector>
@@ -148,7 +149,16 @@ bool fits_wildcards(const std::string& wanted, std::string_view text) {
   terminated = text;
   // A NUL would end the text early.
   for (char& each : terminated) each = each == '\0' ? '\x01' : each;
-  return fnmatch(wanted.c_str(), terminated.c_str(), FNM_NOESCAPE) == 0;
+  const auto fits = [&] { return fnmatch(wanted.c_str(), terminated.c_str(), FNM_NOESCAPE) == 0; };
+  if (fits()) return true;
+
+  // Only in this locale do ? and [...] stand for a character of several bytes.
+  if (wanted.find_first_of("?[") == std::string::npos) return false;
+  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t usual = uselocale(unicode);
+  const bool fits_by_characters = fits();
+  uselocale(usual);
+  return fits_by_characters;
 }
 
 }  // namespace ratchetlog

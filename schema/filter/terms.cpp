@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "schema/base/unicode.hpp"
@@ -16,6 +17,7 @@ std::span<const std::string_view> TermReader::terms_of(const Record& record) {
   for_each_searchable_text(record, [this](std::string_view text) {
     append_folded(text_, text);
     text_ += ' ';
+    if (const std::optional<std::string> plain = without_colours(text)) append_folded(text_, *plain + ' ');
   });
   const std::size_t words_size = text_.size();
   const std::array<std::pair<std::string_view, std::string_view>, 3> names{

@@ -120,7 +120,35 @@ class TokenCursor {
   std::size_t end_ = 0;
 };
 
+bool is_ipv6_text(const std::string& text) {
+  in6_addr address{};
+  return inet_pton(AF_INET6, text.c_str(), &address) == 1;
+}
+
+// Whether `after` has a further group of the address. What cannot be one, as in :51234, is a port or a
+// remark.
+bool continues_ipv6(const std::string& address, std::string_view after) {
+  if (!after.starts_with(':')) return false;
+  std::size_t end = 1;
+  pass_run(after, end);
+  return end > 1 && is_ipv6_text(address + std::string(after.substr(0, end)));
+}
+
 }  // namespace
+
+std::optional<std::string> without_colours(std::string_view text) {
+  constexpr std::string_view kOpening = "\033[";
+  std::size_t start = text.find(kOpening);
+  if (start == std::string_view::npos) return std::nullopt;
+  std::string plain;
+  for (; start != std::string_view::npos; start = text.find(kOpening)) {
+    plain += text.substr(0, start);
+    const std::size_t end = text.find_first_not_of("0123456789;:", start + kOpening.size());
+    text.remove_prefix(end == std::string_view::npos ? text.size() : end + 1);
+  }
+  plain += text;
+  return plain;
+}
 
 void append_tokens(std::vector<std::string_view>& tokens, std::string_view text) {
   std::size_t place = 0;
@@ -136,21 +164,27 @@ std::vector<std::string> tokens_of(std::string_view text) {
   return {tokens.begin(), tokens.end()};
 }
 
-Word::Word(std::string_view text) : folded_(folded(text)) {
+Word::Word(std::string_view text) : folded_(folded(text)), is_ipv6_(is_ipv6_text(folded_)) {
   if (folded_.empty()) throw Error("the word is empty");
-  in6_addr address{};
-  if (inet_pton(AF_INET6, folded_.c_str(), &address) == 1) {
-    joiners_after_ = ":";
-  } else if (folded_.find_first_of("/@") != std::string::npos) {
+  if (folded_.find_first_of("/@") != std::string::npos) {
     if (starts_with_run(folded_)) joiners_before_ = ".-";
     if (ends_with_run(folded_)) joiners_after_ = ".-";
   }
+}
+
+// tcpdump writes a port as in 2001:db8::1.443, where it makes one token with a last group that is a number.
+std::vector<std::string> Word::tokens() const {
+  std::vector<std::string> tokens = tokens_of(folded_);
+  if (is_ipv6_ && !tokens.empty() && tokens.back().find_first_not_of("0123456789") == std::string::npos)
+    tokens.pop_back();
+  return tokens;
 }
 
 // /etc/passwd is whole in neither /old/etc/passwd nor /etc/passwd.bak.
 bool Word::stands_alone(std::string_view before, std::string_view after) const {
   if (folded_.starts_with('/') && ends_with_run(before)) return false;
   if (folded_.starts_with("::") && ends_with_run(before)) return false;
+  if (is_ipv6_) return !continues_ipv6(folded_, after);
   const bool is_joined_before = !before.empty() &&
                                 joiners_before_.find(before.back()) != std::string_view::npos &&
                                 ends_with_run(before.substr(0, before.size() - 1));
@@ -161,6 +195,12 @@ bool Word::stands_alone(std::string_view before, std::string_view after) const {
 }
 
 bool Word::is_in(std::string_view text) const {
+  if (is_written_in(text)) return true;
+  const std::optional<std::string> plain = without_colours(text);
+  return plain && is_written_in(*plain);
+}
+
+bool Word::is_written_in(std::string_view text) const {
   thread_local std::string buffer;
   buffer.clear();
   append_folded(buffer, text);
@@ -173,7 +213,8 @@ bool Word::is_in(std::string_view text) const {
     if (found == nullptr) break;
     start = static_cast<std::size_t>(static_cast<const char*>(found) - lowered.data());
     const std::size_t end = start + folded_.size();
-    if (!starts.is_inside_token(start) && !ends.is_inside_token(end) &&
+    const bool ends_at_port = is_ipv6_ && lowered.substr(end).starts_with('.');
+    if (!starts.is_inside_token(start) && (ends_at_port || !ends.is_inside_token(end)) &&
         stands_alone(lowered.substr(0, start), lowered.substr(end))) {
       return true;
     }

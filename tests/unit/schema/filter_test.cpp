@@ -86,6 +86,7 @@ TEST_CASE("JSON, structured data and journal entries give their fields", "[filte
   CHECK(fields_in(R"(@cee: {"u":{"name":"jos\u00e9","ids":[1,2]},"n":null,"msg":"a=b"} c=d)") ==
         "u.name=josé|u.ids=1|u.ids=2|msg=a=b|a=b|c=d|");
   CHECK(fields_in(R"({"a":"\ud83d\udd12","b":"cut sh)") == "a=\xf0\x9f\x94\x92|b=cut sh|");
+  CHECK(fields_in(R"({"log":"a=b {\"u\":\"v\"}"})") == R"(log=a=b {"u":"v"}|a=b|u=v|)");
   CHECK(listed_fields({.sd = R"({"origin":{"ip":["a","b"]},"x":{}})"}) == "origin.ip=a|origin.ip=b|");
   using namespace std::string_view_literals;
   const Record entry{.transport = Transport::kJournal,
@@ -118,8 +119,18 @@ TEST_CASE("a word is found whole, in any letter case", "[filter]") {
   check("10.0.0", {"v 10.0.0"}, {"10.0.0.1"});
   check("/etc/passwd", {"cat /etc/passwd.", "name=\"/etc/passwd\""}, {"/old/etc/passwd", "/etc/passwd.bak"});
   check("bob@a.example", {"<Bob@a.example>"}, {"jim.bob@a.example", "bob@a.example.net"});
-  check("2001:db8::1", {"[2001:DB8::1]:22", "2001:db8::1: closed"}, {"2001:db8::1:5", "2001:db8::12"});
+  check("2001:db8::1", {"[2001:DB8::1]:22", "2001:db8::1: closed", "2001:db8::1:51234", "2001:db8::1.443"},
+        {"2001:db8::1:5", "2001:db8::12"});
+  check("1:2:3:4:5:6:7:8", {"1:2:3:4:5:6:7:8:22"}, {"1:2:3:4:5:6:7:89"});
+  check("error in", {"\033[1;31mERROR\033[0m in", "error in\033["}, {"\033[31mterror in"});
   check("failed password", {"Failed password for"}, {"failed passwords"});
+}
+
+TEST_CASE("a wildcard stands for a character of any size", "[filter]") {
+  CHECK(fits_wildcards("jos?", "josé"));
+  CHECK(fits_wildcards("jos?", "jos\xe9"));
+  CHECK(fits_wildcards("jos[éè]", "josé"));
+  CHECK_FALSE(fits_wildcards("jos?", "josée"));
 }
 
 TEST_CASE("each option of a filter narrows it", "[filter]") {
@@ -147,10 +158,10 @@ TEST_CASE("each option of a filter narrows it", "[filter]") {
 }
 
 TEST_CASE("a record that matches has the terms that the filter requires", "[filter]") {
-  const Strings pieces{"1",    "20",      ".",          ".",       "1.2",         "a",  "B",  "é",  "\xe9",
-                       "\xc3", "İ",       "用",         " ",       " ",           "=",  "k=", "\"", "'",
-                       "\\",   "\\n",     "\\u0041",    "{\"k\":", "{\"msg\":\"", "}",  ",",  "/",  ":",
-                       "-",    " audit(", " name=4120", "<",       ">",           " ; "};
+  const Strings pieces{
+      "1", "20", ".", ".",  "1.2",     "a",          "B",  "é",   "\xe9",    "\xc3",    "İ",           "用",
+      " ", " ",  "=", "k=", "\"",      "'",          "\\", "\\n", "\\u0041", "{\"k\":", "{\"msg\":\"", "}",
+      ",", "/",  ":", "-",  " audit(", " name=4120", "<",  ">",   " ; ",     "::1",     "\033[1m"};
   std::mt19937 random(7);
   TermReader reader;
   int matched = 0;
