@@ -194,10 +194,35 @@ def test_a_result_names_what_an_exact_name_left_out(evidence):
 
 def test_two_slips_that_give_a_wrong_answer_are_named(evidence):
     assert "a field 'usr'" in evidence.ask("show", "--count-by", "usr").stderr
-    assert (
-        "instant("
-        in evidence.ask("sql", "SELECT 1 FROM entries WHERE event_time > '2026-03-04 14:00'").stderr
-    )
+    query = "SELECT 1 FROM entries WHERE event_time "
+    for time in ("'2026-03-04 14:00'", "'2026-03-04T14:02:00Z'", "'2026-03-04T15:00+01:00'", "1772632800"):
+        assert "instant(" in evidence.ask("sql", f"{query} >= {time}").stderr
+    assert evidence.ask("sql", query + "GLOB '2026-03-*' AND received_at > '2026-03-04T14'").stderr == ""
+
+
+def test_a_pair_inside_a_value_does_not_pass_for_a_field(log):
+    command = b"echo uid=0 ses=1 x".hex().upper()
+    log.ctl("import", "-", stdin=AUDIT.format("USER_CMD", f"uid=1000 msg='cmd={command}'\n").encode())
+    query = "SELECT field(fields, 'uid'), field(fields, 'ses') FROM entries WHERE transport = 'file'"
+    assert Evidence(log.store, log.public_key).values("sql", query) == [("1000", None)]
+
+
+def test_a_limit_does_not_hide_that_the_log_was_put_back(log, tmp_path):
+    log.ctl("import", "-", stdin=(b"x" * 1000 + b"\n") * 3000)
+    log.ctl("snapshot", tmp_path / "old.db")
+    log.ctl("import", "-", stdin=b"later\n")
+    checkpoint = tmp_path / "checkpoint"
+    checkpoint.write_text(run("ratchetlog", "checkpoint", log.store).stdout)
+    question = ["sql", "--checkpoint", checkpoint, "SELECT seq FROM entries LIMIT 1"]
+    Evidence(log.store, log.public_key).ask(*question)
+    Evidence(tmp_path / "old.db", log.public_key).ask(*question, exits=1)
+
+
+def test_an_empty_result_tells_of_redacted_entries(new_log, officer):
+    log = new_log("log", "--officer-key", officer.public)
+    log.ctl("import", "-", stdin=b"a secret\n")
+    log.ctl("redact", officer.order(log, log.messages()[0]["seq"]))
+    assert "are redacted" in Evidence(log.store, log.public_key).ask("show", "--word", "secret").stderr
 
 
 def test_a_report_lists_the_selected_entries(evidence):

@@ -7,6 +7,7 @@
 #include "schema/base/codecs.hpp"
 #include "schema/base/duration.hpp"
 #include "schema/base/error.hpp"
+#include "schema/base/escape.hpp"
 #include "schema/base/typed_time.hpp"
 #include "schema/cli/progress_bar.hpp"
 #include "schema/files/load.hpp"
@@ -68,10 +69,10 @@ Micros read_time(std::string_view option, const std::string& text, Micros now) {
   try {
     const TypedTime time = parse_typed_time(text, now);
     if (!time.assumed_zone.empty()) {
-      fmt::print(stderr, "ratchetlog: {} '{}' was read in the local zone ({}), as {}\n", option, text,
-                 time.assumed_zone, format_for_people(time.instant));
+      fmt::print(stderr, "ratchetlog: {} '{}' was read in the local zone ({}), as {}\n", option,
+                 printable(text), time.assumed_zone, format_for_people(time.instant));
     } else if (time.assumes_year) {
-      fmt::print(stderr, "ratchetlog: {} '{}' was read as {}\n", option, text,
+      fmt::print(stderr, "ratchetlog: {} '{}' was read as {}\n", option, printable(text),
                  format_for_people(time.instant));
     }
     return time.instant;

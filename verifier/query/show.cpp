@@ -168,6 +168,9 @@ class Show {
     std::ranges::copy(spellings_.hints(), std::back_inserter(hints_));
     const bool is_empty = !has_found_ && limit_ != 0;
     if (is_empty && hints_.empty()) hints_ = hints_for_empty_result(logs_, selection_);
+    const auto has_redacted = [](const auto& log) { return log.second.redacted > 0; };
+    if (is_empty && std::ranges::any_of(outcome_.reports(), has_redacted))
+      hints_.emplace_back("Some entries in that range are redacted, and a match may have been among them.");
     for (const std::string& hint : hints_)
       fmt::print(stderr, "ratchetlog: {}{}\n", is_empty ? "Nothing matched. " : "", hint);
   }

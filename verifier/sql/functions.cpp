@@ -12,6 +12,7 @@
 #include "schema/base/network.hpp"
 #include "schema/base/typed_time.hpp"
 #include "schema/filter/fields.hpp"
+#include "schema/filter/json_members.hpp"
 #include "schema/filter/pattern.hpp"
 #include "schema/filter/words.hpp"
 #include "verifier/options/options.hpp"
@@ -120,10 +121,16 @@ void word(const SqlCall& call) {
       [&](const Word& wanted) { sqlite3_result_int(call.context(), wanted.is_in(call.text(0)) ? 1 : 0); });
 }
 
+// The members of an object come first. Otherwise a pair that a sender wrote inside one value of `fields`, as
+// in a command's arguments, would pass for another field.
 void field(const SqlCall& call) {
   const std::string_view text = call.text(0);
   const Record record{.raw = text, .message = {0, static_cast<std::uint32_t>(text.size())}};
-  if (const auto value = field_value(record, call.text(1))) return_text(call.context(), *value);
+  const bool is_object =
+      !text.empty() && for_each_json_member(text, [](const RecordField&) {}) == text.size();
+  std::optional<std::string> value = is_object ? field_value({.sd = text}, call.text(1)) : std::nullopt;
+  if (!value && !(is_object && is_audit_record(record))) value = field_value(record, call.text(1));
+  if (value) return_text(call.context(), *value);
 }
 
 void in_network(const SqlCall& call) {

@@ -34,14 +34,28 @@ void print_rows(SqlQuery& query, const std::string& form) {
   table.finish();
 }
 
+// `scope` of the logs that the query has read, or else of the others.
+Selection part_of_logs(const ScanContext& context, bool were_read, const Scope& scope) {
+  Selection selection{.scope = scope};
+  for (std::size_t index = 0; index < context.logs.members().size(); ++index) {
+    selection.seqs_by_log.push_back(
+        context.outcome.reports().contains(index) == were_read ? std::optional(RowSpan()) : std::nullopt);
+  }
+  return selection;
+}
+
+// A query that stops early must still not pass what only the end shows, such as a log that was put back.
+void check_ends_of_read_logs(ScanContext& context) {
+  Search search(context.logs,
+                part_of_logs(context, true, {.seqs = RowSpan::only(RowSpan().last), .reads_records = false}));
+  search.oldest_first([](const FoundEntry&) {});
+  search.report_to(context.outcome);
+}
+
 // A query that reads no row must still not pass a wrong key or a store that is none.
 void check_unread_logs(ScanContext& context) {
-  Selection unread{.scope = {.seqs = RowSpan::only(RowSpan().first)}};
-  for (std::size_t index = 0; index < context.logs.members().size(); ++index) {
-    unread.seqs_by_log.push_back(context.outcome.reports().contains(index) ? std::nullopt
-                                                                           : std::optional(RowSpan()));
-  }
-  Search(context.logs, unread).report_to(context.outcome);
+  Search(context.logs, part_of_logs(context, false, {.seqs = RowSpan::only(RowSpan().first)}))
+      .report_to(context.outcome);
 }
 
 }  // namespace
@@ -67,6 +81,7 @@ int run_sql(SqlOptions options) {
     throw;
   }
   if (entries.failure) std::rethrow_exception(entries.failure);
+  if (entries.context.has_stopped_early) check_ends_of_read_logs(entries.context);
   check_unread_logs(entries.context);
   fmt::print(stderr, "{}", outcome.take_text(is_cut_short));
   return static_cast<int>(outcome.verdict());

@@ -11,14 +11,25 @@ constexpr std::size_t kMostBytesRemembered = 256 << 20;
 
 std::int64_t seq_of_row(const KeptEntry& row) { return row.view().seq; }
 
-// As in '2026-03-04 14:00', which is also what SQLite's datetime() gives.
-bool has_time_with_space(const SqlCondition& condition) {
-  const auto has_space = [](const SqlCondition::Value& value) {
-    const auto* text = std::get_if<std::string>(&value);
-    return text != nullptr && text->find(' ') != std::string::npos;
-  };
+// Only the start of a time as the columns have it compares rightly. That rules out '2026-03-04 14:00', which
+// is what SQLite's datetime() gives, and '2026-03-04T14:00:00Z', which sorts after every time in its second.
+bool is_misspelt_time(const SqlCondition::Value& value) {
+  constexpr std::string_view kShape = "0000-00-00T00:00:00.000000Z";
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) return std::holds_alternative<std::int64_t>(value);
+  const auto [typed, wanted] = std::ranges::mismatch(*text, kShape, [](char one, char shape) {
+    return shape == '0' ? one >= '0' && one <= '9' : one == shape;
+  });
+  if (typed == text->end()) return false;
+  // SQLite bounds GLOB '2026-03-*' by raising the last character.
+  const bool is_bound_of_glob =
+      typed + 1 == text->end() && wanted != kShape.end() && *typed == (*wanted == '0' ? '9' : *wanted) + 1;
+  return !is_bound_of_glob;
+}
+
+bool has_misspelt_time(const SqlCondition& condition) {
   return (condition.column == Member::kReceivedAt || condition.column == Member::kEventTime) &&
-         std::ranges::any_of(condition.values, has_space);
+         std::ranges::any_of(condition.values, is_misspelt_time);
 }
 
 }  // namespace
@@ -40,12 +51,17 @@ TableScan::TableScan(std::shared_ptr<const std::deque<KeptEntry>> remembered, Ro
 }
 
 const KeptEntry* TableScan::next() {
-  if (search_) return search_->next();
-  return place_ < end_ ? &(*remembered_)[place_++] : nullptr;
+  if (!search_) return place_ < end_ ? &(*remembered_)[place_++] : nullptr;
+  const KeptEntry* entry = search_->next();
+  has_ended_ = entry == nullptr;
+  return entry;
 }
 
 void TableScan::finish() {
-  if (const std::unique_ptr<Search> search = std::move(search_)) search->report_to(context_->outcome);
+  const std::unique_ptr<Search> search = std::move(search_);
+  if (!search) return;
+  if (!has_ended_) context_->has_stopped_early = true;
+  search->report_to(context_->outcome);
 }
 
 TableScan ScanPlan::start(ScanContext& context, std::vector<SqlCondition> conditions) {
@@ -55,10 +71,10 @@ TableScan ScanPlan::start(ScanContext& context, std::vector<SqlCondition> condit
     forget(context);
   }
   last_ = std::move(conditions);
-  if (std::ranges::any_of(last_, has_time_with_space) && !std::exchange(context.has_warned_of_space, true)) {
+  if (std::ranges::any_of(last_, has_misspelt_time) && !std::exchange(context.has_warned_of_time, true)) {
     fmt::print(stderr,
-               "ratchetlog: Times compare as text, and have a T where this query has a space, so the answer "
-               "may be wrong. Write instant('2026-03-04 14:00').\n");
+               "ratchetlog: Times compare as text, in the form 2026-03-04T14:00:00.000000Z. This query has "
+               "another form, so the answer may be wrong. Write instant('2026-03-04 14:00').\n");
   }
   scans_ = std::min(scans_ + 1, kScansBeforeRemembering + 1);
   if (scans_ > kScansBeforeRemembering && !remembered_ && !is_too_large_) remember(context);

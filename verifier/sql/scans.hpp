@@ -16,7 +16,8 @@ struct ScanContext {
   SearchControl control;
   SearchOutcome outcome{logs};
   std::size_t bytes_remembered = 0;
-  bool has_warned_of_space = false;
+  bool has_warned_of_time = false;
+  bool has_stopped_early = false;  // Some scan did, as LIMIT makes it.
 };
 
 // The rows of one pass, from the logs or from memory.
@@ -38,6 +39,7 @@ class TableScan {
   std::shared_ptr<const std::deque<KeptEntry>> remembered_;
   std::size_t place_ = 0;
   std::size_t end_ = 0;
+  bool has_ended_ = false;
 };
 
 // One use of the table in a query. In a join or a subquery it is scanned again for each outer row, and
