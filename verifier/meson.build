@@ -19,6 +19,7 @@ verifier = declare_dependency(
     'export/selection.cpp',
     'inspect/key.cpp',
     'inspect/seals.cpp',
+    'options/arrivals.cpp',
     'options/attesters.cpp',
     'options/options.cpp',
     'options/shipped_copy.cpp',

@@ -25,7 +25,8 @@ Mirror::Options Arguments::options() const {
           {typed("--grace", grace).duration(0, 366 * kDay),
            silence.is_unlimited() ? 36525 * kDay : silence.duration(kSecond, 36525 * kDay)},
           typed("--buffer", buffer).size(1 << 20, 1ULL << 40),
-          warn_on_stderr};
+          warn_on_stderr,
+          KeepingOptions::of(keeping)};
 }
 
 sign::Registry Arguments::registry() const {

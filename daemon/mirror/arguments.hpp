@@ -18,6 +18,7 @@ struct Arguments {
   std::string max_silence = "1d";
   std::string buffer = "64MiB";
   std::vector<std::string> plugins;
+  KeepingArguments keeping;
 
   // Both throw Error.
   Mirror::Options options() const;

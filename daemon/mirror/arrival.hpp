@@ -23,6 +23,9 @@ struct Arrival {
   // It is the first copy of the seal that its host was to send next. Anyone can copy a seal and put junk
   // after it, but not before the host has sent it, so this copy is the host's own.
   bool in_turn = false;
+
+  // Set by Mirror::add().
+  Micros arrived_at = 0;
 };
 
 // An addendum that waits to be written.

@@ -5,65 +5,25 @@
 #include "schema/store/slice/slice_writer.hpp"
 
 namespace ratchetlog::mirror {
-namespace {
 
-Branch::Fit fit_after(const ChainPosition& expected, const Seal& seal, const PublicKeyFile& signer) {
-  const Link link = link_between(expected, seal, signer);
-  // A discontinuity inside a hole can explain any jump forward.
-  if (seal.number > expected.number) {
-    return link == Link::kGoesBack ? Branch::Fit::kContradicts : Branch::Fit::kAfterHole;
+// If packing has left the store no records, its next batch is like the first of an export.
+std::optional<merkle::Range> Branch::frontier_before_first_batch(const Seal& seal) {
+  if (seal.closes() || seal.first_seq == 0 || is_known_to_have_records_ || queries().first_seq())
+    return std::nullopt;
+  try {
+    return packed_.frontier_at(seal.first_seq);
+  } catch (const Error&) {
+    return std::nullopt;  // A damaged segment must not keep new seals out.
   }
-  return link == Link::kUnbroken || link == Link::kDiscontinuity ? Branch::Fit::kAdjoins
-                                                                 : Branch::Fit::kContradicts;
-}
-
-}  // namespace
-
-Branch::Fit Branch::fit(const Arrival& arrival) {
-  const Seal& seal = arrival.parcel.seal();
-  if (end_ && seal.number == end_->position.number && seal.key == end_->key)
-    return fit_after(end_->position, seal, arrival.key->file());
-  return fit_among_neighbours(arrival);
-}
-
-Branch::Fit Branch::fit_among_neighbours(const Arrival& arrival) {
-  const Seal& seal = arrival.parcel.seal();
-  const PublicKeyFile& signer = arrival.key->file();
-  Fit with_next = Fit::kAfterHole;
-  if (std::optional<SealRow> next = queries().oldest_seal(seal.number)) {
-    const PublicKeyFile its_signer = name_key(*next);
-    if (next->seal.number == seal.number)
-      return next->seal.hash() == arrival.hash ? Fit::kHeld : Fit::kContradicts;
-    with_next = fit_after(ChainPosition::after(seal, arrival.hash), next->seal, its_signer);
-  }
-
-  const std::optional<PublicKeyFile> in_force = queries().key_for(seal.period);
-  const bool key_was_replaced = in_force && in_force->first_period() <= seal.period &&
-                                in_force->first_period() >= signer.first_period() &&
-                                in_force->identity() != seal.key;
-  ChainPosition expected;
-  if (std::optional<SealRow> previous = queries().newest_seal(seal.number - 1)) {
-    name_key(*previous);
-    expected = ChainPosition::after(previous->seal, previous->seal.hash());
-  }
-  const Fit with_previous = fit_after(expected, seal, signer);
-  if (key_was_replaced || std::min(with_previous, with_next) == Fit::kContradicts) return Fit::kContradicts;
-  return std::max(with_previous, with_next);
-}
-
-// Damage to our own file must not read as a host's fork.
-PublicKeyFile Branch::name_key(SealRow& row) {
-  std::optional<PublicKeyFile> key = row.sound ? queries().key_for(row.seal.period) : std::nullopt;
-  if (!key) throw Error("{}: seal {} or its key is damaged", store_.database().file(), row.seal.number);
-  row.seal.log = key->log();
-  row.seal.key = key->identity();
-  return std::move(*key);
 }
 
 bool Branch::add(const Arrival& arrival, std::span<const KeyRow> lineage) {
   const Seal& seal = arrival.parcel.seal();
   if (!transaction_) transaction_.emplace(store_.database());
+  const std::optional<merkle::Range> frontier = frontier_before_first_batch(seal);
   if (!append_batch(store_, arrival.parcel.batch, arrival.parcel.blocks)) return false;
+  if (frontier) store_.set_attestations(seal.number, frontier->nodes());
+  is_known_to_have_records_ = is_known_to_have_records_ || !seal.closes();
   if (seal.closes()) last_closing_.reset();
 
   append_keys(store_, lineage);
@@ -84,6 +44,20 @@ bool Branch::add(const Arrival& arrival, std::span<const KeyRow> lineage) {
 void Branch::commit() {
   if (transaction_) transaction_->commit();
   transaction_.reset();
+  packed_.close();
+  arrivals_.reset();
+}
+
+// The store keeps every key back to the last fresh one.
+void Branch::for_each_holder_of_keys(const std::function<void(LogQueries&)>& visit) {
+  visit(queries());
+  const std::optional<PublicKeyFile> earliest = queries().key_for(0);
+  if (earliest && earliest->first_period() == 0) return;
+  for (std::size_t index = 0; index < packed_.count(); ++index) {
+    segment::ChunkReader chunks(SegmentBytes::in_file(packed_.file_at(index)), {});
+    SegmentQueries keys(chunks);
+    visit(keys);
+  }
 }
 
 std::optional<SealRow> Branch::last_closing_seal() {

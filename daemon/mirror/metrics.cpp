@@ -51,6 +51,14 @@ void add_metrics(MetricsPage& page, const Mirror& mirror) {
   page.add("attestations_total", "Times that a seal gained cosignatures or time stamps.",
            counts.attestations);
   page.add("redactions_total", "Stored records that were redacted on an officer's order.", counts.redactions);
+  page.add("segments_packed_total", "Segments written.", counts.segments_packed);
+  page.add("segments_expired_total", "Segments removed at the end of the retention.",
+           counts.segments_expired);
+  page.add("packing_failures", "Logs that cannot be packed or expire just now.",
+           std::ranges::count_if(mirror.logs(),
+                                 [](const auto& entry) { return !entry.second.packing.failure.empty(); }));
+  page.add("clock_lead_seconds", "How far ahead arrivals are dated, because the clock has gone back.",
+           mirror.clock_lead() / kSecond);
   page.begin("refused_total", "Messages that were not stored.");
   for (std::size_t cause = 0; cause < kRefusalNames.size(); ++cause)
     page.sample(counts.refused.at(cause), metric_label("cause", kRefusalNames.at(cause)));

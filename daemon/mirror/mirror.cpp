@@ -1,6 +1,8 @@
 // Which logs a mirror has, and its regular look at them.
 #include "daemon/mirror/mirror.hpp"
 
+#include "schema/base/file_io.hpp"
+
 namespace ratchetlog::mirror {
 namespace {
 
@@ -19,9 +21,11 @@ Mirror::Mirror(Options options, const sign::Registry& registry, const Clock& clo
       key_folder_(options_.keys, registry) {
   read_keys();
   std::error_code error;
-  std::filesystem::create_directories(notes_folder(options_.out), error);
+  std::filesystem::create_directories(arrivals_folder_in(options_.out), error);
   if (!error && access(options_.out.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
   if (error) throw Error("{}: {}", options_.out.string(), error.message());
+  if (!exists(readers_file_in(options_.out))) write_file(readers_file_in(options_.out), {}, 0644);
+  sync_path(mirror_notes_in(options_.out));
   if (logs_.empty()) options_.warn(options_.keys.string() + " holds no public key yet");
 }
 
@@ -87,9 +91,9 @@ void Mirror::retry_stalled(WatchedLog& log) {
   log.stall->retry_at = clock_.since_boot() + log.stall->back_off;
   log.open.reset();
   try {
-    log.set_status(
-        MirroredLog(options_.out, log.file_stem).survey(log.trusted_keys, registry_, clock_.wall()),
-        clock_.wall());
+    log.set_status(MirroredLog(options_.out, log.file_stem)
+                       .survey(log.trusted_keys, options_.keeping.accepted, registry_, clock_.wall()),
+                   clock_.wall());
   } catch (const std::exception& error) {
     return stall(log, error.what());
   }

@@ -3,6 +3,9 @@
 #pragma once
 
 #include "daemon/mirror/feed.hpp"
+#include "daemon/mirror/keep/arrival_clock.hpp"
+#include "daemon/mirror/keep/options.hpp"
+#include "daemon/mirror/keep/packing_thread.hpp"
 #include "daemon/mirror/key_folder.hpp"
 #include "daemon/mirror/watched_log.hpp"
 #include "schema/base/clock.hpp"
@@ -33,6 +36,7 @@ class Mirror {
     AlarmThresholds thresholds;
     std::size_t buffer = 64 << 20;
     std::function<void(const std::string&)> warn;  // Takes each alarm and warning.
+    KeepingOptions keeping;
     // So many logs may keep their stores open and unchecked after a flush, until check_open_stores().
     std::size_t most_open_logs = 0;
   };
@@ -43,6 +47,8 @@ class Mirror {
     std::int64_t discontinuities = 0;
     std::int64_t attestations = 0;  // Addenda that brought any.
     std::int64_t redactions = 0;    // Of records that were stored before.
+    std::int64_t segments_packed = 0;
+    std::int64_t segments_expired = 0;
     std::array<std::int64_t, kRefusalNames.size()> refused{};
   };
 
@@ -90,6 +96,10 @@ class Mirror {
   bool reload_keys();
   void retry_failed_stores();
   void update_alarms();
+  void pack_and_expire();  // It only hands work to another thread, and takes its results.
+
+  // For a mirror that is about to stop: does all the packing and expiry that is due, and waits for it.
+  void finish_packing();
 
   // For a feed that shares logs among several mirrors: this mirror takes the log over, or hands it to
   // another.
@@ -100,6 +110,7 @@ class Mirror {
   const std::map<Digest, WatchedLog>& logs() const { return logs_; }
   bool watches(const Digest& log) const { return feed_.coverage_of(log).has_value(); }
   const Counts& counts() const { return counts_; }
+  Micros clock_lead() const { return arrival_clock_.lead(); }
   const Options& options() const { return options_; }
 
  private:
@@ -117,6 +128,11 @@ class Mirror {
   void take_redactions_of(WatchedLog& log, const Arrival& duplicate);
   void amend(WatchedLog& log);
 
+  // mirror_packing.cpp
+  bool start_packing(Micros due_by);
+  PackingJob packing_job_for(WatchedLog& log);
+  void take_packing_result(WatchedLog& log, const PackingResult& result);
+
   bool read_keys();
   void retry_stalled(WatchedLog& log);
   void update_alarms(WatchedLog& log);
@@ -126,6 +142,8 @@ class Mirror {
   const Clock& clock_;
   Feed& feed_;
   KeyFolder key_folder_;
+  ArrivalClock arrival_clock_{options_.out, clock_, options_.warn};
+  PackingThread packing_;
   std::map<Digest, WatchedLog> logs_;
   std::size_t pending_bytes_ = 0;
   Counts counts_;

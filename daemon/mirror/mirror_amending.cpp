@@ -2,6 +2,21 @@
 #include "daemon/mirror/mirror.hpp"
 
 namespace ratchetlog::mirror {
+namespace {
+
+Branch::Amended apply_addendum(const wire::Addendum& addendum, MirroredLog& stores, const WatchedLog& log,
+                               const KeySuccession& keys) {
+  const auto* order = std::get_if<Redaction>(&addendum.content);
+  if (order == nullptr) {
+    return stores.amend(
+        [&](Branch& branch) { return branch.attest(std::get<wire::SealAttestations>(addendum.content)); });
+  }
+  const PublicKeyFile* pinning = log.key_pinning(*order);
+  if (pinning == nullptr) return Branch::Amended::kRefused;
+  return stores.amend([&](Branch& branch) { return branch.redact(*order, *pinning, keys); });
+}
+
+}  // namespace
 
 void Mirror::add(wire::Addendum addendum, bool is_from_host, std::any origin) {
   const auto found = logs_.find(addendum.log);
@@ -9,11 +24,7 @@ void Mirror::add(wire::Addendum addendum, bool is_from_host, std::any origin) {
   WatchedLog& log = found->second;
   if (const auto* order = std::get_if<Redaction>(&addendum.content)) {
     // So that junk opens no store. Which officer may redact that very record is settled there.
-    const auto pins_its_officer = [&](const auto& entry) {
-      const std::optional<Digest>& officer = entry.second->file().policy.officer;
-      return officer && order->is_signed_by(*officer, log.identity);
-    };
-    if (std::ranges::none_of(log.trusted_keys, pins_its_officer)) return refuse(Refusal::kForged);
+    if (log.key_pinning(*order) == nullptr) return refuse(Refusal::kForged);
     pending_bytes_ += order->reason.size();
   } else {
     if (!is_from_host) return refuse(Refusal::kStray);
@@ -40,7 +51,7 @@ void Mirror::amend(WatchedLog& log) {
     const KeySuccession keys = log.succession(registry_);
     for (; done < amendments.size(); ++done) {
       const wire::Addendum& addendum = amendments[done].addendum;
-      switch (mirrored.amend(addendum, keys)) {
+      switch (apply_addendum(addendum, mirrored, log, keys)) {
         case Branch::Amended::kNotHere: refuse(Refusal::kStray); break;
         case Branch::Amended::kRefused: refuse(Refusal::kAltered); break;
         case Branch::Amended::kAlready: refuse(Refusal::kDuplicate); break;
@@ -55,7 +66,7 @@ void Mirror::amend(WatchedLog& log) {
     for (const Amendment& each : std::span(amendments).subspan(done))
       feed_.note_unwritten(log.identity, {.origin = each.origin});
   }
-  if (log.stall || count_open_logs() > options_.most_open_logs) log.open.reset();
+  if (log.stall || log.packing.is_running || count_open_logs() > options_.most_open_logs) log.open.reset();
 }
 
 }  // namespace ratchetlog::mirror

@@ -48,7 +48,7 @@ std::optional<std::vector<wire::SealMark>> Mirror::marks_of(const Digest& identi
   } catch (const std::exception& error) {
     stall(log, error.what());
   }
-  if (!marks || count_open_logs() > options_.most_open_logs) log.open.reset();
+  if (!marks || log.packing.is_running || count_open_logs() > options_.most_open_logs) log.open.reset();
   return marks;
 }
 

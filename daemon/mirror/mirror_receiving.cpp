@@ -85,6 +85,7 @@ void Mirror::add(Arrival arrival, Bytes contents) {
   }
   pending_bytes_ += parcel.memory_of_records() + contents.size() + 2 * sizeof(Arrival) +
                     parcel.batch.row.signature.size() + 4 * parcel.seal().extensions.encode().size();
+  arrival.arrived_at = arrival_clock_.latest();
   log.pending.push_back(std::move(arrival));
 }
 

@@ -24,12 +24,12 @@ struct Written {
 
 // Unless `may_stay_open`, the stores are closed and checked. So they are if a hole appears, or the keys are
 // new.
-Written write_log(const std::filesystem::path& out, WatchedLog& log, const sign::Registry& registry,
+Written write_log(const Mirror::Options& options, WatchedLog& log, const sign::Registry& registry,
                   const Clock& clock, bool may_stay_open) {
   Written written;
   try {
     const Micros now = clock.wall();
-    MirroredLog& mirrored = log.open_stores(out, clock.since_boot());
+    MirroredLog& mirrored = log.open_stores(options.out, clock.since_boot());
     for (Arrival& arrival : log.pending) {
       written.outcomes.push_back(mirrored.add(arrival));
       log.open->unchecked_records += arrival.parcel.seal().count;
@@ -43,7 +43,7 @@ Written write_log(const std::filesystem::path& out, WatchedLog& log, const sign:
       return written;
     }
     const bool is_large = log.open->unchecked_records >= kRecordsWorthThreads;
-    written.status = mirrored.survey(log.trusted_keys, registry, now,
+    written.status = mirrored.survey(log.trusted_keys, options.keeping.accepted, registry, now,
                                      is_large ? std::clamp(std::thread::hardware_concurrency(), 1U, 4U) : 1);
   } catch (const std::exception& error) {
     written = {.failure = error.what()};
@@ -61,6 +61,7 @@ void Mirror::flush() {
     const bool needs_look = !log.status || log.has_new_keys || (log.is_unchecked && !log.open);
     if (!log.pending.empty() || (needs_look && watches(identity) && !log.stall)) due.push_back(&log);
   }
+  if (!due.empty()) arrival_clock_.save();
   write(due, Check::kWhenDue);
   for (auto& [identity, log] : logs_) amend(log);
   pending_bytes_ = 0;
@@ -71,11 +72,11 @@ void Mirror::write(const std::vector<WatchedLog*>& logs, Check check) {
   may_stay_open.reserve(logs.size());
   std::size_t open = count_open_logs();
   for (const WatchedLog* log : logs)
-    may_stay_open.push_back(check == Check::kWhenDue && !log->pending.empty() &&
+    may_stay_open.push_back(check == Check::kWhenDue && !log->pending.empty() && !log->packing.is_running &&
                             (log->open || open++ < options_.most_open_logs));
   std::vector<Written> results(logs.size());
   for_each_index(logs.size(), kWriters, [&](std::size_t index) {
-    results[index] = write_log(options_.out, *logs[index], registry_, clock_, may_stay_open[index]);
+    results[index] = write_log(options_, *logs[index], registry_, clock_, may_stay_open[index]);
   });
 
   const Micros now = clock_.wall();

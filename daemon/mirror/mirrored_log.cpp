@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "daemon/files/file_name.hpp"
+#include "daemon/mirror/keep/files.hpp"
 #include "daemon/seal/folder.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/file_io.hpp"
@@ -12,14 +13,6 @@
 
 namespace ratchetlog::mirror {
 namespace {
-
-// Two mirrors want one log only for a moment, when one takes it over from the other.
-Descriptor lock_file(const std::filesystem::path& path) {
-  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, kGroupMayRead));
-  if (!file) fail_on(path);
-  if (!lock_within(5 * kSecond, file, path)) throw Error("{}: held by another mirror", path.string());
-  return file;
-}
 
 Micros modified_at(const std::filesystem::path& file) {
   struct stat status {};
@@ -39,14 +32,14 @@ std::string file_stem_of(const PublicKeyFile& key) {
 }
 
 MirroredLog::MirroredLog(std::filesystem::path out, std::string name)
-    : out_(std::move(out)), name_(std::move(name)), lock_(lock_file(notes_folder(out_) / (name_ + ".lock"))) {
+    : out_(std::move(out)), name_(std::move(name)), lock_(lock_log(out_, name_, 5 * kSecond)) {
   while (std::filesystem::exists(file_of(branches_.size())))
     branches_.emplace_back(file_of(branches_.size()));
   has_grown_.resize(std::max(branches_.size(), kMaxForks + 1));
 }
 
 std::filesystem::path MirroredLog::file_of(std::size_t branch) const {
-  return out_ / (branch == 0 ? name_ + ".db" : fmt::format("{}.fork-{}.db", name_, branch));
+  return store_file(out_, name_, branch);
 }
 
 MirroredLog::Outcome MirroredLog::add(Arrival& arrival) {
@@ -56,7 +49,7 @@ MirroredLog::Outcome MirroredLog::add(Arrival& arrival) {
     const Branch::Fit fit = branches_[index].fit(arrival);
     if (fit > std::exchange(best, std::max(best, fit))) chosen = index;
   }
-  if (best == Branch::Fit::kHeld) return Outcome::kDuplicate;
+  if (best == Branch::Fit::kHeld || best == Branch::Fit::kPassed) return Outcome::kDuplicate;
 
   // Anyone can send a copy of a seal by another route, where it overtakes those before it.
   const bool leaves_hole =
@@ -70,6 +63,7 @@ MirroredLog::Outcome MirroredLog::add(Arrival& arrival) {
   if (needs_branch) return start_branch(arrival);
   if (!branches_[chosen].add(arrival)) return Outcome::kAltered;
   has_grown_[chosen] = true;
+  note_time_of(arrival);
   return leaves_hole ? Outcome::kStoredAfterHole : Outcome::kStored;
 }
 
@@ -79,11 +73,16 @@ MirroredLog::Outcome MirroredLog::start_branch(const Arrival& arrival) {
   commit();
   std::vector<KeyRow> lineage;
   for (Branch& branch : branches_) {
-    std::vector<KeyRow> rows = lineage_of(branch.queries(), arrival.key->file().first_period());
-    if (!rows.empty() && rows.back().file.identity() == arrival.key->identity()) lineage = std::move(rows);
+    branch.for_each_holder_of_keys([&](LogQueries& holder) {
+      std::vector<KeyRow> rows = lineage_of(holder, arrival.key->file().first_period());
+      if (!rows.empty() && rows.back().file.identity() == arrival.key->identity()) lineage = std::move(rows);
+    });
   }
+  const std::filesystem::path file = file_of(branches_.size());
+  if (exists(segments_folder_of(file)))
+    throw Error("{}: is left from a store that is gone; move it away too", segments_folder_of(file).string());
 
-  const std::filesystem::path draft = notes_folder(out_) / (name_ + ".draft");
+  const std::filesystem::path draft = mirror_notes_in(out_) / (name_ + ".draft");
   remove_with_side_files(draft);
   if (!Descriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kGroupMayRead)))
     fail_on(draft);
@@ -95,25 +94,28 @@ MirroredLog::Outcome MirroredLog::start_branch(const Arrival& arrival) {
   }
   if (std::filesystem::exists(draft.string() + "-wal")) throw Error("{}: cannot be written", draft.string());
 
-  const std::filesystem::path file = file_of(branches_.size());
   remove_with_side_files(file);
   rename_draft(draft, file, IfPresent::kReplace);
   branches_.emplace_back(file);
+  note_time_of(arrival);
   return Outcome::kStored;
 }
 
+void MirroredLog::note_time_of(const Arrival& arrival) {
+  identity_ = arrival.parcel.seal().log;
+  unwritten_times_.push_back({arrival.parcel.seal().number, arrival.hash, arrival.arrived_at});
+}
+
+// The times go first. One without its seal is still true, but a seal without its time would never get one.
 void MirroredLog::commit() {
+  record_arrivals(out_, identity_, std::exchange(unwritten_times_, {}));
   for (Branch& branch : branches_) branch.commit();
 }
 
-Branch::Amended MirroredLog::amend(const wire::Addendum& addendum, const KeySuccession& keys) {
-  const auto* order = std::get_if<Redaction>(&addendum.content);
+Branch::Amended MirroredLog::amend(const std::function<Branch::Amended(Branch&)>& change) {
+  commit();
   Branch::Amended most = Branch::Amended::kNotHere;
-  for (Branch& branch : branches_) {
-    most =
-        std::max(most, order != nullptr ? branch.redact(*order, keys)
-                                        : branch.attest(std::get<wire::SealAttestations>(addendum.content)));
-  }
+  for (Branch& branch : branches_) most = std::max(most, change(branch));
   return most;
 }
 
@@ -150,8 +152,8 @@ std::vector<wire::SealMark> MirroredLog::marks() {
   return marks;
 }
 
-MirrorStatus MirroredLog::survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry,
-                                 Micros now, std::size_t jobs) {
+MirrorStatus MirroredLog::survey(const std::map<Digest, LogKeyPtr>& keys, const std::set<Digest>& accepted,
+                                 const sign::Registry& registry, Micros now, std::size_t jobs) {
   MirrorStatus status = glance(now);
   if (branches_.empty()) return status;
 
@@ -159,28 +161,33 @@ MirrorStatus MirroredLog::survey(const std::map<Digest, LogKeyPtr>& keys, const 
   std::vector<LogKeyPtr> trusted;
   trusted.reserve(keys.size());
   for (const auto& [identity, key] : keys) trusted.push_back(key);
-  status.verdict = check_store(file_of(0), notes_folder(out_) / (name_ + ".whole"), std::move(trusted),
-                               registry, now, jobs);
+  status.verdict = check_store(file_of(0), mirror_notes_in(out_) / (name_ + ".whole"), std::move(trusted),
+                               accepted, registry, now, jobs);
   return status;
 }
 
 std::map<Digest, std::int64_t> MirroredLog::list_successors() {
   std::map<Digest, std::int64_t> successors;
   for (Branch& branch : branches_) {
-    for (std::int64_t period = 0; const auto row = branch.queries().key_row_after(period);) {
-      period = row->file.first_period();
-      if (!row->file.is_fresh()) successors[row->file.identity()] = period;
-    }
+    branch.for_each_holder_of_keys([&](LogQueries& holder) {
+      for (std::int64_t period = 0; const auto row = holder.key_row_after(period);) {
+        period = row->file.first_period();
+        if (!row->file.is_fresh()) successors[row->file.identity()] = period;
+      }
+    });
   }
   return successors;
 }
 
 std::optional<PublicKeyFile> MirroredLog::find_key(std::int64_t period, const Digest& identity) {
+  std::optional<PublicKeyFile> found;
   for (Branch& branch : branches_) {
-    std::optional<PublicKeyFile> key = branch.queries().key_for(period);
-    if (key && key->identity() == identity) return key;
+    branch.for_each_holder_of_keys([&](LogQueries& holder) {
+      std::optional<PublicKeyFile> key = holder.key_for(period);
+      if (key && key->identity() == identity) found = std::move(key);
+    });
   }
-  return std::nullopt;
+  return found;
 }
 
 }  // namespace ratchetlog::mirror

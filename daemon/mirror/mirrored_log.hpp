@@ -7,6 +7,7 @@
 #include "daemon/mirror/branch.hpp"
 #include "daemon/mirror/store_check.hpp"
 #include "schema/base/descriptor.hpp"
+#include "schema/store/mirror/folder.hpp"
 #include "schema/wire/shipment.hpp"
 
 namespace ratchetlog::mirror {
@@ -25,9 +26,6 @@ struct MirrorStatus {
 // Its files' names start with this, which is safe whatever the log is called.
 std::string file_stem_of(const PublicKeyFile& key);
 
-// Where mirrors keep their notes and locks.
-inline std::filesystem::path notes_folder(const std::filesystem::path& out) { return out / ".mirror"; }
-
 // All calls throw Error.
 class MirroredLog {
  public:
@@ -39,10 +37,11 @@ class MirroredLog {
 
   // Unpacks its records, unless its seal alone rules it out.
   Outcome add(Arrival& arrival);
+  // With the times of arrival.
   void commit();
 
-  // Commits, and then applies it to each branch that has its seal or record. `keys` say who may redact.
-  Branch::Amended amend(const wire::Addendum& addendum, const KeySuccession& keys);
+  // Commits, and then makes the change to each branch. Returns the most that came of it.
+  Branch::Amended amend(const std::function<Branch::Amended(Branch&)>& change);
 
   // All but the verdict. It frees what memory it can, for a caller that keeps the stores open.
   MirrorStatus glance(Micros now);
@@ -51,8 +50,8 @@ class MirroredLog {
   std::vector<wire::SealMark> marks();
 
   // Requires that all is committed. It closes the stores, so it is the last call.
-  MirrorStatus survey(const std::map<Digest, LogKeyPtr>& keys, const sign::Registry& registry, Micros now,
-                      std::size_t jobs = 1);
+  MirrorStatus survey(const std::map<Digest, LogKeyPtr>& keys, const std::set<Digest>& accepted,
+                      const sign::Registry& registry, Micros now, std::size_t jobs = 1);
 
   // The first period of each key that a stored seal has named, by identity.
   std::map<Digest, std::int64_t> list_successors();
@@ -62,12 +61,15 @@ class MirroredLog {
  private:
   std::filesystem::path file_of(std::size_t branch) const;
   Outcome start_branch(const Arrival& arrival);
+  void note_time_of(const Arrival& arrival);
 
   std::filesystem::path out_;
   std::string name_;
   Descriptor lock_;
   std::deque<Branch> branches_;
   std::vector<bool> has_grown_;
+  Digest identity_{};
+  std::vector<SealArrival> unwritten_times_;
 };
 
 }  // namespace ratchetlog::mirror

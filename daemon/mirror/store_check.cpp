@@ -1,6 +1,7 @@
 #include "daemon/mirror/store_check.hpp"
 
 #include "daemon/files/note_file.hpp"
+#include "daemon/mirror/keep/packed_history.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/store/open_source.hpp"
 #include "schema/store/read_only_store.hpp"
@@ -21,10 +22,12 @@ std::optional<Seal> noted_seal(const std::filesystem::path& store, const std::fi
   return row && to_hex(row->seal.tail) == lines[1] ? std::optional(std::move(row->seal)) : std::nullopt;
 }
 
-StoreVerdict verdict_for_mirror(const Report& report, std::int64_t first_seal) {
+// The seals before `packed_end` passed before they were packed.
+StoreVerdict verdict_for_mirror(const Report& report, std::int64_t first_seal, std::int64_t packed_end) {
   StoreVerdict verdict;
-  if (!report.holes.empty()) verdict.pruned_unseen = report.holes.back().records;
-  if (!report.starts_at_beginning) verdict.missing_seals = RowSpan::between(0, first_seal);
+  if (!report.holes.empty() && report.holes.back().seals.last >= packed_end)
+    verdict.pruned_unseen = report.holes.back().records;
+  if (!report.starts_at_beginning) verdict.missing_seals = RowSpan::between(packed_end, first_seal);
   if (report.findings.empty()) return verdict;
 
   const Finding& finding = report.findings.list().front();
@@ -43,14 +46,15 @@ StoreVerdict verdict_for_mirror(const Report& report, std::int64_t first_seal) {
 }  // namespace
 
 StoreVerdict check_store(const std::filesystem::path& store, const std::filesystem::path& note,
-                         std::vector<LogKeyPtr> keys, const sign::Registry& registry, Micros now,
-                         std::size_t jobs) {
+                         std::vector<LogKeyPtr> keys, const std::set<Digest>& accepted,
+                         const sign::Registry& registry, Micros now, std::size_t jobs) {
   const std::optional<Seal> noted = noted_seal(store, note);
   const Request request{.stores = {store},
                         .open = open_source,
                         .keys = std::move(keys),
                         .partial = true,
                         .is_up_to_date = true,
+                        .accepted = accepted,
                         .accepts_discontinuities = true,
                         .now = now,
                         .scope = {.after_seal = noted ? noted->number : -1},
@@ -73,7 +77,10 @@ StoreVerdict check_store(const std::filesystem::path& store, const std::filesyst
        last_sound->end_seq() >= from.end_seq() + kRecordsBetweenNotes)) {
     write_note(note, fmt::format("{}\n{}\n", last_sound->number, to_hex(last_sound->tail)));
   }
-  return verdict_for_mirror(verification.report(), first_seal.value_or(0));
+  StoreVerdict verdict =
+      verdict_for_mirror(verification.report(), first_seal.value_or(0), PackedHistory(store).end());
+  verdict.end = last_sound ? last_sound->number + 1 : 0;
+  return verdict;
 }
 
 }  // namespace ratchetlog::mirror

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "schema/log/chain/key_succession.hpp"
 #include "schema/source/row_span.hpp"
@@ -15,12 +16,13 @@ struct StoreVerdict {
   std::string unreached_key;             // Says that the store ends before a key of the folder.
   std::string tampering;                 // Any other finding.
   std::optional<RowSpan> pruned_unseen;  // Records that the host pruned before they came; the newest such.
+  std::int64_t end = 0;                  // The seals from this one on have not been checked.
 };
 
 // Checks what was added since the last call, which the file `note` remembers. No connection of this process
 // may have the store open. Throws Error.
 StoreVerdict check_store(const std::filesystem::path& store, const std::filesystem::path& note,
-                         std::vector<LogKeyPtr> keys, const sign::Registry& registry, Micros now,
-                         std::size_t jobs);
+                         std::vector<LogKeyPtr> keys, const std::set<Digest>& accepted,
+                         const sign::Registry& registry, Micros now, std::size_t jobs);
 
 }  // namespace ratchetlog::mirror

@@ -18,6 +18,14 @@ KeySuccession WatchedLog::succession(const sign::Registry& registry) const {
   return {std::move(trusted), registry};
 }
 
+const PublicKeyFile* WatchedLog::key_pinning(const Redaction& order) const {
+  for (const auto& entry : trusted_keys) {
+    const PublicKeyFile& key = entry.second->file();
+    if (key.policy.officer && order.is_signed_by(*key.policy.officer, identity)) return &key;
+  }
+  return nullptr;
+}
+
 MirroredLog& WatchedLog::open_stores(const std::filesystem::path& out, Micros since_boot) {
   if (!open) open = {std::make_unique<MirroredLog>(out, file_stem), since_boot};
   return *open->stores;

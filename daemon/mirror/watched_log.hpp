@@ -40,6 +40,15 @@ struct WatchedLog {
     std::int64_t unchecked_records = 0;
   };
 
+  // Times are since boot.
+  struct Packing {
+    bool is_running = false;  // The packing thread needs the lock, so the stores must not stay open.
+    Micros began_at = 0;
+    Micros due_at = 0;
+    std::optional<Micros> waiting_since;  // For a reader to finish.
+    std::string failure;
+  };
+
   Digest identity{};
   std::string name;
   std::string file_stem;
@@ -62,11 +71,14 @@ struct WatchedLog {
   std::optional<std::int64_t> latest_hole_ends;
   std::optional<RowSpan> pruned_unseen;  // As last told.
   std::optional<Stall> stall;
+  Packing packing;
 
   std::array<std::string, kAlarmNames.size()> alarms;  // The cause of each that is raised.
 
   // The keys of the folder, which alone say who may redact.
   KeySuccession succession(const sign::Registry& registry) const;
+  // One of them that pins the officer who signed the order, or null.
+  const PublicKeyFile* key_pinning(const Redaction& order) const;
 
   // Throws Error.
   MirroredLog& open_stores(const std::filesystem::path& out, Micros since_boot);

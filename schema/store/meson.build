@@ -4,7 +4,10 @@ store = declare_dependency(
   link_with: static_library(
     'store',
     'block_placer.cpp',
+    'front_removal.cpp',
     'key_paths.cpp',
+    'mirror/arrival_times.cpp',
+    'mirror/folder.cpp',
     'newest_checkpoint.cpp',
     'open_source.cpp',
     'page_copy.cpp',

@@ -1,10 +1,36 @@
 #include "schema/store/open_source.hpp"
 
 #include "schema/base/folder_listing.hpp"
+#include "schema/source/segments_folder.hpp"
+#include "schema/store/mirror/folder.hpp"
 #include "schema/store/segment/source.hpp"
 #include "schema/store/untrusted_store.hpp"
 
 namespace ratchetlog {
+namespace {
+
+std::vector<std::filesystem::path> list_arguments(std::span<const std::string> arguments) {
+  std::vector<std::filesystem::path> files;
+  std::set<std::filesystem::path> packed;  // A mirror's segments, which two arguments can stand for.
+  for (const std::string& argument : arguments) {
+    std::error_code absent;  // Opening it names the cause.
+    const bool is_folder = std::filesystem::is_directory(argument, absent);
+    if (!is_folder) files.emplace_back(argument);
+    const std::filesystem::path folder =
+        is_folder ? std::filesystem::path(argument) : segments_folder_of(argument);
+    if (!std::filesystem::is_directory(folder, absent)) continue;
+    const std::set<std::filesystem::path> below = stores_and_segments_below(folder);
+    if (below.empty() && is_folder && !(store_packed_into(folder) && arguments.size() > 1))
+      throw Error("{}: is a folder with no store (*.db) or segment (*.seg) in it", argument);
+    for (const std::filesystem::path& file : below) {
+      if (!store_packed_into(file.parent_path()) || packed.insert(file.lexically_normal()).second)
+        files.push_back(file);
+    }
+  }
+  return files;
+}
+
+}  // namespace
 
 std::unique_ptr<LogSource> open_source(const std::filesystem::path& file, OpenStores* among) {
   // SQLite looks first, since reading a store by any other descriptor would drop this process's locks on it.
@@ -18,17 +44,8 @@ std::unique_ptr<LogSource> open_source(const std::filesystem::path& file, OpenSt
 }
 
 std::vector<std::filesystem::path> expand_folders(std::span<const std::string> arguments) {
-  std::vector<std::filesystem::path> files;
-  for (const std::string& argument : arguments) {
-    std::error_code absent;  // Opening it names the cause.
-    if (!std::filesystem::is_directory(argument, absent)) {
-      files.emplace_back(argument);
-      continue;
-    }
-    const std::set<std::filesystem::path> below = stores_and_segments_below(argument);
-    if (below.empty()) throw Error("{}: is a folder with no store (*.db) or segment (*.seg) in it", argument);
-    files.insert(files.end(), below.begin(), below.end());
-  }
+  std::vector<std::filesystem::path> files = list_arguments(arguments);
+  while (lock_against_removal(files)) files = list_arguments(arguments);
   return files;
 }
 

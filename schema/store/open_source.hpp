@@ -9,7 +9,9 @@ namespace ratchetlog {
 // a newer format.
 std::unique_ptr<LogSource> open_source(const std::filesystem::path& file, OpenStores* among = nullptr);
 
-// The files that STORE arguments stand for. Throws Error for a folder that has none, or cannot be listed.
+// The files that STORE arguments stand for. A mirror's store stands for its segments too, and the mirror
+// removes none of these while this process lives. Throws Error for a folder that has none, or cannot be
+// listed.
 std::vector<std::filesystem::path> expand_folders(std::span<const std::string> arguments);
 
 }  // namespace ratchetlog

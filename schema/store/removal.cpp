@@ -80,11 +80,6 @@ void remove_ordinary_seals(StoreWriter& store, RowSpan numbers) {
 bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key,
             const std::function<void()>& before_erasing) {
   require_genuine_order(order, key);
-  return redact_unchecked(store, order, before_erasing);
-}
-
-bool redact_unchecked(StoreWriter& store, const Redaction& order,
-                      const std::function<void()>& before_erasing) {
   bool is_new = false;
   store.transact([&] {
     SealedBatch batch = store.queries().batch_holding(order.seq);

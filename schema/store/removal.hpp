@@ -25,10 +25,6 @@ void remove_ordinary_seals(StoreWriter& store, RowSpan numbers);
 bool redact(StoreWriter& store, const Redaction& order, const PublicKeyFile& key,
             const std::function<void()>& before_erasing = {});
 
-// The same, for a caller that has checked who signed the order.
-bool redact_unchecked(StoreWriter& store, const Redaction& order,
-                      const std::function<void()>& before_erasing = {});
-
 // Clears what is left of a redacted record in the WAL and in pages' slack. False if a reader is in the way.
 [[nodiscard]] bool clear_traces(StoreWriter& store, std::int64_t seq);
 

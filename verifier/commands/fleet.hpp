@@ -36,9 +36,13 @@ inline void add_fleet_command(CLI::App& app, int& exit_code) {
          "Each log must have a seal from this time or later");
   option("--compromised-at", given->check.compromised_at, "TIME",
          "The earliest that an intruder can have been root");
+  add_arrivals_option(command, given->check);
   option("--accept", given->check.accepted, "HASH",
          "A closing seal known to be honest; trust restarts after it");
   add_retention_options(command, given->check);
+  option("--mirror-retention", given->mirror_retention, "DURATION",
+         "Records this old may expire, even if a key pins longer")
+      ->needs(state);
   option("--plugin", given->check.plugins, "FILE", "A shared object with a signature scheme");
   command.footer(
       "Exit codes: 1 if any log is tampered or missing, else 2 if any could not be checked or a file\n"

@@ -30,6 +30,14 @@ std::optional<Micros> full_check_interval(const FleetOptions& options) {
   return options.full ? 0 : interval;
 }
 
+std::optional<Micros> mirror_retention_of(const FleetOptions& options) {
+  if (!options.mirror_retention) return std::nullopt;
+  const std::optional<Micros> retention = parse_duration(*options.mirror_retention);
+  if (!retention)
+    throw Error("--mirror-retention: '{}' is not a duration, such as 30d", *options.mirror_retention);
+  return retention;
+}
+
 // Every file in the folder of keys is read as a key, so the next run would stumble on it.
 void require_outside_keys(const FleetOptions& options) {
   const auto require = [&](const char* option, const std::optional<std::string>& path, bool is_folder) {
@@ -121,6 +129,15 @@ std::set<std::string> write_outputs(const FleetOptions& options, const FleetResu
   return problems;
 }
 
+// Once, as it would be the same for each log.
+void print_hint_of_arrivals(const FleetResults& results, const Request& request) {
+  const auto hinting = std::ranges::find_if(results.outcomes, [](const LogOutcome& each) {
+    return each.report && !each.report->about_arrivals.empty();
+  });
+  if (!request.arrival_of && hinting != results.outcomes.end())
+    fmt::print(stderr, "ratchetlog: note: {}\n", hinting->report->about_arrivals);
+}
+
 void print_totals(const FleetResults& results) {
   std::map<std::string_view, int> verdicts;
   for (const LogOutcome& outcome : results.outcomes) ++verdicts[name_of(outcome.verdict)];
@@ -145,7 +162,8 @@ int run_fleet(const FleetOptions& options) {
   FleetPlan plan{.request = request_of(options.check, registry),
                  .registry = registry,
                  .keeps_history = options.state || options.metrics_file || options.html,
-                 .full_every = full_check_interval(options)};
+                 .full_every = full_check_interval(options),
+                 .mirror_retention = mirror_retention_of(options)};
   Request& request = plan.request;
   request.partial = !options.complete;
   request.is_up_to_date = true;
@@ -172,6 +190,7 @@ int run_fleet(const FleetOptions& options) {
   }
   print_fleet_lines(results, options.json, plan.keeps_history);
   for (const std::string& problem : problems) fmt::print(stderr, "ratchetlog: {}\n", printable(problem));
+  print_hint_of_arrivals(results, request);
   print_totals(results);
   return exit_code_of(results, !problems.empty());
 }

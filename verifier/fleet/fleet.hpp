@@ -15,6 +15,7 @@ struct FleetOptions {
   std::optional<std::string> state;
   bool full = false;
   std::optional<std::string> full_every;
+  std::optional<std::string> mirror_retention;
   std::optional<std::string> metrics_file;
   std::optional<std::string> html;
   CheckOptions check;  // What holds for every log; without stores or keys.

@@ -4,6 +4,7 @@
 
 #include "schema/base/folder_listing.hpp"
 #include "schema/files/load.hpp"
+#include "schema/store/mirror/folder.hpp"
 #include "schema/store/open_source.hpp"
 
 namespace ratchetlog {
@@ -18,6 +19,12 @@ PublicKeyFile claimed_key_of(const fs::path& store) {
     key = source->read([](LogQueries& queries) { return queries.key_for(0); });
   if (!key) throw Error("{}: too damaged to say which log it is of", store.string());
   return std::move(*key);
+}
+
+std::set<fs::path> lasting_stores_in(const fs::path& folder) {
+  std::set<fs::path> stores = stores_in(folder);
+  while (lock_against_removal(std::vector(stores.begin(), stores.end()))) stores = stores_in(folder);
+  return stores;
 }
 
 }  // namespace
@@ -42,7 +49,7 @@ std::vector<FleetMember> find_fleet_members(const fs::path& keys, const std::vec
 
   std::set<fs::path> seen;
   for (const std::string& folder : folders) {
-    for (const fs::path& store : stores_in(folder)) {
+    for (const fs::path& store : lasting_stores_in(folder)) {
       try {
         if (seen.insert(fs::weakly_canonical(store)).second)
           member_for(claimed_key_of(store)).stores.push_back(store);

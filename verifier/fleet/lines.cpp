@@ -44,6 +44,8 @@ std::string detail_of(const Report& report) {
     detail += fmt::format(", {} suspect, {} post-compromise", report.tally(Trust::kSuspect).count,
                           report.tally(Trust::kPostCompromise).count);
   }
+  if (report.trusted_by_arrival > 0)
+    detail += fmt::format(", {} trusted by arrival", report.trusted_by_arrival);
   if (report.may_be_cut_short()) detail += ", its end is unproven and overdue";
   return detail;
 }

@@ -5,6 +5,7 @@
 
 #include "schema/base/calendar.hpp"
 #include "schema/base/duration.hpp"
+#include "verifier/options/arrivals.hpp"
 #include "verifier/report/data/time_span.hpp"
 #include "verifier/rules/verify.hpp"
 
@@ -86,7 +87,9 @@ class HistoryCheck {
 
   // A log may lack its beginning, but must not lose it sooner than a prune could take it.
   void require_young_records(const RetainedRecords& known, std::int64_t first_seq, Report& report) const {
-    const Micros least_age = std::max(report.keys.back().policy.min_retention, request_.min_retention);
+    const Micros pinned = report.keys.back().policy.min_retention;
+    const Micros least_age =
+        std::max(std::min(pinned, plan_.mirror_retention.value_or(pinned)), request_.min_retention);
     if (report.starts_at_beginning || !known.has_record_before(first_seq, request_.now - least_age)) return;
     report.findings.add(
         {Fault::kMissing,
@@ -159,6 +162,7 @@ class HistoryCheck {
 LogOutcome check_stores(const FleetMember& member, const FleetPlan& plan, RememberedLog& remembered) {
   Request request = plan.request;
   request.stores = member.stores;
+  notice_arrival_times(request);
   for (const PublicKeyFile& key : member.keys)
     request.keys.push_back(std::make_shared<LogKey>(key, plan.registry));
   if (!plan.keeps_history) return outcome_of(verify(request, plan.registry));

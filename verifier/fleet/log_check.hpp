@@ -24,7 +24,8 @@ struct FleetPlan {
   const sign::Registry& registry;
   const FleetState* state = nullptr;
   bool keeps_history = false;
-  std::optional<Micros> full_every;  // 0 makes every check a full one.
+  std::optional<Micros> full_every;        // 0 makes every check a full one.
+  std::optional<Micros> mirror_retention;  // Shortens how long records must stay at the front of a log.
 };
 
 struct LogOutcome {

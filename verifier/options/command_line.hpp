@@ -28,6 +28,13 @@ inline void add_key_options(CLI::App& command, CheckOptions& options) {
                  "A recovered secret key, which gives that period");
 }
 
+inline void add_arrivals_option(CLI::App& command, CheckOptions& options) {
+  command
+      .add_option("--arrivals", options.arrivals,
+                  "Your own mirror's folder: trust what reached it before the break-in")
+      ->type_name("DIR");
+}
+
 // What must not have been pruned.
 inline void add_retention_options(CLI::App& command, CheckOptions& options) {
   command
@@ -48,6 +55,7 @@ inline void add_check_options(CLI::App& command, CheckOptions& options) {
   add_key_options(command, options);
   add_repeatable(command, "--compromised-at", options.compromised_at, "TIME",
                  "The earliest that an intruder can have been root");
+  add_arrivals_option(command, options);
   command.add_flag("--partial", options.partial,
                    "Pass a log that lacks its beginning or the proof of its end");
   add_repeatable(command, "--checkpoint", options.checkpoints, "FILE",

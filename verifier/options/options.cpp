@@ -13,6 +13,7 @@
 #include "schema/files/load.hpp"
 #include "schema/log/format/secret_key.hpp"
 #include "schema/store/open_source.hpp"
+#include "verifier/options/arrivals.hpp"
 #include "verifier/options/shipped_copy.hpp"
 #include "verifier/rules/workers.hpp"
 
@@ -139,6 +140,8 @@ Request request_of(const CheckOptions& options, const sign::Registry& registry) 
     request.min_retention = *duration;
   }
   read_break_in(options, request);
+  if (options.arrivals) use_arrival_times(*options.arrivals, request);
+  notice_arrival_times(request);
   request.requires_vouching = options.attest.requires_vouching;
   request.begin_progress = draw_progress;
   request.jobs = options.jobs.value_or(usable_cores());

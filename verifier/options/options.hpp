@@ -16,6 +16,7 @@ struct CheckOptions {
   std::vector<std::string> compromised_at;
   std::vector<std::string> compromised_periods;
   std::vector<std::string> stolen_keys;
+  std::optional<std::string> arrivals;
   std::optional<std::string> not_before;
   std::optional<std::string> records_since;
   std::optional<std::string> min_retention;

@@ -131,7 +131,10 @@ std::string trust_lines(const Report& report) {
   for (const Trust trust : kTrustLevels) {
     const Tally& tally = report.tally(trust);
     if (tally.count > 0 || trust == Trust::kTrusted || (was_broken_into && trust != Trust::kTampered)) {
-      out += line(kLabels.at(static_cast<std::size_t>(trust)), tally_sentence(tally, trust));
+      std::string sentence = tally_sentence(tally, trust);
+      if (trust == Trust::kTrusted && report.trusted_by_arrival > 0)
+        sentence += fmt::format("; {} of them by their arrival at the mirror", report.trusted_by_arrival);
+      out += line(kLabels.at(static_cast<std::size_t>(trust)), sentence);
     }
   }
   return out;
@@ -156,6 +159,7 @@ std::vector<std::string> warnings_of(const Report& report) {
   std::vector<std::string> warnings = hole_sentences(report);
   for (std::string& each : warnings) each.insert(0, "absent: ");
   for (const std::string& each : report.not_checked) warnings.push_back("not checked: " + each);
+  if (!report.about_arrivals.empty()) warnings.push_back("note: " + report.about_arrivals);
   return warnings;
 }
 

@@ -113,6 +113,7 @@ std::string summary_as_json(const Report& report) {
     out["counts"][name] = report.tally(trust).count;
     out["ranges"][name] = as_json(report.tally(trust));
   }
+  out["trusted_by_arrival"] = report.trusted_by_arrival;
   out["attested"] = as_json(report.attested);
   out["keys"] = as_json(report.keys);
   out["prunes"] = as_json(report.prunes);

@@ -31,7 +31,13 @@ class ChainCheck {
   // Whether this period's key, or one that leads to it, has signed what no honest signer would.
   bool key_was_misused(std::int64_t period) const { return period >= misused_from_; }
 
-  void note_misuse(const Seal& seal) { misused_from_ = std::min(misused_from_, seal.period); }
+  // How often that was found.
+  std::int64_t misuses() const { return misuses_; }
+
+  void note_misuse(const Seal& seal) {
+    misused_from_ = std::min(misused_from_, seal.period);
+    ++misuses_;
+  }
   void report_misuse(Fault fault, std::string why, const Seal& seal);
 
  private:
@@ -59,6 +65,7 @@ class ChainCheck {
   std::optional<std::int64_t> last_period_;
   bool deadline_is_known_ = true;
   std::int64_t misused_from_ = kMaxOrdinal;
+  std::int64_t misuses_ = 0;
   std::optional<ChainPosition> before_skip_;
   int key_lookups_left_ = 16;  // They only improve a message, and a doctored row makes them slow.
   std::optional<Rejected> rejected_;

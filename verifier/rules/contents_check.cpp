@@ -27,7 +27,7 @@ void ContentsCheck::add(const SealRow& row, const LogKey& key, bool is_pruned) {
 // Another store's prune does not excuse a gap in an archive. In the daemon's store a prune takes the oldest
 // batches first, but a mirror keeps those, and lacks later ones that were pruned before they were shipped.
 void ContentsCheck::check_pruned_gap(const Seal& seal) {
-  if (seal.extensions.discontinuity) return;
+  if (seal.extensions.discontinuity || pinned_.is_packed_by_mirror()) return;
   if (seal.period >= pinned_.pruned_before()) pinned_.follow_prune();
   if (last_batch_ && pinned_.source().read([&](LogQueries& store) { return !store.seal(*last_batch_); })) {
     last_batch_.reset();

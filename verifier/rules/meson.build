@@ -5,6 +5,7 @@ rules = declare_dependency(
   link_with: static_library(
     'rules',
     'anchor_check.cpp',
+    'arrival_check.cpp',
     'attest/attester_set.cpp',
     'attestation_check.cpp',
     'batch_job.cpp',

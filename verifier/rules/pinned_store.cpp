@@ -2,6 +2,7 @@
 
 #include "schema/base/escape.hpp"
 #include "schema/log/format/tail.hpp"
+#include "schema/source/segments_folder.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -25,6 +26,10 @@ PinnedStore::PinnedStore(std::unique_ptr<LogSource> source, bool one_of_many, Fi
   const auto first = source_->read([](LogQueries& store) { return store.oldest_seal(); });
   follows_damaged_store_ = first && first->seal.follows_damaged_store();
   if (one_of_many) source_->release_idle_readers();
+}
+
+bool PinnedStore::is_packed_by_mirror() const {
+  return layout() == Layout::kSegment && store_packed_into(source_->path().parent_path());
 }
 
 bool PinnedStore::opens_tail_of(const Seal& seal) const {

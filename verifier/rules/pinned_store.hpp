@@ -27,6 +27,9 @@ class PinnedStore {
   // Such a store has the log's beginning too, unless it was begun in place of one that was damaged.
   bool claims_beginning() const { return claims_end() && !follows_damaged_store_; }
 
+  // Whether it lies among the segments of a mirror's store, whose last seal then speaks for it too.
+  bool is_packed_by_mirror() const;
+
   // Whether it ends with this seal, and holds what opens that seal's tail commitment.
   bool opens_tail_of(const Seal& seal) const;
 

@@ -126,7 +126,9 @@ struct Report {
   std::optional<Checkpoint> newest;              // Of the last authentic seal.
   std::array<Tally, kTrustLevels.size()> tallies;
   BreakIn break_in;
-  std::vector<KeyInUse> keys;  // By first period.
+  std::int64_t trusted_by_arrival = 0;  // The trusted entries that would not be without a mirror's times.
+  std::string about_arrivals;           // The note on those times, if there is one.
+  std::vector<KeyInUse> keys;           // By first period.
   std::vector<Prune> prunes;
   std::vector<Hole> holes;            // In order, and only those that touch what was checked.
   std::vector<Redaction> redactions;  // The first kMaxRedactionsListed.

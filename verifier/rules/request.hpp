@@ -31,6 +31,10 @@ struct StolenKey {
 // Is told how many record numbers a check has passed, and how many records it has read.
 using ProgressSink = std::function<void(std::uint64_t reached, std::uint64_t count)>;
 
+// When a seal with this hash reached a mirror that the intruder did not; nothing if that is not known. A walk
+// works on its own copy of the function, and asks in the order of the log.
+using ArrivalLookup = std::function<std::optional<Micros>(const Seal& seal, const Digest& hash)>;
+
 struct Request {
   // The rules open nothing themselves: `open` turns each of these names into a source, from a file or memory.
   std::vector<std::filesystem::path> stores;
@@ -57,6 +61,9 @@ struct Request {
   std::optional<StolenKey> stolen_key;
   std::shared_ptr<const Attesters> attesters;  // Witnesses and time-stamp authorities, if any.
   bool requires_vouching = false;              // By their quorum, for every closed period.
+  ArrivalLookup arrival_of;                    // Only on the word of the person checking.
+  // The mirror that `arrival_of` reads. Without that, one whose times lie beside the stores. Safe to print.
+  std::string mirror_name;
 
   Micros now = 0;                // The verifier's own clock, when it was asked.
   const Clock* clock = nullptr;  // If given, it is read again, since a live log goes on during the check.

@@ -1,6 +1,7 @@
 #include "verifier/rules/verify.hpp"
 
 #include "schema/base/codecs.hpp"
+#include "verifier/rules/arrival_check.hpp"
 #include "verifier/rules/freshness_check.hpp"
 #include "verifier/rules/trusted_periods.hpp"
 
@@ -106,12 +107,14 @@ void Verification::check(const Scope& scope, const EntrySink& sink, const SealSi
   if (sink) look_ahead_for_forks(scope);
   const PeriodSet doubted_before = context_.anchors.doubted();
   const auto tallies_before = context_.report.tallies;
+  const std::int64_t by_arrival_before = context_.report.trusted_by_arrival;
   walk(context_, scope, sink, seal_sink, predicate);
   if (context_.anchors.doubted() == doubted_before || context_.request.stops_at_first_finding) return;
 
   // Entries were counted as trusted before the fork came to light.
   const Report recount = walk_into_scratch_report(scope);
   context_.report.tallies = tallies_before;
+  context_.report.trusted_by_arrival = by_arrival_before + recount.trusted_by_arrival;
   for (const Trust trust : kTrustLevels) {
     if (recount.tally(trust).count > 0) context_.report.tally(trust).add(recount.tally(trust));
   }
@@ -187,6 +190,7 @@ Report Verification::report() {
   if (context_.pinned_stores.empty()) return report;
 
   const Request& request = context_.request;
+  explain_arrivals(request, context_.anchors, report);
   if (request.records_since && request.scope.after_seal)
     report.not_checked.emplace_back("--records-since was applied only to what follows the checkpoint.");
   if (request.records_since && (request.partial || request.is_shipped_copy) && !report.end_is_proven)

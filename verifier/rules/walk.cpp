@@ -3,6 +3,7 @@
 #include <map>
 
 #include "schema/base/codecs.hpp"
+#include "verifier/rules/arrival_check.hpp"
 #include "verifier/rules/contents_check.hpp"
 #include "verifier/rules/end_check.hpp"
 #include "verifier/rules/freshness_check.hpp"
@@ -101,9 +102,13 @@ class Walk {
     const Seal& seal = group.seal();
     const bool follows_gap = group.number != next_number_;
     if (group.authentic() && follows_gap && !is_pruned(seal)) prunes_.catch_up();
+    const std::int64_t misuses = chain_.misuses();
     if (!group.authentic()) anchors_.add_rejected(group);
     if (group.authentic() && !anchors_.add(group)) chain_.note_misuse(seal);
-    if (!chain_.admit(group)) return false;
+    if (!chain_.admit(group)) {
+      if (chain_.misuses() > misuses) arrivals_.note_misuse(group);
+      return false;
+    }
     next_number_ = group.number + 1;
 
     list_signer(*group.key);
@@ -112,6 +117,7 @@ class Walk {
     freshness_.add(group);
     prunes_.add(group);
     steps_.add(group);
+    if (chain_.misuses() > misuses) arrivals_.note_misuse(group);
     if (seal_sink_) seal_sink_(seal);
     chain_.grow_tree(group, check_copies(group));
     steps_.count_as_protected(seal);
@@ -163,6 +169,9 @@ class Walk {
       contents.check_unsealed(row.seal.first_seq - 1, chain_.explained_gap(), unsealed_);
       contents.add(row, *group.key, is_pruned(row.seal));
       if (!scope_.reads_records || !scope_.touches(row.seal)) continue;
+      if (!is_shown)
+        rests_on_arrival_ =
+            trust_without_arrival(row.seal, 0) != Trust::kTrusted && arrivals_.trusts(row.seal);
 
       if (const std::optional<IntactBatch>& intact = copy.precheck.batch; intact && copy.hash) {
         if (std::exchange(is_shown, true)) continue;
@@ -196,7 +205,12 @@ class Walk {
     return row.seal.period < pinned.pruned_before() ? std::nullopt : std::optional(SealedBatch{row});
   }
 
+  // For the batch that is being shown.
   Trust trust_of(const Seal& seal, Micros received_at) const {
+    return rests_on_arrival_ ? Trust::kTrusted : trust_without_arrival(seal, received_at);
+  }
+
+  Trust trust_without_arrival(const Seal& seal, Micros received_at) const {
     const Trust trust = trust_of_entry(report_.break_in, context_.trusted, seal.period, received_at);
     const bool is_doubted =
         chain_.key_was_misused(seal.period) || context_.anchors.doubted().contains(seal.number);
@@ -214,12 +228,14 @@ class Walk {
     if (!scope_.has(entry.seq, entry.redacted != nullptr ? scope_.times.first : entry.record.received_at))
       return;
     report_.tally(entry.trust).add(entry.seq, entry.record.received_at);
+    if (rests_on_arrival_ && entry.trust == Trust::kTrusted) ++report_.trusted_by_arrival;
     if (sink_) sink_(entry);
   }
 
   void emit(const IntactBatch& batch, const Seal& seal) {
     for (const Tally& tally : batch.tallies) {
       if (tally.count > 0) report_.tally(trust_of(seal, tally.earliest)).add(tally);
+      if (rests_on_arrival_) report_.trusted_by_arrival += tally.count;
     }
     for (const RecordRow& row : batch.wanted)
       sink_({row.seq, seal.period, trust_of(seal, row.record.received_at), row.record});
@@ -279,6 +295,7 @@ class Walk {
   FreshnessCheck freshness_{request_, context_.keys, chain_, anchors_, report_};
   StepCheck steps_{request_, scope_, context_.trusted, chain_, report_};
   HoleCheck holes_{context_.pinned_stores, request_, scope_, report_};
+  ArrivalCheck arrivals_{request_, report_.break_in, context_.anchors};
   SealStream seals_{context_.pinned_stores,
                     given_keys_,
                     SealStream::Wanted::kAllSeals,
@@ -291,6 +308,7 @@ class Walk {
   const Scope reasons_ = reasons_to_leap();
   std::optional<std::set<std::int64_t>> ends_;
   bool has_leapt_ = false;
+  bool rests_on_arrival_ = false;
 };
 
 }  // namespace

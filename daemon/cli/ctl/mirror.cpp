@@ -38,6 +38,14 @@ void add_mirror_command(CLI::App& app) {
       ->capture_default_str();
   option("--flush", given->flush, "DURATION", "How long to gather before writing")->capture_default_str();
   option("--buffer", common->buffer, "SIZE", "How much to gather at most")->capture_default_str();
+  option("--pack-after", common->keeping.pack_after, "DURATION",
+         "Pack what arrived this long ago into segments")
+      ->capture_default_str();
+  option("--retention", common->keeping.retention, "DURATION", "Remove what arrived this long ago")
+      ->capture_default_str();
+  command.add_flag("--ignore-pinned-retention", common->keeping.ignores_pinned_retention,
+                   "Keep to --retention, even if a key pins longer");
+  option("--accept", common->keeping.accepted, "HASH", "A seal whose step-key finding you have examined");
   option("--plugin", common->plugins, "FILE", "A shared object with a signature scheme");
   command.add_flag("--once", given->once, "Stop at the topic's end, and fail if there is an alarm");
   command.callback([=, &command] {

@@ -244,13 +244,14 @@ HttpServer::Response HostFeed::position_for(const Exchange& exchange, std::size_
 
 void HostFeed::review(Micros read_until) {
   std::error_code raises_an_alarm;
-  std::filesystem::create_directories(notes_folder(mirror_.options().out), raises_an_alarm);
+  std::filesystem::create_directories(mirror_notes_in(mirror_.options().out), raises_an_alarm);
   coverage_.read_until = read_until;
   coverage_.reachable_since = std::min(coverage_.reachable_since, read_until);  // The clock may step back.
   reload_keys();
   mirror_.flush();
   mirror_.retry_failed_stores();
   mirror_.update_alarms();
+  mirror_.pack_and_expire();
 }
 
 std::string HostFeed::metrics() const {

@@ -136,6 +136,7 @@ class MirrorRun : private Consumer::Reader {
     for (const auto& [partition, offset] : rewinds) consumer_.seek({arguments_.topic, partition}, offset);
     if (!rewinds.empty()) began_at_ = clock_.wall();
     has_finished_ = arguments_.once && rewinds.empty();
+    feed_.pack_and_expire(has_finished_);
     try {
       if (!metrics_file_.empty()) write_note(metrics_file_, feed_.metrics(broker_answers));
     } catch (const Error& error) {

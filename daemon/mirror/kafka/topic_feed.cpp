@@ -26,7 +26,7 @@ TopicFeed::TopicFeed(const std::string& topic, mirror::Mirror::Options options,
                      const sign::Registry& registry, const Clock& clock)
     : clock_(clock),
       mirror_(std::move(options), registry, clock, *this),
-      progress_folder_(mirror::notes_folder(mirror_.options().out) / "topics" / topic) {
+      progress_folder_(mirror_notes_in(mirror_.options().out) / "topics" / topic) {
   std::error_code error;
   std::filesystem::create_directories(progress_folder_, error);
   if (error) throw Error("{}: {}", mirror_.options().out.string(), error.message());

@@ -41,6 +41,9 @@ class TopicFeed final : private mirror::Feed {
   // Right after a flush: has the mirror review its keys and logs. Returns where reading must go back to.
   PartitionOffsets review();
 
+  // After a review. It returns at once, unless it is the last.
+  void pack_and_expire(bool is_last) { is_last ? mirror_.finish_packing() : mirror_.pack_and_expire(); }
+
   // The earliest of the partitions' Coverage::read_until, if it has any.
   std::optional<Micros> read_until() const;
 

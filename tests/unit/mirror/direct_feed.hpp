@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/mirror/mirror.hpp"
-#include "schema/store/open_source.hpp"
+#include "schema/base/folder_listing.hpp"
 #include "schema/wire/parcel_reader.hpp"
 #include "tests/rig/test_log.hpp"
 
@@ -60,7 +60,10 @@ class DirectFeed final : public mirror::Feed {
   // For all of the mirror's folder.
   Request request() const {
     Request request = log_.request();
-    request.stores = expand_folders(std::array{options.out.string()});
+    const std::set<std::filesystem::path> files = stores_and_segments_below(options.out);
+    request.stores.assign(files.begin(), files.end());
+    for (const auto& file : std::filesystem::directory_iterator(options.keys))
+      request.keys.push_back(log_.load_key(file));
     request.partial = request.is_up_to_date = true;
     return request;
   }

@@ -86,6 +86,9 @@ Html caveats_of(const PageFacts& facts) {
 
 const char* meaning_of_trusted(const PageFacts& facts) {
   const BreakIn& break_in = facts.report.break_in;
+  if (facts.report.trusted_by_arrival > 0)
+    return "Out of the intruder's reach by the break-in. For some, that rests on when they reached the "
+           "mirror.";
   if (break_in.time && facts.request.attesters) return "Others vouched for them before the break-in.";
   return break_in.time || break_in.period ? "Sealed with a key that was destroyed before the break-in."
                                           : "Exactly as they were sealed.";

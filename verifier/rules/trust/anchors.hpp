@@ -29,6 +29,10 @@ class Anchors {
   // The first seal that a witness's own checkpoint contradicts. It waits here until all anchors are known.
   std::optional<std::int64_t> conflict_with_witness;
 
+  // The first seal that shows misuse of a key, though it reached the mirror before the break-in that was
+  // given.
+  std::optional<std::int64_t> misuse_before_break_in;
+
  private:
   std::set<std::int64_t> matches_;
   PeriodSet doubted_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "verifier/rules/trust/dating.hpp"
+
 namespace ratchetlog {
 
 std::string_view name_of(Trust trust) {
@@ -46,6 +48,11 @@ Trust trust_of_entry(const BreakIn& break_in, const TrustedPeriods& by_time, std
   if (break_in.period && period >= *break_in.period) return Trust::kPostCompromise;
   if (!break_in.time || by_time.contains(period)) return Trust::kTrusted;
   return received_at < *break_in.time ? Trust::kSuspect : Trust::kPostCompromise;
+}
+
+bool is_trusted_by_arrival(const BreakIn& break_in, std::int64_t period, std::optional<Micros> arrived_at) {
+  if (!break_in.time || !arrived_at || (break_in.period && period >= *break_in.period)) return false;
+  return *arrived_at >= kEarliestPossibleTime && *arrived_at < *break_in.time;
 }
 
 }  // namespace ratchetlog

@@ -77,4 +77,9 @@ struct BreakIn {
 Trust trust_of_entry(const BreakIn& break_in, const TrustedPeriods& by_time, std::int64_t period,
                      Micros received_at);
 
+// Whether a seal of this period is trusted for having reached a mirror at `arrived_at`, whatever it claims
+// itself. A time from a clock that was never set counts for nothing.
+[[nodiscard]] bool is_trusted_by_arrival(const BreakIn& break_in, std::int64_t period,
+                                         std::optional<Micros> arrived_at);
+
 }  // namespace ratchetlog
