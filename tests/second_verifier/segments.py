@@ -52,17 +52,22 @@ def take_lines(stream: Reader, newlines: int) -> bytes:
 def read_records(content: Reader) -> list[Row]:
     count, *sizes = (content.varint() for _ in range(7))
     streams = arrivals, events, numbers, labels, headers, bodies = [Reader(content.take(n)) for n in sizes]
-    received_at, event_time, peer, records = 0, 0, b"", []
+    received_at, event_times, peer, records = 0, [0, 0], b"", []
     for _ in range(count):
         kind, full_length, new_peer, sd_length, in_header, in_body, trim = (
             numbers.varint() for _ in range(7)
         )
         received_at = after_step(received_at, arrivals.varint())
+        is_short, priority = divmod(headers.varint(), 256)
         if kind % 2:
-            event_time = after_step(event_time, events.varint())
+            event_times[is_short] = after_step(event_times[is_short], events.varint())
+        event_time = event_times[is_short]
         if new_peer:
             peer = labels.take(new_peer - 1)
-        priority, header = headers.varint(), take_lines(headers, in_header)
+        header = take_lines(headers, in_header)
+        if is_short:
+            require(kind % 2 == 1 and b"." in header, "a short header has no place for a fraction")
+            header = header.replace(b".", b".%06d" % (event_time % 2**64 % 1_000_000), 1)
         record = {
             "received_at": received_at,
             "transport": kind // 2,

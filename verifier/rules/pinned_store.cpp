@@ -11,6 +11,16 @@ std::int64_t pruned_before_in(const std::optional<SealRow>& row) {
   return row && row->sound ? row->seal.extensions.pruned_before.value_or(0) : 0;
 }
 
+// A check holds every source's last seal, and a small segment can unpack to a huge one. No check reads these
+// parts from there.
+void drop_bulk_of(SealRow& row) {
+  const Extensions all = std::move(row.seal.extensions);
+  row.seal.extensions = {.successor = all.successor, .pruned_before = all.pruned_before, .step = all.step};
+  if (all.discontinuity) row.seal.extensions.discontinuity.emplace();
+  row.signature = Buffer();
+  row.attachments = SealAttachments();
+}
+
 }  // namespace
 
 PinnedStore::PinnedStore(std::unique_ptr<LogSource> source, bool one_of_many, Findings& findings)
@@ -23,6 +33,7 @@ PinnedStore::PinnedStore(std::unique_ptr<LogSource> source, bool one_of_many, Fi
   for (const std::string& fault : source_->schema().faults) report({Fault::kSchema, "the file " + fault});
   if (!readable_) return;
   end_ = source_->read_end();
+  if (layout() == Layout::kSegment && end_.newest_seal) drop_bulk_of(*end_.newest_seal);
   const auto first = source_->read([](LogQueries& store) { return store.oldest_seal(); });
   follows_damaged_store_ = first && first->seal.follows_damaged_store();
   if (one_of_many) source_->release_idle_readers();
@@ -48,7 +59,7 @@ std::optional<PublicKeyFile> PinnedStore::claimed_key(std::int64_t period) {
 
 bool PinnedStore::has_seal_signed_by(LogKey& key) {
   std::vector<SealRow> ends = source_->read([](LogQueries& store) { return store.seals({}, 1).rows; });
-  if (end_.newest_seal) ends.push_back(*end_.newest_seal);
+  if (std::optional<SealRow> newest = newest_seal_now()) ends.push_back(*std::move(newest));
   return std::ranges::any_of(
       ends, [&](SealRow& row) { return row.sound && key.authenticate(row.seal, row.signature); });
 }

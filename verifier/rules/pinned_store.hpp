@@ -15,7 +15,7 @@ class PinnedStore {
 
   bool readable() const { return readable_; }
   LogSource& source() { return *source_; }
-  const StoreEnd& end() const { return end_; }
+  const StoreEnd& end() const { return end_; }  // A segment's last seal lacks its signature and bookmarks.
   Layout layout() const { return end_.layout; }
   bool may_grow() const { return layout() != Layout::kSegment; }
   const std::string& name() const { return name_; }

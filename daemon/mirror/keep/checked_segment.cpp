@@ -72,7 +72,7 @@ void CheckedSegment::read_back() {
     if (!is_the_same) throw Error("{}: does not read back as it was written", file_.string());
   };
   OpenSegment segment(file_);
-  require(std::ranges::equal(keys_, segment.chunks.index().keys, [](const auto& given, const KeyRow& found) {
+  require(std::ranges::equal(keys_, *segment.chunks.keys(), [](const auto& given, const KeyRow& found) {
     return given.second.file.text() == found.file.text() && given.second.handover == found.handover;
   }));
   sign::Sha256 found;

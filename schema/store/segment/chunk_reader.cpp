@@ -1,5 +1,6 @@
 #include "schema/store/segment/chunk_reader.hpp"
 
+#include "schema/base/error.hpp"
 #include "schema/base/version.hpp"
 
 namespace ratchetlog::segment {
@@ -30,7 +31,26 @@ std::optional<std::string> ChunkReader::read_index(const std::string& name) {
   auto index = Index::parse(content->bytes, end - size);
   if (!index) return "has an index that does not fit it";
   index_ = *std::move(index);
+  std::size_t memory = 0;
+  for (const KeyRow& key : index_.keys) memory += sizeof key + key.file.key.size() + key.handover.size();
+  if (memory > kMostKeptWhileIdle) {
+    index_.keys = std::vector<KeyRow>();
+    offset_of_large_keys_ = end - size;
+  }
   return std::nullopt;
+}
+
+std::shared_ptr<const ChunkReader::LargeKeys> ChunkReader::load_keys() const {
+  const std::uint64_t offset = offset_of_large_keys_.value();
+  const auto content = read_frame(offset, bytes_.size - kTrailerSize - offset, kMaxFrame);
+  auto index = content ? Index::parse(content->bytes, offset) : std::nullopt;
+  if (!index) throw Error("a segment changed while it was read; try again");
+  return std::make_shared<const LargeKeys>(LargeKeys{std::move(index->keys), content->bytes.size()});
+}
+
+std::shared_ptr<const std::vector<KeyRow>> ChunkReader::keys() {
+  const std::shared_ptr<const LargeKeys> large = offset_of_large_keys_ ? keys_.get(0) : nullptr;
+  return {large, large ? &large->rows : &index_.keys};
 }
 
 std::optional<FrameContent> ChunkReader::read_frame(std::uint64_t offset, std::uint64_t size,
@@ -73,6 +93,7 @@ bool ChunkReader::is_small(std::size_t chunk) const {
 }
 
 void ChunkReader::forget_chunks() {
+  keys_.clear();
   seals_.clear();
   records_.clear();
 }

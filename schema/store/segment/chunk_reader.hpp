@@ -8,6 +8,9 @@
 
 namespace ratchetlog::segment {
 
+// The most that an idle reader keeps of its keys, and of its first and last seal.
+inline constexpr std::size_t kMostKeptWhileIdle = 16 << 10;
+
 class ChunkReader {
  public:
   // Reads only the index. Throws NewerFormat after `name`, or Error if the bytes cannot be had.
@@ -15,7 +18,9 @@ class ChunkReader {
 
   // If set, it finishes a sentence about the file, and the index is empty.
   const std::optional<std::string>& fault() const { return fault_; }
+  // A folder may have any number of segments, so the index lacks keys that take much memory. Use keys().
   const Index& index() const { return index_; }
+  std::shared_ptr<const std::vector<KeyRow>> keys();
   const SegmentBytes& bytes() const { return bytes_; }
 
   // Both give null for what is damaged, or is not what the index or the seals say.
@@ -26,9 +31,15 @@ class ChunkReader {
   [[nodiscard]] bool is_small(std::size_t chunk) const;
 
   void forget_chunks();
-  [[nodiscard]] bool holds_chunks() const { return !seals_.empty() || !records_.empty(); }
+  [[nodiscard]] bool holds_chunks() const { return !seals_.empty() || !records_.empty() || !keys_.empty(); }
 
  private:
+  struct LargeKeys {
+    std::vector<KeyRow> rows;
+    std::size_t memory = 0;
+  };
+
+  std::shared_ptr<const LargeKeys> load_keys() const;
   std::optional<std::string> read_index(const std::string& name);
   std::optional<FrameContent> read_frame(std::uint64_t offset, std::uint64_t size, std::size_t most) const;
   std::shared_ptr<const SealFrame> load_seals(std::size_t chunk);
@@ -36,7 +47,9 @@ class ChunkReader {
 
   SegmentBytes bytes_;
   Index index_;
-  std::optional<std::string> fault_;  // After index_, which finding it fills.
+  std::optional<std::uint64_t> offset_of_large_keys_;  // That of the index, if it lacks them.
+  std::optional<std::string> fault_;                   // After those two, which finding it fills.
+  FrameCache<LargeKeys> keys_{[this](std::size_t /*chunk*/) { return load_keys(); }};
   FrameCache<SealFrame> seals_{[this](std::size_t chunk) { return load_seals(chunk); }};
   FrameCache<RecordFrame> records_{[this](std::size_t chunk) { return load_records(chunk); }};
 };

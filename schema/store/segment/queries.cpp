@@ -70,6 +70,7 @@ std::optional<SealRow> SegmentQueries::outermost_seal(std::optional<SealRow>& ke
   if (!kept) {
     const auto frame = chunks_.seals(chunk);
     kept = frame ? (is_last ? frame->seals.back() : frame->seals.front()).row : SealRow{.sound = false};
+    if (memory_of(*kept) > segment::kMostKeptWhileIdle) return std::exchange(kept, std::nullopt);
   }
   return kept->sound ? kept : std::nullopt;
 }
@@ -188,21 +189,23 @@ std::optional<std::int64_t> SegmentQueries::last_seq() {
 }
 
 std::optional<KeyRow> SegmentQueries::key_row_for(std::int64_t period) {
-  const std::vector<KeyRow>& keys = chunks_.index().keys;
+  const auto held = chunks_.keys();
+  const std::vector<KeyRow>& keys = *held;
   if (keys.empty()) return std::nullopt;
   const auto later = std::ranges::upper_bound(keys, period, {}, first_period_of);
   return later == keys.begin() ? *later : *std::prev(later);
 }
 
 std::optional<KeyRow> SegmentQueries::key_row_after(std::int64_t period) {
-  const std::vector<KeyRow>& keys = chunks_.index().keys;
+  const auto held = chunks_.keys();
+  const std::vector<KeyRow>& keys = *held;
   const auto later = std::ranges::upper_bound(keys, period, {}, first_period_of);
   return later != keys.end() ? std::optional(*later) : std::nullopt;
 }
 
 std::optional<std::int64_t> SegmentQueries::count_keys(RowSpan first_periods) {
   return std::ranges::count_if(
-      chunks_.index().keys, [&](const KeyRow& key) { return first_periods.contains(first_period_of(key)); });
+      *chunks_.keys(), [&](const KeyRow& key) { return first_periods.contains(first_period_of(key)); });
 }
 
 }  // namespace ratchetlog

@@ -3,6 +3,7 @@
 // nothing.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,7 @@ class RecordFrameWriter {
  private:
   std::size_t count_ = 0;
   Micros received_at_ = 0;
-  Micros event_time_ = 0;
+  std::array<Micros, 2> event_times_{};  // The last whose header was stored whole, and the last other.
   std::string peer_;
   ByteWriter arrivals_;
   ByteWriter events_;

@@ -52,7 +52,8 @@ bool redact_segment(const SegmentBytes& segment, const Redaction& order, const P
   if (!redact_in_batch(batch, order)) return false;
 
   SegmentWriter writer(out);
-  for (const KeyRow& each : chunks.index().keys) writer.add_key(each);
+  const auto keys = chunks.keys();
+  for (const KeyRow& each : *keys) writer.add_key(each);
   for (std::size_t chunk = 0; chunk < chunks.index().chunks.size(); ++chunk) {
     const segment::ChunkEntry& entry = chunks.index().chunks[chunk];
     const std::uint64_t size = entry.seal_bytes + entry.record_bytes;
@@ -84,9 +85,12 @@ bool redact_segment_file(const std::filesystem::path& file, const Redaction& ord
   if (status.st_nlink > 1)
     throw Error("{}: has other hard links, which would keep the record; remove them first", file.string());
   const char* draft = rewritten->draft().c_str();
-  require_io(
-      chown(draft, status.st_uid, status.st_gid) == 0 && chmod(draft, status.st_mode & ACCESSPERMS) == 0,
-      file);
+  // A hardened service may not call chown() at all.
+  struct stat made {};
+  require_io(stat(draft, &made) == 0, file);
+  if (made.st_uid != status.st_uid || made.st_gid != status.st_gid)
+    require_io(chown(draft, status.st_uid, status.st_gid) == 0, file);
+  require_io(chmod(draft, status.st_mode & ACCESSPERMS) == 0, file);
   if (before_erasing) before_erasing();
   rewritten->publish();
   return true;

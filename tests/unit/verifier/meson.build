@@ -9,6 +9,7 @@ test(
     'proof_test.cpp',
     'property_test.cpp',
     'scope_test.cpp',
+    'segment_limits_test.cpp',
     'segment_test.cpp',
     'step_keys_test.cpp',
     'tamper_test.cpp',
