@@ -43,8 +43,11 @@ std::vector<Addendum> addenda_of(const Parcel& parcel, Bytes attestations) {
   for (const Redaction& order : parcel.batch.redactions) addenda.push_back({seal.log, order});
   std::string_view lines = text_of(attestations);
   lines = lines.substr(0, lines.rfind('\n', kRoomForLines) + 1);
-  if (seal.closes() && !lines.empty())
-    addenda.push_back({seal.log, SealAttestations{seal.number, seal.hash(), std::string(lines)}});
+  if (seal.closes() && !lines.empty()) {
+    Addendum& attested = addenda.emplace_back();
+    attested.log = seal.log;
+    attested.content = SealAttestations{seal.number, seal.hash(), std::string(lines)};
+  }
   return addenda;
 }
 

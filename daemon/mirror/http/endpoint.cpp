@@ -50,6 +50,8 @@ TlsServerSettings own_certificate(const InvitationFolder& folder, const std::str
   if (!std::filesystem::exists(folder.certificate(), is_reported_below)) {
     naming_in_errors("without --tls-cert, the mirror keeps a certificate of its own in --keys", [&] {
       folder.create();
+      // A key without its certificate is left from a crash, and no token pins it.
+      std::filesystem::remove(folder.tls_key(), is_reported_below);
       make_certificate(name, folder.certificate(), folder.tls_key());
     });
   }
