@@ -80,6 +80,18 @@ def test_each_record_is_one_event_with_its_origin_and_a_clean_restart_repeats_no
     assert all(('cut="true"' in each["structured-data"]) != scheme.startswith("relp") for each in long)
 
 
+def test_an_odd_time_or_element_costs_an_event_neither_its_host_nor_its_message(log, rsyslog):
+    siem = rsyslog("tcp")
+    siem.start()
+    lines = ["<14>1 2150-01-01T00:00:00Z web1 app - - - late", "<14>1 - web1 app - - [a\\] x] y", "the end"]
+    log.start("tcp", settings=forwarding_to(siem.url)).send_lines(lines)
+    events = siem.wait_for("the end")
+    sealed = log.messages()
+    assert (sealed[0]["event_time"][:4], sealed[1]["sd"]) == ("2150", {"a\\": {}})
+    late, odd, _ = (events[entry["seq"]] for entry in sealed)
+    assert [(each["hostname"], each["msg"]) for each in (late, odd)] == [("web1", "late"), ("web1", "x] y")]
+
+
 @pytest.mark.parametrize("scheme", ["tcp", "tls", "relp", "udp"])
 def test_nothing_is_missed_across_an_outage_and_kills_of_both_sides(log, rsyslog, scheme):
     siem = rsyslog(scheme)

@@ -14,13 +14,16 @@ namespace ratchetlog::forward {
 namespace {
 
 constexpr std::size_t kLongestSdName = 32;
+constexpr std::string_view kNotInSdName = "=[]\"\\";
 
 bool is_visible_ascii(char each) { return each > ' ' && each <= '~'; }
 
+// RFC 5424 allows a backslash, but rsyslog would take one before ']' for an escape, and read on into the
+// message.
 void append_sd_name(std::string& out, std::string_view name) {
   if (name.empty()) out += '_';
   for (const char each : name.substr(0, kLongestSdName))
-    out += is_visible_ascii(each) && each != '=' && each != ']' && each != '[' && each != '"' ? each : '_';
+    out += is_visible_ascii(each) && kNotInSdName.find(each) == std::string_view::npos ? each : '_';
 }
 
 // Some receivers ignore the letter case of an ID.

@@ -12,6 +12,13 @@ namespace {
 
 constexpr std::uint8_t kUserNotice = 13;  // What RFC 3164 has a relay assume.
 
+// rsyslog reads no header past a time that it refuses, and files the event under the host that forwarded it.
+Micros time_for_header(const Record& record) {
+  constexpr Micros kYear2100 = 4'102'444'800 * kSecond;
+  const Micros time = record.event_time.value_or(-1);
+  return time >= 0 && time < kYear2100 ? time : record.received_at;
+}
+
 class SyslogFormat final : public EventFormat {
  public:
   SyslogFormat(const Settings& settings, const std::string& log_name)
@@ -44,7 +51,7 @@ class SyslogFormat final : public EventFormat {
  private:
   void append_header(std::string& out, const Record& record) {
     append_decimal(out, "<", record.priority.value_or(kUserNotice));
-    event_time_.append(out += ">1 ", record.event_time.value_or(record.received_at));
+    event_time_.append(out += ">1 ", time_for_header(record));
     if (constexpr std::string_view kNoFraction = ".000000Z"; out.ends_with(kNoFraction))
       out.replace(out.size() - kNoFraction.size(), kNoFraction.size(), 1, 'Z');
     append_header_field(out += ' ', origin_of(record, log_name_), 255);

@@ -45,17 +45,19 @@ class TcpSender final : public Sender {
     std::int64_t end_seq = outbox.confirmed_before();
     bool is_finishing = false;
     for (;;) {
-      if (const std::optional<EventBatch> batch = connection.has_unsent() ? std::nullopt : outbox.take()) {
+      // What comes after our half is closed must wait for the next connection, or the close would confirm it.
+      const auto can_write = [&] { return !is_finishing && !connection.has_unsent(); };
+      if (const std::optional<EventBatch> batch = can_write() ? outbox.take() : std::nullopt) {
         connection.write(framed(*batch));
         end_seq = batch->end_seq();
         window.add(batch->seal, end_seq, connection.written(), clock_.since_boot());
-      } else if (!is_finishing && outbox.is_finished() && window.is_acknowledged()) {
+      } else if (!is_finishing && outbox.is_finished() && outbox.is_empty() && window.is_acknowledged()) {
         connection.finish_writing();
         is_finishing = true;
       }
       // Asked first, as the kernel also counts what a reset has thrown away.
       const std::uint64_t acknowledged = connection.acknowledged();
-      const bool has_work = !connection.has_unsent() && !outbox.is_empty();
+      const bool has_work = can_write() && !outbox.is_empty();
       const Micros timeout = has_work ? 0 : window.is_confirmed() ? kHour : kBetweenChecks;
       if (!connection.exchange(timeout, [](std::string_view) {})) break;
       if (const auto confirmed = window.advance(acknowledged, clock_.since_boot()))
