@@ -216,6 +216,21 @@ def test_tokens_are_required_reloaded_and_never_sealed(log, tmp_path):
     assert not [secret for secret in (TOKEN, basic, "-token", "private-header") if secret.encode() in sealed]
 
 
+def test_a_token_that_is_revoked_during_a_request_seals_nothing(log, tmp_path):
+    tokens = tmp_path / "tokens"
+    tokens.write_text(TOKEN)
+    daemon = log.start(f"{ANY_HTTP}?tokens={tokens}")
+    head = f"POST /v1/lines HTTP/1.1\r\nAuthorization: Bearer {TOKEN}\r\nExpect: 100-continue\r\n"
+    with socket.create_connection(daemon.address("http"), timeout=PATIENCE) as sender:
+        sender.sendall(f"{head}Content-Length: 4\r\n\r\n".encode())
+        assert sender.recv(100).startswith(b"HTTP/1.1 100")
+        tokens.write_text("another-token")
+        log.ctl("reload")
+        sender.sendall(b"late")
+        assert sender.recv(100).startswith(b"HTTP/1.1 401")
+    assert log.messages() == []
+
+
 def test_beyond_loopback_a_listener_must_say_who_may_send():
     check = ["--check-config", "--dir", "unused", "--listen"]
     assert "say who may send" in run("ratchetlogd", *check, "http://*:4318", exits=None).stderr

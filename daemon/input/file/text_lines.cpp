@@ -10,8 +10,8 @@ TextLines::TextLines(std::unique_ptr<Source> bytes, const TextOptions& options)
     : text_(std::make_unique<Lookahead>(std::move(bytes))), framer_(Record::kMaxRaw, Framer::Rules::kLines) {
   may_be_damaged_ = is_compressed(*text_) || options.encoding;
   text_ = decoded(decompressed(std::move(text_)), options);
-  if (JournalDump::begins(text_->peek(Record::kMaxName))) {
-    journal_.emplace();
+  if (input::JournalExportReader::begins(text_->peek(Record::kMaxName))) {
+    journal_.emplace(input::JournalExportReader::Origin::kFile, Record::kMaxRaw);
     may_be_damaged_ = true;
     return;
   }
@@ -25,11 +25,7 @@ TextLines::TextLines(std::unique_ptr<Source> bytes, const TextOptions& options)
 bool TextLines::read_some(const Framer::OnFrame& on_line) {
   const std::string_view text = text_->next();
   if (journal_) {
-    journal_->feed(text, [&](const Record& entry) {
-      journal_entry_ = &entry;
-      on_line({entry.raw, entry.full_length});
-    });
-    journal_entry_ = nullptr;
+    read_entries(text, on_line);
     return !text.empty();
   }
   if (text.empty()) {
@@ -38,6 +34,21 @@ bool TextLines::read_some(const Framer::OnFrame& on_line) {
   }
   framer_.feed(tidy(text), on_line);
   return true;
+}
+
+// Empty `text` marks the end.
+void TextLines::read_entries(std::string_view text, const Framer::OnFrame& on_line) try {
+  const input::JournalExportReader::OnEntry on_entry = [&](const Record& entry) {
+    journal_entry_ = &entry;
+    on_line({entry.raw, entry.full_length});
+    journal_entry_ = nullptr;
+  };
+  if (text.empty()) return journal_->finish(on_entry);
+  journal_->feed(text, on_entry);
+} catch (const input::BadJournalExport& fault) {
+  throw BadInput(
+      "the journal export {}; to import it as lines, use `(echo; cat FILE) | ratchetlogctl import --force -`",
+      fault.what());
 }
 
 // A crash, or logrotate's copytruncate, leaves a run of NULs of any length before the next line.

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "daemon/input/file/encoding.hpp"
-#include "daemon/input/file/journal_dump.hpp"
 #include "daemon/input/file/source.hpp"
+#include "daemon/input/journal/export_reader.hpp"
 #include "daemon/parse/framer.hpp"
 
 namespace ratchetlog {
@@ -27,11 +27,12 @@ class TextLines {
   const Record* journal_entry() const { return journal_entry_; }
 
  private:
+  void read_entries(std::string_view text, const Framer::OnFrame& on_line);
   std::string_view tidy(std::string_view text);
 
   std::unique_ptr<Lookahead> text_;
   Framer framer_;
-  std::optional<JournalDump> journal_;
+  std::optional<input::JournalExportReader> journal_;
   const Record* journal_entry_ = nullptr;
   bool may_be_damaged_ = false;
   bool lines_end_in_cr_ = false;

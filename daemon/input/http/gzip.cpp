@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
 #include "daemon/input/http/refusal.hpp"
@@ -21,12 +22,13 @@ std::string inflate_body(std::string_view packed, std::size_t limit) {
 
   std::string plain;
   plain.reserve(std::min(limit, 16 * packed.size()) + kStep);
+  // Not part of `plain`, which would be zeroed for each member. A body can have millions of empty ones.
+  std::array<char, kStep> step;
   for (;;) {
-    plain.resize(plain.size() + kStep);
-    stream.next_out = reinterpret_cast<Bytef*>(&plain[plain.size() - kStep]);
+    stream.next_out = reinterpret_cast<Bytef*>(step.data());
     stream.avail_out = kStep;
     const int result = inflate(&stream, Z_NO_FLUSH);
-    plain.resize(plain.size() - stream.avail_out);
+    plain.append(step.data(), kStep - stream.avail_out);
     if (plain.size() > limit)
       throw HttpRefusal(413, fmt::format("the body unpacks to more than {} bytes", limit));
     if (result == Z_STREAM_END && stream.avail_in == 0) return plain;

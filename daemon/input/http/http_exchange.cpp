@@ -7,7 +7,7 @@
 
 #include "daemon/input/http/admission.hpp"
 #include "daemon/input/http/gzip.hpp"
-#include "daemon/input/http/journal_export.hpp"
+#include "daemon/input/http/journal_upload.hpp"
 #include "daemon/net/http/server_session.hpp"
 
 namespace ratchetlog::input {
@@ -70,10 +70,10 @@ class HttpExchange final : public Exchange,
   using Seqs = RecordSink::Seqs;
   enum class Wait { kSender, kRoom, kDisk };
 
-  // An upload may outlast its token.
+  // A request may outlast its token.
   void adopt(ListenerPolicy& policy) {
     policy_ = policy.shared_from_this();
-    if (upload_) refusing([&] { admit_request(request_, endpoint_, *policy_); });
+    if (session_.state() == State::kInBody) refusing([&] { admit_request(request_, endpoint_, *policy_); });
   }
 
   void on_head(ServerRequest request) override {
@@ -86,7 +86,7 @@ class HttpExchange final : public Exchange,
           admission_.sender.empty() ? connection_peer_ : connection_peer_ + " sender=" + admission_.sender;
       if (!admission_.has_records) return;
       if (endpoint_ == Endpoint::kUpload && !admission_.is_packed) {
-        upload_.emplace(context_.limits.max_message);
+        upload_.emplace(JournalExportReader::Origin::kUpload, context_.limits.max_message);
         return timer_.stop();
       }
       check_size(request_.length.value_or(0));
@@ -97,19 +97,16 @@ class HttpExchange final : public Exchange,
 
   void on_body(std::string_view part) override {
     refusing([&] {
-      if (upload_) return upload_->feed(part, entry_deliverer());
       if (!admission_.has_records) return;
-      check_size(request_.body.size() + part.size());
+      if (!upload_) check_size(request_.body.size() + part.size());
       request_.body += part;
+      if (upload_) deliver_upload();
     });
   }
 
   void on_end() override {
     refusing([&] {
-      if (upload_) {
-        upload_->finish(entry_deliverer());
-        return await_disk(0);
-      }
+      if (upload_) return deliver_upload();
       if (request_.method == "OPTIONS") return answer({200, {{"Allow", "POST, OPTIONS"}}});
       if (*context_.is_stalled && !sink_.has_room()) throw no_room_refusal();
       wait_for(Wait::kRoom, kLongestWaitForRoom);
@@ -130,9 +127,27 @@ class HttpExchange final : public Exchange,
             .peer = peer_};
   }
 
-  JournalExportReader::OnEntry entry_deliverer() const {
-    return
-        [this, blank = blank_record()](const Record& entry) { sink_.deliver(received_like(blank, entry)); };
+  // A head is read even when there is no room, and some of its body with it. That must wait here, or one
+  // upload after another would fill the queue without limit.
+  void deliver_upload() try {
+    if (wait_ == Wait::kRoom) return;
+    if (!request_.body.empty() && !sink_.has_room()) {
+      wait_ = Wait::kRoom;
+      return sink_.when_room(later([this] {
+        wait_ = Wait::kSender;
+        deliver_upload();
+      }));
+    }
+    const Record blank = blank_record();
+    const JournalExportReader::OnEntry deliver = [&](const Record& entry) {
+      sink_.deliver(received_like(blank, entry));
+    };
+    upload_->feed(std::exchange(request_.body, {}), deliver);
+    if (!owes_reply()) return;
+    upload_->finish(deliver);
+    await_disk(0);
+  } catch (const BadJournalExport& fault) {
+    throw refusal_of_upload(fault);
   }
 
   void deliver_or_wait() {

@@ -25,7 +25,7 @@ std::size_t raise_limit_on_open_files() {
 
 bool is_still_welcome(const ConnectionPool::Member& member, const ListenerPolicy& policy) {
   if (!member.proxy) return policy.admits(member.host) && !policy.is_proxy(member.host);
-  return policy.is_proxy(*member.proxy) && (member.host == *member.proxy || policy.admits(member.host));
+  return policy.is_proxy(*member.proxy) && (!member.is_readmitted || policy.admits(member.host));
 }
 
 }  // namespace
@@ -67,6 +67,7 @@ std::optional<std::string_view> ConnectionPool::readmit(Place place, const IpAdd
   if (--per_host_[place->host] == 0) per_host_.erase(place->host);
   const auto refusal = refusal_of(client, policy);
   ++per_host_[place->host = client];
+  place->is_readmitted = true;
   return refusal;
 }
 

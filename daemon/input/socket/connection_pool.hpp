@@ -25,6 +25,7 @@ class ConnectionPool {
     Micros last_active;
     std::optional<IpAddress> proxy;  // `host` is the same until the proxy has named its client.
     std::size_t buffered = 0;
+    bool is_readmitted = false;  // Its proxy's header has been read.
   };
   using Place = std::list<Member>::iterator;
 

@@ -1,9 +1,12 @@
 // Tells whether a stream that should be syslog starts with an HTTP request. Its headers would be sealed as
-// messages, tokens included.
+// messages, tokens included. It looks past a PROXY header, which a proxy that is not listed may have put
+// first.
 #pragma once
 
 #include <string>
 #include <string_view>
+
+#include "daemon/input/socket/proxy_header.hpp"
 
 namespace ratchetlog::input {
 
@@ -11,7 +14,7 @@ class HttpDetector {
  public:
   enum class Verdict { kUndecided, kHttp, kOther };
 
-  // Keeps the bytes while it is undecided, which is never beyond the end of a message.
+  // Keeps the bytes while it is undecided, which is never beyond the end of a message other than that header.
   Verdict feed(std::string_view bytes);
 
   Verdict verdict() const { return verdict_; }
@@ -22,7 +25,9 @@ class HttpDetector {
 
  private:
   Verdict verdict_ = Verdict::kUndecided;
+  ProxyHeader proxy_header_;
   std::string held_;
+  std::size_t line_start_ = 0;  // In `held_`.
 };
 
 }  // namespace ratchetlog::input

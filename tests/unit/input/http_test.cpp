@@ -7,6 +7,7 @@ namespace {
 using namespace std::string_literals;
 
 const char* const kAnyHttp = "http://127.0.0.1:0";
+const std::string kProxyV2 = "\r\n\r\n\0\r\nQUIT\n"s;
 
 std::string post_of(const std::string& body, const std::string& more_headers = "") {
   return fmt::format("POST /v1/lines HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{}", more_headers, body.size(),
@@ -80,6 +81,20 @@ TEST_CASE("an upload of the journal waits for room instead") {
   await_text(rig, sender, "HTTP/1.1 202");
 }
 
+TEST_CASE("an upload that begins without room adds nothing to the queue until there is some") {
+  Rig rig({kAnyHttp});
+  rig.sink.room = 0;
+  Sender sender(rig.url());
+  sender.send("POST /upload HTTP/1.1\r\nContent-Length: 8\r\n\r\nA=1\n\nB=2");
+  rig.run_until([&] { return !rig.sink.awaiting_room.empty() || !rig.sink.records.empty(); });
+  REQUIRE(rig.sink.records.empty());
+  rig.sink.make_room(2);
+  rig.run_until([&] { return !rig.sink.awaiting_disk.empty(); });
+  CHECK(rig.sink.raws() == Strings{"A=1\n\n", "B=2\n\n"});
+  rig.sink.commit();
+  await_text(rig, sender, "HTTP/1.1 202");
+}
+
 TEST_CASE("a request whose connection must close is told to come again") {
   Rig rig({kAnyHttp}, {"input.max_buffered=2MiB"});
   Sender sender(rig.url());
@@ -95,6 +110,12 @@ TEST_CASE("a request whose connection must close is told to come again") {
 TEST_CASE("only a whole request line makes a syslog connection one of HTTP") {
   const auto [bytes, expected] = GENERATE(table<std::string, Strings>({
       {"POST /v1/logs HTTP/1.1\r\nAuthorization: secret\r\n", {}},
+      {"POST /v1/logs HTTP/1.1\nAuthorization: secret\n", {}},
+      {"PROXY TCP4 192.0.2.7 192.0.2.1 1 2\r\nPUT / HTTP/1.1\r\nAuthorization: secret\r\n", {}},
+      {kProxyV2 + "\x20\0\0\2xyPOST / HTTP/1.0\nAuthorization: secret\n"s, {}},
+      {"PROXY UNKNOWN\r\nPOST office\n", {"PROXY UNKNOWN", "POST office"}},
+      {"PROXY UNKNOWN\r\n", {"PROXY UNKNOWN"}},
+      {"PROXY restarted\n", {"PROXY restarted"}},
       {"PRI * HTTP/2.0\r\n\r\nSM\r\n", {}},
       {"GET / HTTP/1.1 200\r\nGET / HTTP/1.1\r\n", {"GET / HTTP/1.1 200", "GET / HTTP/1.1"}},
       {"POST office closed\n", {"POST office closed"}},
@@ -102,14 +123,16 @@ TEST_CASE("only a whole request line makes a syslog connection one of HTTP") {
   }));
   Rig rig({"tcp://127.0.0.1:0"});
   Sender sender(rig.url());
-  send_bytewise(rig, sender, bytes);
+  if (GENERATE(true, false)) {
+    send_bytewise(rig, sender, bytes);
+  } else {
+    sender.send(bytes);
+  }
   sender.half_close();
   rig.run_until([&] { return sender.hung_up(); });
   CHECK(rig.sink.raws() == expected);
   CHECK(rig.sink.refused.size() == (expected.empty() ? 1U : 0U));
 }
-
-const std::string kProxyV2 = "\r\n\r\n\0\r\nQUIT\n"s;
 
 TEST_CASE("a listed proxy's header names the sender, however it is cut") {
   const auto [header, peer] = GENERATE(table<std::string, std::string>({
@@ -145,6 +168,16 @@ TEST_CASE("a proxy must send a valid header, for a sender that is allowed") {
   rig.run_until([&] { return sender.hung_up(); });
   CHECK(rig.sink.records.empty());
   CHECK(rig.sink.refused == Counts{{cause, 1}});
+}
+
+TEST_CASE("a proxy that speaks for itself is sent away when a reload no longer allows it") {
+  Rig rig({"tcp://127.0.0.1:0?proxy=127.0.0.1&allow=127.0.0.1"});
+  Sender sender(rig.url());
+  sender.send("PROXY UNKNOWN\r\nhello\n");
+  rig.run_until([&] { return rig.sink.records.size() == 1; });
+  rig.inputs->reload(input_config({"tcp://127.0.0.1:0?proxy=127.0.0.1&allow=192.0.2.0/24"}));
+  rig.run_until([&] { return sender.hung_up(); });
+  CHECK(rig.sink.raws() == Strings{"hello"});
 }
 
 TEST_CASE("connections are counted by the proxy's clients, and others cannot name a client") {
