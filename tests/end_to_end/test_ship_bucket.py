@@ -303,3 +303,17 @@ def test_no_secret_reaches_an_error_or_the_log(log, listener, tmp_path):
 def test_a_bad_url_is_named(tmp_path, url, cause):
     done = run("ratchetlogd", "--check-config", "--dir", tmp_path, "--set", f"ship.to={url}", exits=1)
     assert (cause in done.stderr, "hush" in done.stderr) == (True, False)
+
+
+def test_a_log_that_was_pruned_before_shipping_began_is_fetched_and_restored(new_log, bucket, out, tmp_path):
+    log = new_log("log", "--min-retention", "0s")
+    for _ in range(2):
+        log.ctl("import", "-", stdin=b"old\n")
+    daemon = log.start(settings={"store.retention": "0s"})
+    log.ctl("prune")
+    daemon.stop()
+    ship_some(log, bucket, "new")
+    fetch(bucket, out)
+    assert texts_in(log, out) == ["new"]
+    run("ratchetlog", "export", out, "--layout", "packed", "--out", tmp_path / "restored.db")
+    assert texts_in(log, tmp_path / "restored.db", "--partial") == ["new"]

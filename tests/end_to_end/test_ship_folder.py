@@ -71,12 +71,29 @@ def test_segments_that_are_gone_show_unless_they_are_the_last(log, copy):
     files[-1].unlink()
     assert "cannot prove where the log ends" in log.verify(store=copy)["notes"][0]
     assert kinds_of(log.verify("--checkpoint", checkpoint, store=copy)) == {"rollback"}
+    assert "cannot prove where" in run("ratchetlog", "show", copy, "--key", log.public_key).stderr
 
     # An intruder must not be rid of the proof of the end by putting segments in the store's place.
     log.store.unlink()
     shutil.copytree(copy, log.folder / "segments")
     assert kinds_of(log.verify(store=log.folder)) == {"truncated"}
     log.show(store=log.folder, exits=1)
+
+
+def test_a_name_excuses_no_file_that_is_on_the_command_line(log, copy):
+    daemon = start(log, copy, "1d")
+    daemon.send_lines(["one"])
+    daemon.stop()
+    [segment] = segments_in(copy)
+    assert kinds_of(log.verify(store=segment)) == {"truncated"}
+    log.show(store=segment, exits=1)
+
+    # It poses as another log's.
+    spoilt = segment.with_name("0" * 16 + segment.name[16:])
+    spoilt.write_bytes(segment.read_bytes()[:-9])
+    assert log.verify(spoilt)["verdict"] == "tampered"
+    page = run("ratchetlog", "report", copy, "--key", log.public_key, "--out", "-").stdout
+    assert (segment.name in page, spoilt.name in page) == (True, False)
 
 
 def test_hosts_share_a_folder_through_crashes_lost_cursors_and_new_keys(new_log, copy, tmp_path):
@@ -137,10 +154,14 @@ def test_shipping_may_begin_after_a_prune(new_log, copy):
     daemon = log.start(settings={"store.retention": "0s"})
     log.ctl("prune")
     daemon.stop()
-    daemon = start(log, copy, "1d")
-    daemon.send_lines(["new"])
+    daemon = start(log, copy)
+    ship_lines(daemon, "new")
     daemon.stop()
-    assert (len(segments_in(copy)), texts_in(log, copy)) == (1, ["new"])
+    assert texts_in(log, copy) == ["new"]
+
+    # Without the earlier closing seals, a thief could backdate a period of his own and prune all before it.
+    segments_in(copy)[0].unlink()
+    assert log.verify(store=copy)["verdict"] == "tampered"
 
 
 def test_what_is_pruned_during_an_outage_is_a_hole_and_no_finding(new_log, copy):

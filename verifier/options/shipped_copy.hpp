@@ -7,11 +7,9 @@
 
 namespace ratchetlog {
 
-// There an intruder could put segments in the store's place, to be rid of the proof of its end.
-[[nodiscard]] bool names_daemons_folder(const std::filesystem::path& argument);
-
 // Drops the stores that are named as shipped segments of logs whose key is not given, and says so on standard
 // error. Sets is_shipped_copy if all the rest have such names. `arguments` are the stores as they were typed.
+// A file that is among them is always checked in full, since an intruder chooses the names that a glob finds.
 void allow_for_shipped_segments(std::span<const std::string> arguments, Request& request);
 
 }  // namespace ratchetlog

@@ -130,7 +130,11 @@ LogSet::LogSet(const LogSetOptions& options) : options_(options), registry_(regi
   for (const auto& log : logs) ++namesakes[log.second.name];
   for (const auto& [log, files] : logs) {
     Request request = request_of(options_for(log, logs, shared), registry_);
-    if (std::ranges::any_of(options.check.stores, names_daemons_folder)) request.is_shipped_copy = false;
+    allow_for_shipped_segments(options.check.stores, request);
+    if (request.is_shipped_copy && !request.partial && request.checkpoints.empty() && !request.not_before) {
+      warnings_.emplace_back(
+          "Shipped segments cannot prove where a log ends, so later records may be gone; see --not-before.");
+    }
     request.jobs = std::max<std::size_t>(request.jobs / logs.size(), 1);
     request.most_open_stores = std::max(request.most_open_stores / logs.size(), kFewestOpenStores);
     members_.push_back(

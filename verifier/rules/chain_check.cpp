@@ -132,9 +132,7 @@ void ChainCheck::check_link(const SealGroup& group, Link link) {
   const bool is_pruned = (!unclosed || may_be_unclosed) && seal.period < prunes_.claimed_before();
   const bool starts_new_store =
       is_first && seal.follows_damaged_store() && request_.accepted.contains(group.hash());
-  const bool may_start_late =
-      request_.partial || (request_.is_shipped_copy && seal.period < prunes_.claimed_before());
-  const bool starts_slice = is_first && (may_start_late || starts_new_store) && absent;
+  const bool starts_slice = is_first && (request_.partial || starts_new_store) && absent;
   if (starts_new_store && absent) {
     report_.notes.push_back(
         fmt::format("The log before seal {} is in a damaged store, which was not given.", seal.number));

@@ -47,8 +47,8 @@ struct Request {
   // Narrows `partial` for copies that are meant to reach the present, as a fleet's are: the log must reach
   // every key, and a store that claims an end must prove it.
   bool is_up_to_date = false;
-  // The stores are segments that a daemon has shipped. They need not prove the end, and may begin in a period
-  // that is pruned, as shipping may have begun after that.
+  // The stores are named as segments that a daemon has shipped, so they need not prove the end. They must
+  // still have the beginning, or a prune could not be dated.
   bool is_shipped_copy = false;
 
   std::vector<Checkpoint> checkpoints;

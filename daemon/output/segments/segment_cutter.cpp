@@ -30,19 +30,8 @@ Digest SegmentCutter::log() {
 
 std::optional<std::int64_t> SegmentCutter::first_from(std::int64_t number) {
   const ReadTransaction one_state(store_.database);
-  StoreQueries& store = store_.queries;
-  const std::optional<SealRow> first = store.oldest_seal(number);
-  if (!first) return std::nullopt;
-  if (store.newest_seal(number - 1)) return first->seal.number;
-
-  const std::optional<std::int64_t> first_seq = store.first_seq();
-  const auto batch = first_seq ? store.seal_holding(*first_seq) : std::nullopt;
-  const auto after_pruned = batch ? store.seal_reaching(batch->seal.first_seq - 1) : std::nullopt;
-  const auto start = after_pruned ? store.seal(*after_pruned) : std::nullopt;
-  const auto newest = store.newest_seal();
-  // A verifier lets a shipped copy begin only in a pruned period.
-  const bool is_pruned = start && newest && start->seal.period < newest->seal.extensions.pruned_before;
-  return (is_pruned ? start : first)->seal.number;
+  const std::optional<SealRow> first = store_.queries.oldest_seal(number);
+  return first ? std::optional(first->seal.number) : std::nullopt;
 }
 
 std::optional<OutgoingSegment> SegmentCutter::cut(RowSpan seals) {

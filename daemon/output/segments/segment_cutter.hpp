@@ -21,8 +21,8 @@ class SegmentCutter {
 
   Digest log();
 
-  // The first seal that is worth shipping, from this number on. At the log's start that passes over the
-  // closing seals which prunes have left, as each of them would take a segment of its own.
+  // The first seal in the store, from this number on. The closing seals that prunes have left count, since
+  // only their dates show that a prune was in time.
   std::optional<std::int64_t> first_from(std::int64_t number);
 
   // As much of `seals` as one segment should hold, from the first on. Nothing if that seal is damaged.

@@ -123,8 +123,7 @@ std::optional<SegmentShipper::Round> SegmentSession::wait_until_due() {
   return round;
 }
 
-// Seals that were passed over at the log's start are confirmed only with the first segment. Were the cursor
-// to rest among them, the next session would not know that it is at the start.
+// Seals that have left the store meanwhile are confirmed only with the next segment.
 void SegmentSession::take_off_before(std::int64_t seal, bool is_shipped) {
   const std::lock_guard lock(mutex_);
   const std::size_t before = taken_off_;
