@@ -59,6 +59,7 @@ void Findings::add(Finding finding) {
   const bool is_local = finding.fault == Fault::kAltered || finding.fault == Fault::kMissing ||
                         finding.fault == Fault::kInserted || finding.fault == Fault::kBadPrune;
   if (is_local && finding.records && !finding.records->overlaps(of_interest_)) return;
+  ++added_;
 
   const auto recent_end = list_.rbegin() + std::min(std::ssize(list_), kMergeWindow);
   auto into =

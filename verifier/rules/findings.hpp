@@ -63,8 +63,12 @@ class Findings {
   bool empty() const { return list_.empty(); }
   const std::vector<Finding>& list() const { return list_; }
 
+  // How many were added, those that were merged included.
+  std::size_t added() const { return added_; }
+
  private:
   std::vector<Finding> list_;
+  std::size_t added_ = 0;
   RowSpan of_interest_;
   std::vector<std::function<void()>> awaited_;
 };

@@ -6,6 +6,15 @@
 #include "verifier/rules/trusted_periods.hpp"
 
 namespace ratchetlog {
+namespace {
+
+// Whether it can change the labels of entries elsewhere, by an amount that depends on the seals between.
+bool bears_on_labels(const Finding& finding) {
+  return finding.fault == Fault::kFork || finding.fault == Fault::kBadSeal ||
+         finding.fault == Fault::kPeriodGap;
+}
+
+}  // namespace
 
 Report verify(const Request& request, const sign::Registry& registry, const EntrySink& sink,
               const SealSink& seal_sink) {
@@ -124,6 +133,15 @@ void Verification::check(const Scope& scope, const EntrySink& sink, const SealSi
 // have none, which their links show without the cost of their signatures.
 void Verification::look_ahead_for_forks(Scope scope) {
   scope.reads_records = false;
+  const Findings found = preview(scope, {});
+  if (found.empty() && !context_.anchors.conflict_with_witness) return;
+  context_.has_broken_chain = context_.has_broken_chain || std::ranges::any_of(found.list(), bears_on_labels);
+  walk_into_scratch_report(scope);
+}
+
+Findings Verification::preview(const Scope& scope, const EntrySink& sink, const SealSink& seal_sink,
+                               const RecordPredicate& predicate) {
+  if (context_.pinned_stores.empty()) return {};
   std::vector<LogKeyPtr> keys;
   keys.reserve(context_.keys.size());
   for (const LogKeyPtr& key : context_.keys)
@@ -131,15 +149,15 @@ void Verification::look_ahead_for_forks(Scope scope) {
   const Anchors anchors = context_.anchors;
 
   std::swap(keys, context_.keys);
-  const bool may_fork =
-      !walk_into_scratch_report(scope).findings.empty() || context_.anchors.conflict_with_witness;
+  Findings found = walk_into_scratch_report(scope, sink, seal_sink, predicate).findings;
   std::swap(keys, context_.keys);
   context_.anchors = anchors;
-  if (may_fork) walk_into_scratch_report(scope);
+  return found;
 }
 
 // Of what this walk learns, only the anchors last.
-Report Verification::walk_into_scratch_report(const Scope& scope, const EntrySink& sink) {
+Report Verification::walk_into_scratch_report(const Scope& scope, const EntrySink& sink,
+                                              const SealSink& seal_sink, const RecordPredicate& predicate) {
   Report& report = context_.report;
   Report scratch{
       .log_name = report.log_name, .log = report.log, .newest = report.newest, .break_in = report.break_in};
@@ -151,7 +169,7 @@ Report Verification::walk_into_scratch_report(const Scope& scope, const EntrySin
   };
   std::swap(scratch, report);
   try {
-    walk(context_, scope, sink, {}, {});
+    walk(context_, scope, sink, seal_sink, predicate);
   } catch (...) {
     put_back();
     throw;

@@ -29,6 +29,17 @@ class Verification {
   // Checks a scope that was checked before, for its entries. The report gains only findings that are new.
   void read_again(const Scope& scope, const EntrySink& sink);
 
+  // A cheap look that takes every signature on trust, and leaves no trace in the report. The labels that it
+  // hands out mean nothing.
+  Findings preview(const Scope& scope, const EntrySink& sink, const SealSink& seal_sink = {},
+                   const RecordPredicate& predicate = {});
+
+  // For a caller that knows of the log from elsewhere, and compares the stores with that.
+  const Digest& log() const { return context_.report.log; }
+  const std::vector<PinnedStore*>& stores() { return context_.pinned_stores; }
+  const Request& request() const { return context_.request; }
+  void add_finding(Finding finding) { context_.report.findings.add(std::move(finding)); }
+
   // Whether a live store has moved on. The next check() then reaches its new end.
   bool follow_ends();
 
@@ -44,7 +55,8 @@ class Verification {
   void choose_stores();
   void settle_break_in();
   void look_ahead_for_forks(Scope scope);
-  Report walk_into_scratch_report(const Scope& scope, const EntrySink& sink = {});
+  Report walk_into_scratch_report(const Scope& scope, const EntrySink& sink = {},
+                                  const SealSink& seal_sink = {}, const RecordPredicate& predicate = {});
 
   VerifyContext context_;
   OpenStores open_stores_{context_.request.most_open_stores};

@@ -32,7 +32,7 @@ class Walk {
 
   void run() {
     const ProgressSink progress =
-        request_.begin_progress && scope_.is_whole()
+        request_.begin_progress && scope_.has_no_bounds()
             ? request_.begin_progress(static_cast<std::uint64_t>(last_seq().value_or(0)) + 1)
             : nullptr;
     for (std::optional<SealGroup> group = seals_.next(); group;) {
@@ -63,8 +63,10 @@ class Walk {
   Scope reasons_to_leap() const {
     const bool needs_every_seal =
         report_.break_in.time || report_.break_in.period || request_.attesters || request_.records_since;
-    return needs_every_seal && !context_.has_walked_every_seal ? Scope{.after_seal = scope_.after_seal}
-                                                               : scope_;
+    if (needs_every_seal && !context_.has_walked_every_seal) return {.after_seal = scope_.after_seal};
+    Scope reasons = scope_;
+    if (context_.has_broken_chain) reasons.earlier_check.reset();
+    return reasons;
   }
 
   // A check of what is new must see the last closing seal, or it could not tell that the end is overdue.
@@ -79,21 +81,28 @@ class Walk {
   std::optional<SealGroup> leap() {
     const Seal& last = last_->seal();
     const bool awaits_accepted_seal = !unseen_.empty() && prunes_.claimed_before() > 0;
-    if (awaits_accepted_seal || !reasons_.is_not_between(last, last)) return std::nullopt;
+    const bool is_out_of_bounds = reasons_.is_not_between(last, last);
+    const EarlierCheck::Stretch* skipped = reasons_.skipped_around(last.number);
+    const std::int64_t skipped_to = skipped != nullptr ? skipped->seals.last : 0;
+    if (awaits_accepted_seal || (!is_out_of_bounds && skipped_to <= last.number + 1)) return std::nullopt;
     if (!ends_) ends_ = seals_at_ends(context_.pinned_stores);
     const auto stop = ends_->upper_bound(last.number);
     const std::int64_t next_end = stop != ends_->end() ? *stop : kMaxOrdinal;
     const auto may_reach = [&](const Seal& seal) {
-      return reasons_.is_not_between(last, seal) && !passes_last_deadline(seal) && seal.number <= next_end &&
-             freshness_.may_leap(last, seal) && prunes_.may_leap(last, seal) &&
-             seal.period >= last.next_period() && seal.first_seq >= last.end_seq();
+      return (seal.number <= skipped_to || reasons_.is_not_between(last, seal)) &&
+             !passes_last_deadline(seal) && seal.number <= next_end && freshness_.may_leap(last, seal) &&
+             prunes_.may_leap(last, seal) && seal.period >= last.next_period() &&
+             seal.first_seq >= last.end_seq();
     };
-    std::optional<SealGroup> group = seals_.leap(last, may_reach, freshness_.next_number());
+    std::optional<std::int64_t> aim = freshness_.next_number();
+    if (!is_out_of_bounds) aim = std::min({aim.value_or(kMaxOrdinal), skipped_to, next_end});
+    std::optional<SealGroup> group = seals_.leap(last, may_reach, aim);
     if (!group) return std::nullopt;
     has_leapt_ = true;
     chain_.leap_to(group->seal(), context_.misused_from);
     for (auto& each : contents_) each.second.pass_over_to(group->seal());
-    holes_.leap_to(group->seal());
+    const bool leaps_a_hole = group->number <= skipped_to && skipped->is_pruned;
+    if (!leaps_a_hole) holes_.leap_to(group->seal());
     next_number_ = group->number;
     return group;
   }
@@ -111,6 +120,11 @@ class Walk {
     }
     next_number_ = group.number + 1;
 
+    if (scope_.earlier_check && scope_.earlier_check->contradicts(seal)) {
+      report_.findings.add({Fault::kFork, "signed, but not the seal that was there when it was indexed",
+                            RowSpan::between(seal.first_seq, seal.end_seq()), RowSpan::only(seal.number),
+                            seal.period});
+    }
     list_signer(*group.key);
     holes_.add(seal, is_pruned(seal));
     check_for_removed_copies(group);
