@@ -10,6 +10,7 @@ foreach unit : [
   'ratchetlogd.service',
   'ratchetlogd-shutdown.service',
   'ratchetlog-fleet.service',
+  'ratchetlog-index.service',
   'ratchetlog-mirror.service',
   'ratchetlog-verify.service',
 ]
@@ -17,6 +18,7 @@ foreach unit : [
 endforeach
 install_data(
   'systemd/ratchetlog-fleet.timer',
+  'systemd/ratchetlog-index.timer',
   'systemd/ratchetlog-verify.timer',
   'systemd/ratchetlogd-http.socket',
   'systemd/ratchetlogd-relp.socket',

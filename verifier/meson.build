@@ -1,7 +1,8 @@
 subdir('rules')
+subdir('index')
 subdir('web')
 
-verifier_needs = [rules, pages, schema, json]
+verifier_needs = [search_index, rules, pages, schema, json]
 verifier = declare_dependency(
   dependencies: verifier_needs,
   link_with: static_library(
@@ -37,6 +38,8 @@ verifier = declare_dependency(
     'query/counting.cpp',
     'query/entry_stream.cpp',
     'query/hints.cpp',
+    'query/index_keys.cpp',
+    'query/index_logs.cpp',
     'query/kept_entry.cpp',
     'query/log_search.cpp',
     'query/log_set.cpp',

@@ -48,6 +48,8 @@ ratchetlog show web1.db --key web1.key --seq 100..120 --output json
 ratchetlog show web1.db --key web1.key --seq 4711 --context 10
 ratchetlog show mirror --key keys --word 198.51.100.9 --count-by host,hour
 ratchetlog sql web1.db --key web1.key 'SELECT sender, max(received_at) FROM entries GROUP BY 1'
+ratchetlog index web1.db --key web1.key --index index
+ratchetlog index mirror --key keys --partial --index index
 ratchetlog seals web1.db --key web1.key --since yesterday
 ratchetlog seals web1.db --key web1.key --period 5000 --json
 ratchetlog checkpoint web1.db > web1.checkpoint

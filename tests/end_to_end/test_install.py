@@ -44,6 +44,7 @@ def test_the_units_are_confined_and_run_what_is_installed(root, prefix, analyze)
     services = sorted(prefix.glob("lib/systemd/system/*.service"))
     assert [unit.stem for unit in services] == [
         "ratchetlog-fleet",
+        "ratchetlog-index",
         "ratchetlog-mirror",
         "ratchetlog-verify",
         "ratchetlogd-shutdown",

@@ -10,6 +10,7 @@
 #include "verifier/commands/checkpoint.hpp"
 #include "verifier/commands/export.hpp"
 #include "verifier/commands/fleet.hpp"
+#include "verifier/commands/index.hpp"
 #include "verifier/commands/key.hpp"
 #include "verifier/commands/prove.hpp"
 #include "verifier/commands/report.hpp"
@@ -26,6 +27,7 @@ inline constexpr std::array kVerifierCommands{
     add_verify_command,      //
     add_show_command,        //
     add_sql_command,         //
+    add_index_command,       //
     add_seals_command,       //
     add_checkpoint_command,  //
     add_key_command,         //

@@ -13,6 +13,8 @@ inline void add_log_set_options(CLI::App& command, LogSetOptions& options) {
   command.get_option("STORE")->description("Stores, segments or folders, of one log or of several");
   command.get_option("--key")->description(
       "A public key, from a copy kept off the host, or a folder of them; repeat for more");
+  command.add_option("--index", options.index, "Read only what can match, by the index in this folder")
+      ->type_name("DIR");
 }
 
 inline void add_selection_options(CLI::App& command, SelectionOptions& options) {

@@ -23,16 +23,6 @@ std::string quote_for_hint(std::string_view text) {
 
 char lower_ascii(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c; }
 
-// Letter case aside, one is the other, or the other and a further part.
-bool is_other_spelling(std::string_view wanted, std::string_view name) {
-  const std::size_t shared = std::min(wanted.size(), name.size());
-  if (shared == 0 ||
-      !std::ranges::equal(wanted.substr(0, shared), name.substr(0, shared), {}, lower_ascii, lower_ascii))
-    return false;
-  if (wanted.size() > shared) return wanted[shared] == '.';
-  return name.size() == shared || name[shared] == '.' || name[shared] == '-' || name[shared] == '/';
-}
-
 // One holds the other, or they differ in at most two characters side by side.
 bool resembles(std::string_view wanted, std::string_view name) {
   const std::string one = folded(wanted);
@@ -260,6 +250,15 @@ void sample_ends(const LogSet& logs, const Scope& scope, const std::function<voi
 }
 
 }  // namespace
+
+bool is_other_spelling(std::string_view wanted, std::string_view name) {
+  const std::size_t shared = std::min(wanted.size(), name.size());
+  if (shared == 0 ||
+      !std::ranges::equal(wanted.substr(0, shared), name.substr(0, shared), {}, lower_ascii, lower_ascii))
+    return false;
+  if (wanted.size() > shared) return wanted[shared] == '.';
+  return name.size() == shared || name[shared] == '.' || name[shared] == '-' || name[shared] == '/';
+}
 
 OtherSpellings::OtherSpellings(const FilterOptions& options)
     : options_(options),

@@ -11,6 +11,9 @@
 
 namespace ratchetlog {
 
+// Letter case aside, one is the other, or the other and a further part.
+bool is_other_spelling(std::string_view wanted, std::string_view name);
+
 // Watches the records that a search rejects for other spellings of the wanted hosts and apps, such as DC01
 // for dc01, web1.example.org for web1, and sshd-session for sshd.
 class OtherSpellings {

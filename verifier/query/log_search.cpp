@@ -1,14 +1,18 @@
 #include "verifier/query/log_search.hpp"
 
+#include "verifier/query/hints.hpp"
+#include "verifier/query/index_keys.hpp"
 #include "verifier/query/reading_order.hpp"
 
 namespace ratchetlog {
 namespace {
 
-Request request_for_search(Request request, const Scope& scope, const SearchControl& control) {
+Request request_for_search(const LogSet& logs, std::size_t log_index, const Scope& scope,
+                           const SearchControl& control) {
+  Request request = logs.members().at(log_index).request;
   request.scope = scope;
   request.begin_progress = control.begin_progress;
-  request.checks_structure = control.checks_structure;
+  request.checks_structure = control.checks_structure && !logs.options().index;
   return request;
 }
 
@@ -22,24 +26,43 @@ LogSearch::LogSearch(const LogSet& logs, std::size_t log_index, Selection select
       control_(std::move(control)),
       is_cancelled_(is_cancelled),
       filter_(selection_.filter),
-      request_(request_for_search(logs.members().at(log_index).request, selection_.scope, control_)),
+      request_(request_for_search(logs, log_index, selection_.scope, control_)),
       verification_(request_, logs.registry()) {}
 
-void LogSearch::read(const Scope& scope, const FoundSink& sink) {
-  const RecordPredicate may_be_wanted = [this](const Record& record) {
+RecordPredicate LogSearch::predicate() const {
+  if (filter_.matches_all() && selection_.event_times == RowSpan() && !selection_.predicate) return {};
+  return [this](const Record& record) {
     if (!passes_time_and_predicate(record)) return false;
     if (filter_.would_match(record)) return true;
     if (control_.on_rejected) control_.on_rejected(record);
     return false;
   };
-  const bool wants_all =
-      filter_.matches_all() && selection_.event_times == RowSpan() && !selection_.predicate;
+}
+
+indexing::SearchPlan* LogSearch::plan(indexing::Losses losses) {
+  if (!logs_.options().index) return nullptr;
+  if (plan_) return &*plan_;
+  indexing::Wanted wanted{selection_.filter, selection_.event_times, selection_.predicate != nullptr};
+  if (control_.on_rejected) wanted.is_near_name = is_other_spelling;
+  return &plan_.emplace(*logs_.options().index, verification_, wanted, losses);
+}
+
+Scope LogSearch::narrowed(const Scope& scope) {
+  indexing::SearchPlan* planned = plan(indexing::Losses::kIgnored);
+  return planned != nullptr ? planned->narrow(scope, predicate()) : scope;
+}
+
+void LogSearch::read(const Scope& scope, const FoundSink& sink) {
   verification_.check(
-      scope, [&](const Entry& entry) { offer(entry, sink); }, [this](const Seal&) { stop_if_cancelled(); },
-      wants_all ? RecordPredicate() : may_be_wanted);
+      narrowed(scope), [&](const Entry& entry) { offer(entry, sink); },
+      [this](const Seal&) { stop_if_cancelled(); }, predicate());
 }
 
 void LogSearch::count(const std::vector<CountKey>& keys, Counts& counts) {
+  if (const auto terms = counted_terms_for(keys, logs_.members()[log_index_].name)) {
+    if (indexing::SearchPlan* planned = plan(indexing::Losses::kNoticed))
+      planned->count(selection_.scope, *terms, counts);
+  }
   EntryCounter counter(keys);
   read(selection_.scope, [&](const FoundEntry& entry) { counter.add(entry); });
   counter.add_to(counts);
@@ -61,7 +84,7 @@ void LogSearch::newest_first(std::optional<std::int64_t> limit, const FoundSink&
 void LogSearch::read_again(RowSpan seqs, const FoundSink& sink) {
   Scope scope = selection_.scope;
   scope.seqs = seqs;
-  verification_.read_again(scope, [&](const Entry& entry) { offer(entry, sink); });
+  verification_.read_again(narrowed(scope), [&](const Entry& entry) { offer(entry, sink); });
 }
 
 void LogSearch::mark_end() {

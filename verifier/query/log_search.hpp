@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "verifier/index/search_plan.hpp"
 #include "verifier/query/counting.hpp"
 #include "verifier/query/log_set.hpp"
 #include "verifier/query/selection.hpp"
@@ -50,10 +51,19 @@ class LogSearch {
   std::size_t log_index() const { return log_index_; }
   std::int64_t undecided() const { return filter_.undecided(); }
   Verification& verification() { return verification_; }
+  std::vector<std::string> index_notes() const { return plan_ ? plan_->notes() : std::vector<std::string>(); }
 
  private:
-  // Every entry is read through here, so this is where to leave out batches that cannot hold a match.
   void read(const Scope& scope, const FoundSink& sink);
+
+  // Null without an index. The first call makes it.
+  indexing::SearchPlan* plan(indexing::Losses losses);
+
+  // Leaves out the batches that the index rules out.
+  Scope narrowed(const Scope& scope);
+
+  // For any thread. Empty if it would always say yes.
+  RecordPredicate predicate() const;
 
   bool passes_time_and_predicate(const Record& record) const;
   void offer(const Entry& entry, const FoundSink& sink);
@@ -67,6 +77,7 @@ class LogSearch {
   Filter filter_;
   Request request_;
   Verification verification_;
+  std::optional<indexing::SearchPlan> plan_;
   std::optional<Checkpoint> read_to_;
   bool has_met_tampering_ = false;
 };

@@ -11,6 +11,7 @@ namespace ratchetlog {
 // As typed. A key may be a folder of keys.
 struct LogSetOptions {
   CheckOptions check;
+  std::optional<std::string> index;
 };
 
 // Many searches may use one, from any threads. Each pins the ends of the stores anew.

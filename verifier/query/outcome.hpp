@@ -17,6 +17,10 @@ class SearchOutcome {
   // Of several reports on one log it keeps the first of the worst, with the findings and warnings of all.
   void add(std::size_t log_index, Report report, std::int64_t undecided);
 
+  void warn(std::size_t log_index, const std::string& text) {
+    warnings_.push_back(prefix_of(log_index) + text);
+  }
+
   // The worst of any log.
   Verdict verdict() const;
 

@@ -169,7 +169,10 @@ void Search::stop_pulling() {
 
 void Search::report_to(SearchOutcome& outcome) {
   stop_pulling();
-  for (LogSearch& log : logs_) outcome.add(log.log_index(), log.verification().report(), log.undecided());
+  for (LogSearch& log : logs_) {
+    for (const std::string& note : log.index_notes()) outcome.warn(log.log_index(), note);
+    outcome.add(log.log_index(), log.verification().report(), log.undecided());
+  }
 }
 
 }  // namespace ratchetlog

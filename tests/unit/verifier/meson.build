@@ -3,6 +3,8 @@ test(
   executable(
     'verifier_tests',
     'hostile_test.cpp',
+    'index_format_test.cpp',
+    'index_search_test.cpp',
     'jobs_test.cpp',
     'outside_knowledge_test.cpp',
     'packed_test.cpp',

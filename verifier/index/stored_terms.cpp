@@ -1,0 +1,109 @@
+#include "verifier/index/stored_terms.hpp"
+
+#include <limits>
+
+#include "schema/base/bytes.hpp"
+#include "verifier/index/hashing.hpp"
+
+namespace ratchetlog::indexing {
+namespace {
+
+constexpr std::size_t kShortestHashedHex = 12;
+constexpr std::size_t kLongestPlainWord = 64;
+constexpr std::size_t kLongestPlainName = 2 + Record::kMaxName;
+constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63;
+
+bool is_hex(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'); });
+}
+
+// Empty if the term is kept as it is.
+std::string_view hash_prefix_for(std::string_view term) {
+  if (term.size() < kShortestHashedHex) return {};
+  if (is_hex(term.substr(term.starts_with("0x") ? 2 : 0))) return kHexTermPrefix;
+  return term.size() > (term[1] == ':' ? kLongestPlainName : kLongestPlainWord) ? kLongTermPrefix : "";
+}
+
+template <std::integral Number>
+std::string with_number(std::string_view prefix, Number number) {
+  std::string term(prefix);
+  for (int shift = 8 * sizeof number - 8; shift >= 0; shift -= 8) term += static_cast<char>(number >> shift);
+  return term;
+}
+
+std::string hashed_term(std::string_view prefix, std::string_view term) {
+  return with_number(prefix, static_cast<std::uint32_t>(quick_hash(term)));
+}
+
+std::int64_t second_of(Micros time) { return time / kSecond - (time % kSecond < 0 ? 1 : 0); }
+
+}  // namespace
+
+bool is_number(std::string_view term) {
+  return std::ranges::all_of(term, [](char c) { return (c >= '0' && c <= '9') || c == '.'; });
+}
+
+bool may_be_within_hex(std::string_view text) {
+  return is_hex(text.substr(text.starts_with("0x") ? 2 : text.starts_with('x') ? 1 : 0));
+}
+
+std::string stored_form_of(std::string_view term) {
+  if (const std::string_view prefix = hash_prefix_for(term); !prefix.empty())
+    return hashed_term(prefix, term);
+  return is_number(term) ? kNumberMark + std::string(term) : std::string(term);
+}
+
+bool is_hashed(std::string_view stored) {
+  return stored.starts_with(kHexTermPrefix) || stored.starts_with(kLongTermPrefix);
+}
+
+std::string time_term(std::string_view prefix, Micros time) {
+  return with_number(prefix, static_cast<std::uint64_t>(second_of(time)) ^ kSignBit);
+}
+
+Micros time_of_term(std::string_view term) {
+  ByteReader in(bytes_of(term));
+  in.bytes(kEventTermPrefix.size());
+  const auto second = static_cast<std::int64_t>(in.integer<std::uint64_t>() ^ kSignBit);
+  constexpr std::int64_t kLastSecond = std::numeric_limits<Micros>::max() / kSecond;
+  return std::clamp(second, -kLastSecond, kLastSecond) * kSecond;
+}
+
+Record record_of_term(std::string_view term) {
+  if (term.size() <= kPriorityTermPrefix.size()) return {};
+  const auto value = static_cast<std::uint8_t>(term.back());
+  if (term.starts_with(kPriorityTermPrefix)) return {.priority = value};
+  return {.transport = std::min(static_cast<Transport>(value), Transport::kSelf)};
+}
+
+std::string_view StoredTermReader::Second::term_for(std::string_view prefix, Micros time) {
+  if (number != second_of(time)) {
+    number = second_of(time);
+    term = time_term(prefix, time);
+  }
+  return term;
+}
+
+std::span<const std::string_view> StoredTermReader::terms_of(const Record& record) {
+  const std::span<const std::string_view> plain = reader_.terms_of(record);
+  terms_.assign(plain.begin(), plain.end());
+  hashed_.clear();
+  for (std::string_view& term : terms_) {
+    if (term.size() < kShortestHashedHex) continue;
+    const std::string_view prefix = hash_prefix_for(term);
+    if (prefix.empty()) continue;
+    hashed_.push_back(hashed_term(prefix, term));
+    term = prefix;
+  }
+  terms_.insert(terms_.end(), hashed_.begin(), hashed_.end());
+
+  transport_.back() = static_cast<char>(record.transport);
+  priority_.back() = static_cast<char>(record.priority.value_or(0));
+  terms_.insert(terms_.end(),
+                {transport_, record.priority ? priority_ : kPriorityTermPrefix,
+                 received_.term_for(kReceivedTermPrefix, record.received_at),
+                 event_.term_for(kEventTermPrefix, record.event_time.value_or(record.received_at))});
+  return terms_;
+}
+
+}  // namespace ratchetlog::indexing
