@@ -22,6 +22,7 @@ from suites import (
     release,
     relp,
     scale,
+    search,
     segments,
     tcp,
     unix,
@@ -37,6 +38,7 @@ SUITES = {
     "scale": ("A large log", scale),
     "window": ("Until a message is protected", window),
     "segments": ("Segments", segments),
+    "search": ("Searching", search),
     "relp": ("RELP", relp),
     "http": ("Intake over HTTP", http_input),
     "forward": ("Forwarding", forward),
@@ -73,6 +75,7 @@ def parse_arguments() -> argparse.Namespace:
         ("--idle", at_least(0.01, float), 60, "quiet: the seconds for which idle daemons are watched"),
         ("--periods", at_least(10), 10_000, "scale: of the smaller log; quiet: the most to make"),
         ("--pause", at_least(0, float), 11, "scale: the seconds of silence after the marked minute"),
+        ("--search-lines", at_least(200), 5_000_000, "search: of the logs"),
         ("--hosts", at_least(1), 100, "kafka: of the fleet"),
         ("--mirror-hosts", at_least(1), 1000, "mirror: how many are connected"),
     ):
@@ -86,6 +89,9 @@ def parse_arguments() -> argparse.Namespace:
         "--set", type=setting, action="append", default=[], metavar="KEY=VALUE", help="for ratchetlogd"
     )
     parser.add_argument("--folder", type=Path, default=BUILD, help="on the disk to measure (default: build)")
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="search: keep its logs here, for the next run"
+    )
     arguments = parser.parse_args()
     for name in arguments.suites:
         if name not in names:

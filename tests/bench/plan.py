@@ -27,6 +27,8 @@ class Plan:
     scheme: str | None
     settings: dict[str, str]
     folder: Path
+    search_lines: int
+    keep: Path | None
 
     @property
     def slow_runs(self) -> int:

@@ -101,6 +101,15 @@ def test_segments(bench):
     assert len(tables["target"]) == 6
 
 
+def test_search(bench, peer):
+    peer("rg")
+    tables = bench("search", "--search-lines", 300, "--skip", "rows", "--skip", "seal", "--skip", "Victoria")
+    assert list(tables["index"]) == ["packed", "segment"]
+    rare = tables["search, CPU ms"]["a rare word"]
+    assert (rare["lines printed"], rare["VictoriaLogs"]) == ("1", "")
+    assert len(tables["target"]) == 10
+
+
 def test_scale(bench):
     tables = bench("scale", "--skip", "rows")
     assert list(tables) == ["records, packed", "periods of 10 records, packed", "target"]
