@@ -12,6 +12,7 @@ from pathlib import Path
 from harness import PROGRAMS, Argument, run
 
 LIBC = ctypes.CDLL(None, use_errno=True)
+LONGEST = 3600  # Seconds that a timed command may take.
 POLL = 0.001  # Seconds between two looks at anything that is being timed.
 
 
@@ -59,6 +60,14 @@ def timed(program: str, *arguments: Argument) -> tuple[Cost, str]:
     """
     with tempfile.NamedTemporaryFile() as peak:
         start, cpu = time.perf_counter(), children_cpu_seconds()
-        done = run("time", "--format=%M", "--output", peak.name, PROGRAMS.get(program, program), *arguments)
+        done = run(
+            "time",
+            "--format=%M",
+            "--output",
+            peak.name,
+            PROGRAMS.get(program, program),
+            *arguments,
+            seconds=LONGEST,
+        )
         seconds = time.perf_counter() - start
         return Cost(seconds, children_cpu_seconds() - cpu, 1024 * int(peak.read())), done.stdout

@@ -37,11 +37,11 @@ T = TypeVar("T")
 
 
 def run(
-    program: str, *arguments: Argument, exits: int | None = 0, stdin: bytes = b""
+    program: str, *arguments: Argument, exits: int | None = 0, stdin: bytes = b"", seconds: float = PATIENCE
 ) -> subprocess.CompletedProcess[str]:
     """Runs one of ours, or a program on PATH, and requires the exit status unless `exits` is None."""
     command = [str(PROGRAMS.get(program, program)), *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, capture_output=True, timeout=PATIENCE, check=False)
+    done = subprocess.run(command, input=stdin, capture_output=True, timeout=seconds, check=False)
     out, err = (stream.decode(errors="surrogateescape") for stream in (done.stdout, done.stderr))
     assert exits in (None, done.returncode), f"{command} exited {done.returncode}:\n{out[-2000:]}{err}"
     return subprocess.CompletedProcess(command, done.returncode, out, err)
