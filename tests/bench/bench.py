@@ -75,7 +75,7 @@ def parse_arguments() -> argparse.Namespace:
         ("--idle", at_least(0.01, float), 60, "quiet: the seconds for which idle daemons are watched"),
         ("--periods", at_least(10), 10_000, "scale: of the smaller log; quiet: the most to make"),
         ("--pause", at_least(0, float), 11, "scale: the seconds of silence after the marked minute"),
-        ("--search-lines", at_least(200), 5_000_000, "search: of the logs"),
+        ("--search-lines", at_least(500), 5_000_000, "search: of the logs"),
         ("--hosts", at_least(1), 100, "kafka: of the fleet"),
         ("--mirror-hosts", at_least(1), 1000, "mirror: how many are connected"),
     ):

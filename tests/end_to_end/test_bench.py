@@ -103,7 +103,7 @@ def test_segments(bench):
 
 def test_search(bench, peer):
     peer("rg")
-    tables = bench("search", "--search-lines", 300, "--skip", "rows", "--skip", "seal", "--skip", "Victoria")
+    tables = bench("search", "--search-lines", 500, "--skip", "rows", "--skip", "seal", "--skip", "Victoria")
     assert list(tables["index"]) == ["packed", "segment"]
     rare = tables["search, CPU ms"]["a rare word"]
     assert (rare["lines printed"], rare["VictoriaLogs"]) == ("1", "")

@@ -37,7 +37,7 @@ LOGS = {
     "rows": ("rows", 4096, 1),
     "segment": ("packed", 4096, 1),
     "100 to a seal": ("packed", 100, 5),
-    "1 to a seal": ("packed", 1, 100),
+    "1 to a seal": ("packed", 1, 500),
 }
 
 
