@@ -152,7 +152,18 @@ std::optional<std::string> without_colours(std::string_view text) {
 
 void append_tokens(std::vector<std::string_view>& tokens, std::string_view text) {
   std::size_t place = 0;
-  for (std::string_view token = next_token(text, place); !token.empty(); token = next_token(text, place)) {
+  while (true) {
+    // Most tokens are ASCII with no dot after them, and an index spends much of its time here.
+    while (place < text.size() && kind_of_byte(text[place]) == CharacterKind::kMark) ++place;
+    std::size_t end = place;
+    while (end < text.size() && is_in_run(kind_of_byte(text[end]))) ++end;
+    if (end < text.size() && text[end] != '.' && kind_of_byte(text[end]) == CharacterKind::kMark) {
+      tokens.emplace_back(text.data() + place, end - place);
+      place = end + 1;
+      continue;
+    }
+    const std::string_view token = next_token(text, place);
+    if (token.empty()) return;
     tokens.push_back(token);
   }
 }

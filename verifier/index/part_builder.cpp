@@ -19,11 +19,14 @@ std::pair<std::uint64_t, std::uint64_t> ends_as(std::string_view term) {
   return {first, last};
 }
 
-// Whether it is a number, and then its first bytes: terms mostly sort as these do.
+// Terms sort as these do, where these differ. Numbers come first, and take four bits a character.
 std::uint64_t sort_key_of(std::string_view term) {
-  std::uint64_t key = is_number(term) ? 0 : 1;
-  for (std::size_t place = 0; place < 7; ++place)
-    key = key << 8 | (place < term.size() ? static_cast<std::uint8_t>(term[place]) : 0U);
+  const bool has_letters = !is_number(term);
+  const unsigned width = has_letters ? 8 : 4;
+  const unsigned least = has_letters ? 0 : '.' - 1;
+  std::uint64_t key = has_letters ? 1 : 0;
+  for (std::size_t place = 0; place < 56 / width; ++place)
+    key = key << width | (place < term.size() ? static_cast<std::uint8_t>(term[place]) - least : 0U);
   return key;
 }
 
@@ -52,7 +55,8 @@ inline std::uint32_t PartBuilder::hash_of(std::string_view term) const {
   return static_cast<std::uint32_t>(size << 24 | (quick_hash(term, seed_) & 0xffffff));
 }
 
-inline PartBuilder::Slot& PartBuilder::slot_for(std::string_view term, std::uint32_t hash) {
+[[gnu::always_inline]] inline PartBuilder::Slot& PartBuilder::slot_for(std::string_view term,
+                                                                       std::uint32_t hash) {
   const Ends ends = ends_of(term);
   for (std::size_t place = hash;; ++place) {
     Slot& slot = table_[place & (table_.size() - 1)];
@@ -81,6 +85,7 @@ void PartBuilder::grow_table() {
 
 void PartBuilder::add(const Record& record) {
   const std::span<const std::string_view> terms = reader_.terms_of(record);
+  while (3 * (terms_.size() + terms.size()) > 2 * table_.size()) grow_table();
   hashes_.resize(terms.size());
   for (std::size_t place = 0; place < terms.size(); ++place) {
     hashes_[place] = hash_of(terms[place]);
@@ -88,7 +93,6 @@ void PartBuilder::add(const Record& record) {
   }
   ++records_;
   for (std::size_t place = 0; place < terms.size(); ++place) {
-    if (3 * terms_.size() > 2 * table_.size()) grow_table();
     Slot& slot = slot_for(terms[place], hashes_[place]);
     if (slot.last_record <= records_before_block_) {
       slot.last_posting = static_cast<std::uint32_t>(postings_.size());
