@@ -236,6 +236,8 @@ class TimeMisses {
 
 // What it finds wrong with the logs is dropped: the verdict is about the part that was searched.
 void sample_ends(const LogSet& logs, const Scope& scope, const std::function<void(const Record&)>& consider) {
+  // With an index, the sample would cost far more than the search did.
+  if (logs.options().index) return;
   const SearchControl control{.checks_structure = false};
   std::int64_t seen = 0;
   Search oldest(logs, {.scope = scope}, control);
