@@ -22,11 +22,6 @@ std::string HttpAnswer::summary() const {
 
 #ifdef RATCHETLOG_HAS_CURL
 
-namespace {
-
-// How soon a cancelled request ends.
-constexpr int kCancelWithinMillis = 50;
-
 class Libcurl {
   void* library_ = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
 
@@ -68,6 +63,11 @@ class Libcurl {
     if (global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) throw Error("libcurl cannot start");
   }
 };
+
+namespace {
+
+// How soon a cancelled request ends.
+constexpr int kCancelWithinMillis = 50;
 
 constexpr std::size_t kMaxAnswerHeaders = 64 << 10;
 

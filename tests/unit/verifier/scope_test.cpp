@@ -164,15 +164,17 @@ TEST_CASE_METHOD(HourOfLog,
 
 TEST_CASE_METHOD(HourOfLog, "reading backwards gives the same entries, and stops when it has enough") {
   stop();
-  const auto backwards = [&](const Request& asked, std::size_t limit) {
+  const auto backwards = [&](const Request& asked, std::int64_t limit) {
     Verification verification(asked, registry);
     Texts texts;
     read_backwards(
-        verification, asked.scope, 2,
-        [](std::string& out, const Entry& entry) {
-          if (entry.record.transport != Transport::kSelf) out += entry.record.text(entry.record.message);
+        verification, asked.scope, limit,
+        [&](const Scope& stretch, const FoundSink& keep) {
+          verification.check(stretch, [&](const Entry& entry) {
+            if (entry.record.transport != Transport::kSelf) keep({entry});
+          });
         },
-        [&](std::int64_t, std::string_view line) { return texts.emplace_back(line), texts.size() < limit; });
+        [&](const FoundEntry& entry) { texts.emplace_back(entry.record.text(entry.record.message)); });
     return std::pair(texts, verification.report());
   };
   CHECK(backwards(request(), 1000).first == Texts(sent.rbegin(), sent.rend()));
