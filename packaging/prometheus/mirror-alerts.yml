@@ -23,3 +23,17 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The mirror is down or far behind, so it raises no alarms"
+
+      - alert: RatchetlogMirrorCannotPack
+        expr: ratchetlog_mirror_packing_failures > 0
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} logs cannot be packed or expire; the mirror's warnings give the cause"
+
+      - alert: RatchetlogMirrorClockWentBack
+        expr: ratchetlog_mirror_clock_lead_seconds > 60
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The mirror's clock has gone back, so arrivals are dated {{ $value }} seconds ahead"

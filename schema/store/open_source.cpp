@@ -1,5 +1,6 @@
 #include "schema/store/open_source.hpp"
 
+#include "schema/base/codecs.hpp"
 #include "schema/base/folder_listing.hpp"
 #include "schema/source/segments_folder.hpp"
 #include "schema/store/mirror/folder.hpp"
@@ -9,6 +10,18 @@
 namespace ratchetlog {
 namespace {
 
+// A host's own store stands for itself alone, or an intruder could make up for what he took from it.
+bool is_named_as_mirrors_store(const std::filesystem::path& file) {
+  constexpr std::size_t kFingerprintDigits = 16;
+  const std::filesystem::path stem = file.stem();
+  const std::string extension = stem.extension();
+  const bool is_fork = extension.starts_with(".fork-") && parse_count(extension.substr(6));
+  const std::string name = is_fork ? stem.stem() : stem;
+  const std::size_t dash = name.find_last_not_of("0123456789abcdef");
+  return file.extension() == ".db" && dash != std::string::npos && name[dash] == '-' &&
+         name.size() - dash - 1 == kFingerprintDigits;
+}
+
 std::vector<std::filesystem::path> list_arguments(std::span<const std::string> arguments) {
   std::vector<std::filesystem::path> files;
   std::set<std::filesystem::path> packed;  // A mirror's segments, which two arguments can stand for.
@@ -16,6 +29,7 @@ std::vector<std::filesystem::path> list_arguments(std::span<const std::string> a
     std::error_code absent;  // Opening it names the cause.
     const bool is_folder = std::filesystem::is_directory(argument, absent);
     if (!is_folder) files.emplace_back(argument);
+    if (!is_folder && !is_named_as_mirrors_store(argument)) continue;
     const std::filesystem::path folder =
         is_folder ? std::filesystem::path(argument) : segments_folder_of(argument);
     if (!std::filesystem::is_directory(folder, absent)) continue;

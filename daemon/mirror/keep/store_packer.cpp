@@ -35,6 +35,9 @@ std::optional<Micros> StorePacker::arrival_of(const Seal& seal) {
 Micros StorePacker::arrival_or_now(const Seal& seal) {
   if (const std::optional<Micros> time = arrival_of(seal)) return *time;
   const Descriptor lock = lock_log(job_.out, job_.stem, kMinute);
+  // The seal may have come since the times were read, and so after `latest_now`.
+  arrivals_ = ArrivalTimes(job_.out);
+  if (const std::optional<Micros> time = arrival_of(seal)) return *time;
   record_arrivals(job_.out, job_.log, std::array{SealArrival{seal.number, seal.hash(), job_.latest_now}});
   arrivals_ = ArrivalTimes(job_.out);
   return job_.latest_now;

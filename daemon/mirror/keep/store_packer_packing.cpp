@@ -26,6 +26,7 @@ struct StorePacker::Stretch {
     Buffer attestations;
   };
 
+  std::int64_t from = 0;  // Where the segments end. A hole may lie between that and `first`.
   std::int64_t next = 0;  // The first seal that has not been read.
   std::int64_t limit = 0;
   std::int64_t pruned_before = 0;
@@ -121,7 +122,7 @@ bool StorePacker::publish(const Stretch& stretch, const CheckedSegment& segment)
   const Seal& first = stretch.first.value();
   bool is_published = false;
   with_store([&](StoreWriter& store) {
-    const StretchCounts counts = count_stretch(store.database(), {first.number, stretch.next - 1},
+    const StretchCounts counts = count_stretch(store.database(), {stretch.from, stretch.next - 1},
                                                {first.first_seq, stretch.last.end_seq() - 1});
     is_published = segment.is_in_place() && counts == stretch.counts;
     if (is_published) PackedHistory(file_).add_draft(first.number, stretch.next);
@@ -132,7 +133,7 @@ bool StorePacker::publish(const Stretch& stretch, const CheckedSegment& segment)
 bool StorePacker::pack() {
   Stretch stretch;
   with_store([&](StoreWriter& store) {
-    stretch.next = PackedHistory(file_).end();
+    stretch.next = stretch.from = PackedHistory(file_).end();
     stretch.limit = first_seal_to_keep(store);
     stretch.pruned_before =
         store.queries().newest_seal().value_or(SealRow()).seal.extensions.pruned_before.value_or(0);

@@ -20,6 +20,15 @@ void keep_frontier_before_first_batch(StoreWriter& store, PackedHistory& packed)
     store.set_attestations(row->seal.number, frontier->nodes());
 }
 
+// Where the first segment that begins after this seal does so.
+std::int64_t next_segment_start(PackedHistory& packed, std::int64_t number) {
+  std::int64_t start = kMaxOrdinal;
+  for (std::size_t index = packed.count(); index > 0 && packed.open(index - 1).seals().first > number;
+       --index)
+    start = packed.open(index - 1).seals().first;
+  return start;
+}
+
 }  // namespace
 
 std::optional<Descriptor> StorePacker::lock_out_readers() {
@@ -35,8 +44,10 @@ bool StorePacker::remove_some(StoreWriter& store, std::int64_t end) {
   const Seal oldest = queries.oldest_seal().value().seal;
   const std::int64_t by_records =
       queries.seal_reaching(oldest.first_seq + kRecordsInRemovalStep).value_or(end);
+  // A step stays within one segment, so that its last seal speaks for the others.
   const std::optional<SealRow> kept = queries.oldest_seal(
-      std::min({end, oldest.number + kSealsInRemovalStep, std::max(by_records, oldest.number + 1)}));
+      std::min({end, next_segment_start(packed, oldest.number), oldest.number + kSealsInRemovalStep,
+                std::max(by_records, oldest.number + 1)}));
   if (oldest.number >= end || !kept) return false;
 
   // In case someone has put back an older store, or taken a segment away.

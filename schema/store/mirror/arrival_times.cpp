@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <map>
 #include <ratchetlog/sign/sha256.hpp>
 #include <sstream>
@@ -10,6 +11,7 @@
 #include "schema/base/codecs.hpp"
 #include "schema/base/file_io.hpp"
 #include "schema/base/saved_text.hpp"
+#include "schema/base/whole_file.hpp"
 #include "schema/store/mirror/folder.hpp"
 
 namespace ratchetlog {
@@ -37,15 +39,16 @@ std::filesystem::path arrivals_file(const std::filesystem::path& out, const Dige
   return arrivals_folder_in(out) / to_hex(log) / std::to_string(first);
 }
 
-// Writes over a last unit that a crash or a full disk has cut short.
-void append_durably(const std::filesystem::path& path, Bytes bytes, off_t unit) {
+// Writes over a last entry that a crash or a full disk has cut short.
+void append_durably(const std::filesystem::path& path, Bytes bytes) {
+  constexpr auto kUnit = static_cast<off_t>(kArrivalSize);
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0640));
   if (!file) fail_on(path);
   const off_t size = lseek(file.get(), 0, SEEK_END);
-  require_io(size >= 0 && (size % unit == 0 || lseek(file.get(), size - size % unit, SEEK_SET) >= 0), path);
+  require_io(size >= 0 && (size % kUnit == 0 || lseek(file.get(), size - size % kUnit, SEEK_SET) >= 0), path);
   write_all(file, bytes, path);
   require_io(fdatasync(file.get()) == 0, path);
-  if (size < unit) sync_path(folder_of(path));
+  if (size < kUnit) sync_path(folder_of(path));
 }
 
 std::vector<ForwardStep> parse_forward_steps(std::string_view text) {
@@ -58,6 +61,12 @@ std::vector<ForwardStep> parse_forward_steps(std::string_view text) {
       throw Error("line {} is not three numbers", steps.size());
   }
   return steps;
+}
+
+std::vector<ForwardStep> read_forward_steps(const std::filesystem::path& out) {
+  const std::filesystem::path file = forward_steps_file_in(out);
+  if (access(file.c_str(), F_OK) != 0 && errno == ENOENT) return {};
+  return parse_small_file(file, 1 << 20, parse_forward_steps);
 }
 
 }  // namespace
@@ -79,13 +88,21 @@ void record_arrivals(const std::filesystem::path& out, const Digest& log,
     const std::filesystem::path file = arrivals_file(out, log, first);
     std::error_code opening_says_why;
     if (create_directories(file.parent_path(), opening_says_why)) sync_path(arrivals_folder_in(out));
-    append_durably(file, bytes.view(), kArrivalSize);
+    append_durably(file, bytes.view());
   }
 }
 
+// Not appended: a line that was cut short, or saved without its end, would run into the next.
 void record_forward_step(const std::filesystem::path& out, const ForwardStep& step) {
-  append_durably(forward_steps_file_in(out),
-                 bytes_of(fmt::format("{} {} {}\n", step.first, step.last, step.by)), 1);
+  const std::filesystem::path notes = mirror_notes_in(out);
+  const Descriptor lock(open(notes.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!lock) fail_on(notes);
+  if (!lock_within(kSecond, lock, notes)) throw Error("{}: held by another mirror", notes.string());
+  std::vector<ForwardStep> steps = read_forward_steps(out);
+  steps.push_back(step);
+  std::string text;
+  for (const ForwardStep& each : steps) text += fmt::format("{} {} {}\n", each.first, each.last, each.by);
+  write_whole_file(forward_steps_file_in(out), text, 0640);
 }
 
 void remove_arrivals_before(const std::filesystem::path& out, const Digest& log, std::int64_t number) {
@@ -97,10 +114,8 @@ void remove_arrivals_before(const std::filesystem::path& out, const Digest& log,
   }
 }
 
-ArrivalTimes::ArrivalTimes(std::filesystem::path out) : out_(std::move(out)) {
-  const std::filesystem::path steps = forward_steps_file_in(out_);
-  if (access(steps.c_str(), F_OK) == 0) steps_ = parse_small_file(steps, 1 << 20, parse_forward_steps);
-}
+ArrivalTimes::ArrivalTimes(std::filesystem::path out)
+    : out_(std::move(out)), steps_(read_forward_steps(out_)) {}
 
 void ArrivalTimes::load(const Digest& log, std::int64_t first) {
   loaded_.reset();

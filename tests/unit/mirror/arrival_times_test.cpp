@@ -139,6 +139,9 @@ TEST_CASE("a damaged arrival time is not believed, and a torn one spoils no othe
   std::ofstream(forward_steps_file_in(out)) << "\xef\xbb\xbf"
                                                "1500 2500 10\r\n\r\n";
   CHECK(ArrivalTimes(out).time_of(log, 8, Digest{8}) == 2010);
+  std::ofstream(forward_steps_file_in(out)) << "1500 2500 10";
+  record_forward_step(out, {1500, 2500, 5});
+  CHECK(ArrivalTimes(out).time_of(log, 8, Digest{8}) == 2015);
   std::ofstream(forward_steps_file_in(out)) << "1500 2500\n";
   CHECK_THROWS_WITH(ArrivalTimes(out), Catch::Contains("clock-steps: line 1 is not three numbers"));
 }

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "schema/source/stored_tree.hpp"
+#include "schema/store/open_source.hpp"
 #include "schema/store/read_only_store.hpp"
 #include "tests/rig/officer.hpp"
 #include "tests/rig/thief.hpp"
@@ -192,7 +193,9 @@ TEST_CASE("nothing leaves a store that has a reader, and a crash before it does 
     CHECK(bench.feed.check().entries == before.entries);
   }
   SECTION("a segment that is gone keeps its seals in the store") {
-    fs::remove(*stores_and_segments_below(bench.folder()).rbegin());
+    const std::set<fs::path> segments = stores_and_segments_below(bench.folder());
+    REQUIRE(segments.size() >= 3);
+    fs::remove(*std::next(segments.begin(), GENERATE(0, 1, 2)));
     bench.log.wait(5 * kMinute);
     bench.feed.core->finish_packing();
     CHECK_THAT(bench.feed.said, Catch::Contains("no segment has it"));
@@ -207,6 +210,20 @@ TEST_CASE("nothing leaves a store that has a reader, and a crash before it does 
   }
   CHECK(bench.feed.check().outcome() == "intact");
   CHECK(bench.feed.check().entries == before.entries);
+}
+
+TEST_CASE("only a store that is named as a mirror's stands for the folder beside it") {
+  const ScratchFolder scratch;
+  const auto files_for = [&](const char* name) {
+    const fs::path store = scratch / name;
+    fs::create_directory(segments_folder_of(store));
+    std::ofstream(segments_folder_of(store) / "000000000000.seg") << "planted";
+    return expand_folders(std::array{store.string()}).size();
+  };
+  CHECK(files_for("web1-3f2a9c0d1e4b5a67.db") == 2);
+  CHECK(files_for("web1-3f2a9c0d1e4b5a67.fork-2.db") == 2);
+  CHECK(files_for("log.db") == 1);
+  CHECK(files_for("web1-2026.db") == 1);
 }
 
 TEST_CASE("a redaction reaches a segment") {
