@@ -58,6 +58,7 @@ command_line_options = ['optimization=0']
 
 subdir('libsign')
 subdir('schema')
+subdir('daemon/net')  # The viewer's server needs it too.
 subdir('verifier')
 subdir('daemon')
 subdir('packaging')

@@ -21,6 +21,7 @@ MAY_INCLUDE = {
     "schema/source": ["schema/base", "schema/log", "schema/source"],
     "verifier": ["schema", "verifier"],
     "verifier/rules": ["schema/base", "schema/log", "schema/source", "verifier/rules"],
+    "verifier/serve": ["schema", "verifier", "daemon/net"],
     "daemon": ["schema", "verifier/rules", "daemon"],
     "daemon/net": ["schema/base", "daemon/net"],
     "daemon/mirror": [
@@ -64,9 +65,14 @@ def stray_sql(source: Path) -> Iterator[str]:
             yield f"{source}:{number}: SQL belongs in schema/store"
 
 
+def folders_of(file: Path) -> tuple[str, ...]:
+    """daemon/net lies below both programs, so it counts as a top folder."""
+    return ("daemon/net", *file.parent.parts[2:]) if file.is_relative_to("daemon/net") else file.parent.parts
+
+
 def parting(source: Path, included: Path) -> tuple[Path, Path]:
     """The folders in which the two paths part. A folder's own files count as one more folder inside it."""
-    ours, theirs = source.parent.parts, included.parent.parts
+    ours, theirs = folders_of(source), folders_of(included)
     depth = len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))))
     return Path(*ours[: depth + 1]), Path(*theirs[: depth + 1])
 

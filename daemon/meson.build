@@ -1,6 +1,5 @@
 # Each part needs only those before it.
 subdir('parse')
-subdir('net')
 subdir('config')
 subdir('seal')
 

@@ -49,12 +49,18 @@ def play_incident(log: Log) -> str:
     return break_in
 
 
-def write_report(folder: Path) -> Path:
-    with Log(folder / "log") as log:
+def make_incident(folder: Path) -> tuple[Log, str]:
+    """A log with one record edited, and the time of its break-in."""
+    with Log(folder) as log:
         break_in = play_incident(log.init("--name", "logs.example.org"))
     accepted = "SELECT seq, raw FROM records WHERE instr(raw, CAST('Accepted' AS BLOB))"
     [(seq, line)] = log.sql(accepted)
     log.sql("UPDATE records SET raw = ? WHERE seq = ?", line.replace(b"Accepted", b"Rejected"), seq)
+    return log, break_in
+
+
+def write_report(folder: Path) -> Path:
+    log, break_in = make_incident(folder / "log")
     page = folder / "report.html"
     options = ("--key", log.public_key, "--compromised-at", break_in, "--out", page)
     run("ratchetlog", "report", log.store, *options, exits=1)

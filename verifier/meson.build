@@ -63,14 +63,15 @@ verifier = declare_dependency(
 
 subdir('report')
 subdir('fleet')
+subdir('serve')
 
 verifier_main = declare_dependency(
-  link_whole: static_library('verifier_main', 'cli/main.cpp', dependencies: fleet, override_options: command_line_options),
+  link_whole: static_library('verifier_main', 'cli/main.cpp', dependencies: serve, override_options: command_line_options),
 )
 
 # The linker keeps the first copy of each inline function, such as std::string's, so main's unoptimised ones go last.
 verifier_program = executable(
   'ratchetlog',
-  dependencies: [verifier.as_link_whole(), verifier_main, fleet],
+  dependencies: [verifier.as_link_whole(), verifier_main, serve],
   install: true,
 )

@@ -19,6 +19,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import webbrowser
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -272,7 +273,25 @@ def lose_a_host(lines: Sequence[bytes]) -> None:
     print(f"  The mirror has the first {len(kept):,} of them. The rest were not yet sealed and shipped.")
 
 
-def demonstrate(file: Path) -> None:
+def open_viewer(break_in: str) -> None:
+    command = ["ratchetlog", "serve", "copy.db", *KEY, "--compromised-at", break_in]
+    print(f"  $ {shlex.join(command)}")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as viewer:
+        try:
+            address = viewer.stdout.readline().strip() if viewer.stdout else ""
+            if not address:
+                raise DemoError("the viewer did not start")
+            with contextlib.suppress(KeyboardInterrupt):
+                print(f"    {address}")
+                # Otherwise Python would pick a text browser, which cannot run the page.
+                if {"BROWSER", "DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
+                    webbrowser.open(address)
+                viewer.wait()
+        finally:
+            viewer.terminate()
+
+
+def demonstrate(file: Path, with_viewer: bool) -> None:
     lines = read_lines(file)
     heading("1. Create a log. Its public key is all that an auditor needs.")
     run("ratchetlogctl", "init", "--dir", "log")
@@ -295,6 +314,10 @@ def demonstrate(file: Path) -> None:
     heading("6. An intruder can also just delete a log. So ship it to a mirror, and then destroy the host.")
     lose_a_host(lines)
 
+    if with_viewer:
+        heading("7. Look at the edited copy and the break-in in a browser. Ctrl-C ends the demo.")
+        open_viewer(break_in)
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev demo", description=__doc__)
@@ -302,6 +325,7 @@ def main() -> int:
         "file", nargs="?", default=HERE / "sample.log", help="a text log, or - for standard input"
     )
     parser.add_argument("--keep", action="store_true", help="leave the scratch folder in place")
+    parser.add_argument("--viewer", action="store_true", help="end by opening the viewer on the break-in")
     arguments = parser.parse_args()
     file = Path("/dev/stdin" if arguments.file == "-" else arguments.file).absolute()
 
@@ -315,7 +339,7 @@ def main() -> int:
     )
     os.chdir(scratch)
     try:
-        demonstrate(file)
+        demonstrate(file, arguments.viewer)
     except (DemoError, OSError) as error:
         print(f"demo: {error}", file=sys.stderr)
         return 1

@@ -50,6 +50,8 @@ ratchetlog show mirror --key keys --word 198.51.100.9 --count-by host,hour
 ratchetlog sql web1.db --key web1.key 'SELECT sender, max(received_at) FROM entries GROUP BY 1'
 ratchetlog index web1.db --key web1.key --index index
 ratchetlog index mirror --key keys --partial --index index
+ratchetlog serve web1.db --key web1.key
+ratchetlog serve mirror --key keys --partial --port 8700
 ratchetlog seals web1.db --key web1.key --since yesterday
 ratchetlog seals web1.db --key web1.key --period 5000 --json
 ratchetlog checkpoint web1.db > web1.checkpoint

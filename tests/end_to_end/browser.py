@@ -23,7 +23,8 @@ FLAGS = [
     "--disable-sync",
     "--disable-lcd-text",
     "--hide-scrollbars",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
 ]
 
 
@@ -55,12 +56,19 @@ class Browser:
         finally:
             self._process.kill()
 
-    def open(self, page: Path, width: int = 1100) -> None:
+    def open(self, page: Path | str, width: int = 1100, height: int = 800, dark: bool = False) -> None:
+        """A file, or an address on loopback."""
         self._call(
-            "Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=False
+            "Emulation.setDeviceMetricsOverride",
+            width=width,
+            height=height,
+            deviceScaleFactor=1,
+            mobile=False,
         )
+        scheme = {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}
+        self._call("Emulation.setEmulatedMedia", features=[scheme])
         self._events.clear()
-        self._call("Page.navigate", url=page.as_uri())
+        self._call("Page.navigate", url=page.as_uri() if isinstance(page, Path) else page)
         while not self._heard("Page.loadEventFired"):
             self._events.append(self._receive())
 
@@ -76,6 +84,33 @@ class Browser:
         for step in ("dragEnter", "dragOver", "drop"):
             self._call("Input.dispatchDragEvent", type=step, x=50, y=50, data=data)
 
+    def drag(self, start: tuple[float, float], end: tuple[float, float]) -> None:
+        """With the mouse. From a point to itself, it is a click."""
+        for kind, (x, y) in (("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end)):
+            held = int(kind != "mouseReleased")
+            self._call(
+                "Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", buttons=held, clickCount=1
+            )
+
+    def point(self, x: float, y: float) -> None:
+        self._call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
+
+    def press(self, *keys: str) -> None:
+        """Characters, or names such as "Enter"."""
+        for key in keys:
+            text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+            code = {"Enter": 13, "Escape": 27, "Tab": 9}.get(key, 0)
+            self._call(
+                "Input.dispatchKeyEvent", type="keyDown", key=key, text=text, windowsVirtualKeyCode=code
+            )
+            self._call("Input.dispatchKeyEvent", type="keyUp", key=key)
+
+    def type(self, text: str) -> None:
+        self._call("Input.insertText", text=text)
+
+    def save_downloads_in(self, folder: Path) -> None:
+        self._call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
+
     def requests(self) -> list[str]:
         return [event["request"]["url"] for event in self._heard("Network.requestWillBeSent")]
 
@@ -90,6 +125,10 @@ class Browser:
         return base64.b64decode(
             self._call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)["data"]
         )
+
+    def screenshot(self) -> bytes:
+        """A PNG of what the window shows."""
+        return base64.b64decode(self._call("Page.captureScreenshot")["data"])
 
     def pdf(self) -> bytes:
         """On A4, without backgrounds, as browsers print by default."""

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 import pytest
 
 from harness import PATIENCE, ROOT, raw, run
+from viewers import Server
 
 LINES = [f"<38>Mar  4 10:15:02 web1 sshd[{n}]: attempt {n}".encode() for n in range(1, 101)]
 
@@ -98,11 +99,25 @@ def demo(tmp_path, *arguments):
     )
 
 
-def test_demo_on_its_sample(tmp_path):
-    done = demo(tmp_path)
-    assert done.returncode == 0, done.stderr
+def test_demo_on_its_sample_ends_in_the_viewer(tmp_path):
+    command = [sys.executable, ROOT / "packaging/demo/demo.py", "--viewer"]
+    environment = {**os.environ, "TMPDIR": str(tmp_path), "BROWSER": "echo opened %s"}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            printed = ""
+            while not (line := process.stdout.readline()).startswith("opened "):
+                assert line, printed
+                printed += line
+            server = Server(process.pid, line.split()[1])
+            verdict = server.ask("verdict", breakIn=server.ask("setup")["setup"]["breakIn"])["verdict"]
+        finally:
+            process.terminate()
+            process.communicate(timeout=PATIENCE)
+    assert process.returncode == 0
     for expected in ("byte for byte", "altered", "suspect", "post-compromise", "The mirror has the first"):
-        assert expected in done.stdout
+        assert expected in printed
+    assert verdict["verdict"] == "tampered"
+    assert all(verdict["counts"]), "the sample has entries of every label"
 
 
 def test_demo_on_a_real_log(tmp_path, shared):

@@ -184,6 +184,7 @@ Choice choose_records(const LogSet& logs, const Selection& selection, const Bund
   std::size_t count = 0;
   std::size_t bytes = 0;
   const FoundSink take = [&](const FoundEntry& entry) {
+    if (choices.is_wanted && !choices.is_wanted(entry)) return;
     if (entry.redacted != nullptr) return void(++choice.redacted);
     if (entry.trust == Trust::kTampered) return void(++choice.tampered);
     if (entry.trust != Trust::kTrusted) ++choice.exposed;

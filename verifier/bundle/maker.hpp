@@ -10,6 +10,7 @@ struct BundleChoices {
   std::string note;
   std::optional<std::int64_t> newest;  // Only this many.
   bool with_attestations = true;
+  std::function<bool(const FoundEntry&)> is_wanted;  // If given, it picks among the matches.
 };
 
 struct MadeBundle {

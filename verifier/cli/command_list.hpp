@@ -15,6 +15,7 @@
 #include "verifier/commands/prove.hpp"
 #include "verifier/commands/report.hpp"
 #include "verifier/commands/seals.hpp"
+#include "verifier/commands/serve.hpp"
 #include "verifier/commands/show.hpp"
 #include "verifier/commands/sql.hpp"
 #include "verifier/commands/verify.hpp"
@@ -28,6 +29,7 @@ inline constexpr std::array kVerifierCommands{
     add_show_command,        //
     add_sql_command,         //
     add_index_command,       //
+    add_serve_command,       //
     add_seals_command,       //
     add_checkpoint_command,  //
     add_key_command,         //

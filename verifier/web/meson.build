@@ -7,5 +7,11 @@ checker_page = custom_target(
   install: true,
   install_dir: [get_option('datadir') / 'ratchetlog', false],
 )
+viewer_page = custom_target(
+  input: 'viewer/viewer.html',
+  output: ['viewer.html', 'viewer_page.cpp'],
+  depfile: 'viewer.d',
+  command: make_page + ['viewer_page'],
+)
 
-pages = declare_dependency(link_with: static_library('pages', checker_page[1], dependencies: base))
+pages = declare_dependency(link_with: static_library('pages', checker_page[1], viewer_page[1], dependencies: base))

@@ -6,5 +6,6 @@
 namespace ratchetlog {
 
 std::string_view checker_page();
+std::string_view viewer_page();
 
 }  // namespace ratchetlog
