@@ -26,6 +26,7 @@ from suites import (
     segments,
     tcp,
     unix,
+    viewer,
     window,
 )
 from tables import print_text
@@ -39,6 +40,7 @@ SUITES = {
     "window": ("Until a message is protected", window),
     "segments": ("Segments", segments),
     "search": ("Searching", search),
+    "viewer": ("The viewer", viewer),
     "relp": ("RELP", relp),
     "http": ("Intake over HTTP", http_input),
     "forward": ("Forwarding", forward),
@@ -75,7 +77,7 @@ def parse_arguments() -> argparse.Namespace:
         ("--idle", at_least(0.01, float), 60, "quiet: the seconds for which idle daemons are watched"),
         ("--periods", at_least(10), 10_000, "scale: of the smaller log; quiet: the most to make"),
         ("--pause", at_least(0, float), 11, "scale: the seconds of silence after the marked minute"),
-        ("--search-lines", at_least(500), 5_000_000, "search: of the logs"),
+        ("--search-lines", at_least(500), 5_000_000, "search, viewer: of the logs"),
         ("--hosts", at_least(1), 100, "kafka: of the fleet"),
         ("--mirror-hosts", at_least(1), 1000, "mirror: how many are connected"),
     ):
@@ -90,7 +92,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--folder", type=Path, default=BUILD, help="on the disk to measure (default: build)")
     parser.add_argument(
-        "--keep", type=Path, metavar="DIR", help="search: keep its logs here, for the next run"
+        "--keep", type=Path, metavar="DIR", help="search, viewer: keep the logs here for the next run"
     )
     arguments = parser.parse_args()
     for name in arguments.suites:

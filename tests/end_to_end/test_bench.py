@@ -101,6 +101,12 @@ def test_segments(bench):
     assert len(tables["target"]) == 6
 
 
+def test_viewer(bench, browser):
+    tables = bench("viewer", "--search-lines", 500)
+    assert len(tables["viewer on 500 lines, s"]) == 6
+    assert len(tables["target"]) == 3
+
+
 def test_search(bench, peer):
     peer("rg")
     tables = bench("search", "--search-lines", 500, "--skip", "rows", "--skip", "seal", "--skip", "Victoria")

@@ -62,6 +62,12 @@ def entries_of_command(page):
     return json_lines(run("bash", "-c", f"{command} --output json", exits=None).stdout)
 
 
+def hold_back(page, path):
+    """From now on that question gets no answer, as if the log were huge."""
+    held = f"url.startsWith('{path}') ? new Promise(() => {{}}) : send(url, how)"
+    page.browser.value(f"send = fetch; fetch = (url, how) => {held}")
+
+
 def assert_agrees_with_its_command(page):
     entries = entries_of_command(page)
     assert page.seqs() == [entry["seq"] for entry in entries[:200]]
@@ -205,6 +211,28 @@ def test_tampering_stays_in_view_whatever_is_searched_for(view, story, tmp_path)
     assert page.texts("#plot .mark.finding")
 
 
+def test_an_index_gives_the_counts_early_and_hides_no_tampering(view, story, tmp_path):
+    copy = shutil.copy(story.store, tmp_path)
+    options = (copy, "--key", story.public_key, "--index", tmp_path / "index")
+    run("ratchetlog", "index", *options)
+    page = view(*options)
+    for filters in ([], [["--host", "web1"]], [["--time", "event"], ["--word", "tick"]]):
+        estimate = page.server.ask("estimate", filters=filters)["estimate"]
+        summary = page.server.ask("summary", filters=filters)["summary"]
+        assert sum(lanes[-1] for _, lanes in estimate["histogram"]["bins"]) == summary["entries"] > 0
+        assert (estimate["hosts"], estimate["apps"]) == (summary["hosts"], summary["apps"])
+
+    page.open(q="deploy")
+    assert len(assert_agrees_with_its_command(page)) == 2
+    hold_back(page, "/summary")
+    page.browser.press("/", "Enter")
+    wait_for(lambda: "2 unchecked" in page.texts("#legend .key"), "the index's counts")
+
+    [first, *_] = story.messages()
+    story.sql("DELETE FROM records WHERE seq = ?", first["seq"], store=copy)
+    assert page.open(q="deploy").text("#verdict-word") == "Tampered"
+
+
 def test_it_follows_a_live_log(view, log, daemon):
     page = view(log.store, "--key", log.public_key).open(q="--app sshd")
     page.click("#follow")
@@ -220,9 +248,7 @@ def test_it_follows_a_live_log(view, log, daemon):
 
 def test_a_search_that_does_not_end_is_cancelled(page):
     page.open()
-    # The request for entries never gets its answer.
-    held = "url.startsWith('/entries') ? new Promise(() => {}) : send(url, how)"
-    page.browser.value(f"send = fetch; fetch = (url, how) => {held}")
+    hold_back(page, "/entries")
     page.browser.press("/", "x", "Enter")
     wait_for(lambda: "Searching" in page.text("#activity:not([hidden])"), "the progress")
     page.click("#cancel")

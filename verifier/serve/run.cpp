@@ -108,7 +108,7 @@ class Viewer {
     const std::vector<std::string>& break_ins = options_.logs.check.compromised_at;
     return {{"logs", names},
             {"filters", filters},
-            {"hasIndex", std::ranges::count(options_.given, "--index", &GivenOption::name) > 0},
+            {"hasIndex", options_.logs.index.has_value()},
             {"breakIn", break_ins.empty() ? "" : std::ranges::min(break_ins)}};
   }
 

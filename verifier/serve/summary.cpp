@@ -21,6 +21,7 @@ void reach_ends_of_logs(const View& view, TimeBins& bins) {
   // Trust does not matter here, and a break-in would have every seal read first.
   LogSetOptions options = view.logs.options();
   options.check.compromised_at.clear();
+  options.index.reset();
   const LogSet logs(options);
   const std::atomic<bool> is_cancelled = false;
   for (std::size_t index = 0; index < logs.members().size(); ++index) {

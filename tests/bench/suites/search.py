@@ -125,16 +125,16 @@ class IndexedLog:
                     ours.ask("flush")
                     ours.stop()
         log = Log(folder / layout)
-        self._stores: list[Argument] = [log.store, "--key", log.public_key]
+        self.stores: list[Argument] = [log.store, "--key", log.public_key]
         if name == "segment":
             if not (segment := folder / "log.seg").exists():
                 timed("ratchetlog", "export", log.store, "--layout", "segment", "--out", segment)
-            self._stores = [segment, "--key", log.public_key, "--partial"]
+            self.stores = [segment, "--key", log.public_key, "--partial"]
         self.index = folder / f"index of {name}"
 
     def run(self, command: str, *arguments: Argument) -> tuple[Cost, str]:
         index: list[Argument] = ["--index", self.index] if command != "verify" else []
-        return timed("ratchetlog", command, *self._stores, *index, *arguments)
+        return timed("ratchetlog", command, *self.stores, *index, *arguments)
 
 
 def measure_building(logs: dict[str, IndexedLog]) -> tuple[dict[str, float], list[Target]]:
