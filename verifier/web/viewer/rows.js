@@ -68,7 +68,7 @@ export function rowElement(row, highlighter, namesLog = false) {
     "li",
     { class: `row ${row.trust}`, "data-key": keyOf(row), tabindex: "-1" },
     trustLabel(row.trust),
-    element("time", {}, element("span", { class: "date" }, time.slice(0, 11)), time.slice(11)),
+    element("time", {}, element("span", { class: "year" }, time.slice(0, 5)), time.slice(5)),
     namesLog && element("span", { class: "log" }, foreignText(row.log)),
     element("span", { class: "host" }, sender),
     element("span", { class: "app" }, foreignText(row.app)),

@@ -128,7 +128,7 @@ export class Banner {
       const more = this.#findings.size > 1 ? `, and ${grouped(this.#findings.size - 1)} more` : "";
       sentences.push(
         `${log}${finding.message}${more}.`.replace(
-          /^(record|seal)/,
+          /^(record|seal|the )/,
           (word) => word[0].toUpperCase() + word.slice(1),
         ),
       );
@@ -142,7 +142,7 @@ export class Banner {
     );
     if (this.#state() === "intact") {
       sentences.push(
-        `All ${counted(counts[0], "record")} matched their seals at ${shownTime(this.#checkedAt).slice(11, 19)} UTC.`,
+        `Every record (${grouped(counts[0])}) matched its seal at ${shownTime(this.#checkedAt).slice(11, 19)} UTC.`,
       );
     } else {
       const levels = TRUST_LEVELS.flatMap((name, level) =>
