@@ -20,10 +20,14 @@ void reuse_freed_memory() {
 #endif
 }
 
-void describe(CLI::App& app, int& exit_code) {
+// Setting up every command takes as long as an indexed search, so those after the one named are left out.
+void describe(CLI::App& app, int& exit_code, const std::string& first_word) {
   app.description("Checks and reads sealed logs, offline, with only the public key.");
   app.require_subcommand(1);
-  for (const auto add_command : kVerifierCommands) add_command(app, exit_code);
+  for (const auto add_command : kVerifierCommands) {
+    add_command(app, exit_code);
+    if (app.get_subcommands({}).back()->get_name() == first_word) return;
+  }
 }
 
 }  // namespace
@@ -34,7 +38,7 @@ int main(int argc, char** argv) {
   sqlite3_hard_heap_limit64(kSqliteMemoryLimit);
   reuse_freed_memory();
   int exit_code = 0;
-  const int failure =
-      run_program("ratchetlog", argc, argv, kExitBadUsage, [&](CLI::App& app) { describe(app, exit_code); });
+  const int failure = run_program("ratchetlog", argc, argv, kExitBadUsage,
+                                  [&](CLI::App& app) { describe(app, exit_code, argc > 1 ? argv[1] : ""); });
   return failure != 0 ? failure : exit_code;
 }
