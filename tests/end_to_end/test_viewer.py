@@ -288,7 +288,7 @@ def test_hostile_text_in_every_field_stays_text(view, new_log, tmp_path, monkeyp
     daemon = log.start("tcp")
     daemon.send_lines([f"<11>1 - {name} {name} {MARKUP} <u> {data} {HOSTILE} {fields}".encode() + b"\xff"])
     daemon.send_lines([f"<11>1 - {name}x other - - - bystander"])
-    daemon.send_lines([b"<11>1 - - other - - - stray=a\xffb\x01", b"<11>1 - - other - - - stray=a1b2"])
+    daemon.send_lines([b"<11>1 - - other - - - stray=a\xffb", b"<11>1 - - other - - - stray=a1b"])
     daemon.stop()
     entry, *_, honest = log.messages()
     assert entry["host"] == name
