@@ -210,7 +210,8 @@ TEST_CASE_METHOD(AgedLog, "pruning leaves what has not been sent off the host") 
   CHECK(check().messages() == sent_from_day(2));
 }
 
-TEST_CASE_METHOD(AgedLog, "a hold with a limit gives way that long after the retention, or for want of room") {
+TEST_CASE_METHOD(AgedLog,
+                 "a hold with a limit gives way that long after the retention, or for want of room") {
   order.holds["mirror"] = {0, 3650 * kDay};
   CHECK_THAT(prune().waiting, mentions("not been sent"));
   order.holds["mirror"].longest = kHour;
