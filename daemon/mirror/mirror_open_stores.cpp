@@ -5,7 +5,7 @@ namespace ratchetlog::mirror {
 namespace {
 
 // A store stays open for a second, or longer if there are many, so that about this many are closed a second.
-constexpr Micros kClosedPerSecond = 100;
+constexpr Micros kClosedPerSecond = 20;
 
 // A check of more would hold up the next flush for long.
 constexpr std::int64_t kMaxUncheckedRecords = 65536;
