@@ -75,7 +75,8 @@ TEST_CASE("the status is one line of JSON, in which any text stays text") {
   const std::string json = status.as_json();
   CHECK_THAT(json, mentions("{\"name\":\"a\\\"\\u001b\uFFFD\\u200b\","));
   CHECK_THAT(json, mentions(R"("rate":0.33,)"));
-  CHECK_THAT(json, mentions(R"("listeners":[],"metrics":null,"forked":true,"error":null})"));
+  CHECK_THAT(json,
+             mentions(R"("listeners":[],"metrics":null,"forked":true,"error":null,"destinations":[]})"));
 }
 
 TEST_CASE("a file is written whole or not at all, and leaves no draft") {

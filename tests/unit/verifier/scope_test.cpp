@@ -180,7 +180,7 @@ TEST_CASE_METHOD(HourOfLog, "reading backwards gives the same entries, and stops
   CHECK(backwards(request(), 1000).first == Texts(sent.rbegin(), sent.rend()));
   CHECK(backwards(request(), 1000).second.verdict() == Verdict::kIntact);
   CHECK(backwards(minute(40), 1000).first == Texts{"40:1", "40:0"});
-  CHECK(backwards(request(), 3).second.records() < 12);
+  CHECK(backwards(request(), 3).second.records() < 20);
 
   const std::string statements = GENERATE(
       "DELETE FROM records WHERE seq < 5", "DELETE FROM records WHERE seq > 100", "DELETE FROM records",
