@@ -15,9 +15,9 @@ namespace {
 // Like the store's, since the page can quote it.
 constexpr mode_t kPageMode = 0640;
 
-InputFiles inputs_of(const ReportOptions& options, const std::vector<std::filesystem::path>& stores) {
+InputFiles inputs_of(const ReportOptions& options) {
   InputFiles inputs;
-  for (const auto& store : stores) inputs.add_store(store);
+  for (const auto& store : expand_folders(options.check.stores)) inputs.add_store(store);
   for (const GivenOption& option : options.given) {
     if (option.kind == GivenOption::Kind::kFile) inputs.add(option.name, option.value);
   }
@@ -51,16 +51,17 @@ std::string working_folder() {
 int run_report(const ReportOptions& options) {
   const bool to_standard_output = options.out == "-";
   if (to_standard_output && options.json) throw Error("--json and --out - would both use standard output");
+  InputFiles inputs = inputs_of(options);
   std::optional<NewFile> file;  // Made first, so that a bad name does not waste a long check.
   if (!to_standard_output) {
-    require_expendable(options.out, inputs_of(options, expand_folders(options.check.stores)));
+    require_expendable(options.out, inputs);
     file.emplace(options.out, kPageMode, IfPresent::kReplace);
   }
 
   const sign::Registry registry = registry_of(options.check);
   const Request request = request_of(options.check, registry);
   // The page must not list the segments of other logs, which the check passes over.
-  const InputFiles inputs = inputs_of(options, request.stores);
+  inputs.keep_only_stores(request.stores);
   PageData data(request);
   Matches matches(selection_of(options.selection));
   const bool selects = matches.were_asked_for();

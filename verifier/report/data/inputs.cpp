@@ -6,6 +6,8 @@
 
 #include <ratchetlog/sign/sha256.hpp>
 
+#include <set>
+
 #include "schema/base/descriptor.hpp"
 #include "schema/base/error.hpp"
 #include "schema/base/file_io.hpp"
@@ -60,12 +62,20 @@ void InputFiles::add(std::string role, const std::string& name) {
 }
 
 void InputFiles::add_store(const std::string& name) {
+  const std::size_t first = files_.size();
   add("store", name);
   // Side files lie beside the file, not beside a link to it.
   std::error_code error;
   const std::string stem = std::filesystem::is_symlink(name, error) ? resolved(name).string() : name;
   for (const char* suffix : {"-wal", "-tail", "-journal"}) add("side file", stem + suffix);
   files_.push_back({.name = stem + "-shm", .holds_data = false});
+  for (std::size_t index = first; index < files_.size(); ++index) files_[index].store = name;
+}
+
+void InputFiles::keep_only_stores(const std::vector<std::filesystem::path>& stores) {
+  const std::set<std::filesystem::path> kept(stores.begin(), stores.end());
+  std::erase_if(files_,
+                [&](const Watched& file) { return !file.store.empty() && !kept.contains(file.store); });
 }
 
 bool InputFiles::includes(const std::filesystem::path& path) const {

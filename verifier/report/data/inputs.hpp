@@ -24,6 +24,9 @@ class InputFiles {
   void add(std::string role, const std::string& name);
   void add_store(const std::string& name);
 
+  // Forgets every other store, with its side files.
+  void keep_only_stores(const std::vector<std::filesystem::path>& stores);
+
   // Whether the path leads to an input, or would become a side file of one.
   bool includes(const std::filesystem::path& path) const;
 
@@ -36,6 +39,7 @@ class InputFiles {
     std::string name;
     std::string state;  // Empty if it was not there.
     bool holds_data = true;
+    std::string store;  // The one that it is, or lies beside.
   };
 
   std::vector<Watched> files_;
