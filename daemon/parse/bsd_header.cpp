@@ -77,16 +77,13 @@ class BsdHeaderReader {
   void read() {
     text_.take_blanks();
     const bool may_have_time = may_begin_with_time(text_.rest());
-    if (may_have_time && take_leading_time()) {
-      read_after_time();
-    } else if (take_cisco_prefix(text_, header_)) {
+    if (may_have_time && take_leading_time()) return read_after_time();
+    if (take_cisco_prefix(text_, header_)) {
       accept();
-      take_own_tag();
-    } else if (may_have_time && take_odd_time()) {
-      read_after_time();
-    } else if (!take_aix_origin()) {
-      read_without_time();
+      return take_own_tag();
     }
+    if (may_have_time && take_odd_time()) return read_after_time();
+    if (!take_aix_origin()) read_without_time();
   }
 
  private:

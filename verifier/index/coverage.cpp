@@ -167,8 +167,8 @@ std::optional<Finding> find_rollback(const Block& newest, const Holdings& holdin
 // Each seal names the one before it, so one comparison speaks for a run of blocks that adjoin.
 std::optional<Finding> find_other_history(const std::vector<PlacedBlock>& all, const Holdings& holdings) {
   std::optional<std::int64_t> confirmed_from;
-  for (auto each = all.rbegin(); each != all.rend(); ++each) {
-    const Block& block = *each->block;
+  for (std::size_t left = all.size(); left > 0; --left) {
+    const Block& block = *all[left - 1].block;
     if (confirmed_from != block.seals.last + 1) {
       const std::optional<Seal> seal = holdings.seal(block.seals.last);
       if (!seal) continue;

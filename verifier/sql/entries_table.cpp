@@ -149,7 +149,8 @@ int read_column(sqlite3_vtab_cursor* base, sqlite3_context* context, int column)
 int read_row_id(sqlite3_vtab_cursor* cursor, sqlite3_int64* id) {
   const FoundEntry entry = cursor_of(cursor).row->view();
   const std::uint64_t logs = entries_of(cursor->pVtab).context.logs.members().size();
-  *id = static_cast<sqlite3_int64>(static_cast<std::uint64_t>(entry.seq) * logs + entry.log_index);
+  const std::uint64_t number = static_cast<std::uint64_t>(entry.seq) * logs + entry.log_index;
+  *id = static_cast<sqlite3_int64>(number);
   return SQLITE_OK;
 }
 

@@ -50,6 +50,8 @@ def run_in(plan: Plan, folder: Path, browser: Browser) -> None:
     indexes: dict[str, list[Argument]] = {"indexed": ["--index", log.index], "no index": []}
     rows, targets = [], []
     for kind, index in indexes.items():
+        if not plan.wants(kind):
+            continue
         with serving(*log.stores, *index) as server:
             for title, typed in SEARCHES.items():
                 progress(name := f"{kind}: {title}")
