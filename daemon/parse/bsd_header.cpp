@@ -80,7 +80,8 @@ class BsdHeaderReader {
     if (may_have_time && take_leading_time()) return read_after_time();
     if (take_cisco_prefix(text_, header_)) {
       accept();
-      return take_own_tag();
+      take_own_tag();
+      return;
     }
     if (may_have_time && take_odd_time()) return read_after_time();
     if (!take_aix_origin()) read_without_time();
