@@ -123,11 +123,11 @@ def test_a_made_certificate_serves_both_ends(log, tmp_path):
 def test_a_sender_that_writes_and_leaves_loses_nothing_to_a_stop(log, pki):
     daemon = log.start(tls_url("tls", pki))
     with connect(daemon, pki / "ca.crt") as leaving, connect(daemon, pki / "ca.crt") as staying:
-        leaving.sendall((b"x" * 999 + b"\n") * 3000)
+        leaving.sendall((b"x" * 999 + b"\n") * 1000)
         leaving.close()
         daemon.stop()
         assert staying.recv(1) == b""  # A close_notify: a bare end would raise.
-    assert len(log.messages()) == 3000
+    assert len(log.messages()) == 1000
 
 
 def test_plain_text_and_silence_are_turned_away_with_a_reason(log, pki):

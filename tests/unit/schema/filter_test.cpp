@@ -171,9 +171,9 @@ TEST_CASE("a record that matches has the terms that the filter requires", "[filt
     const Record record = record_saying(message);
     const auto listed = reader.terms_of(record);
     const std::set<std::string> terms(listed.begin(), listed.end());
-    std::vector<FilterOptions> searches;
-    for (int each = 0; each < 4; ++each)
-      searches.push_back({.words = {message.substr(random() % message.size(), 1 + random() % 8)}});
+    std::vector<FilterOptions> searches(4);
+    for (FilterOptions& search : searches)
+      search.words = {message.substr(random() % message.size(), 1 + random() % 8)};
     for_each_field(record, [&](const RecordField& field) {
       if (field.name == "k" || field.name == "name")
         searches.push_back({.fields = {std::string(field.name) + "=" + std::string(field.value)}});
