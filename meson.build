@@ -1,7 +1,7 @@
 project(
   'ratchetlog',
   'cpp',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
   default_options: [
@@ -21,7 +21,6 @@ add_project_arguments(
   '-Wconversion',
   # Designated initialisers leave members at their defaults on purpose.
   '-Wno-missing-field-initializers',
-  '-DRATCHETLOG_VERSION="@0@"'.format(meson.project_version()),
   language: 'cpp',
 )
 # Lazy binding spills the vector registers, and any key bytes in them, onto the stack.
@@ -44,6 +43,8 @@ if get_option('fuzzers')
 endif
 
 project_root = include_directories('.')
+# A header, so that a new version rebuilds only the files that print it.
+configure_file(output: 'version.hpp', configuration: {'RATCHETLOG_VERSION': '"@0@"'.format(meson.project_version())})
 
 fmt = dependency('fmt')
 json = dependency('nlohmann_json')

@@ -1,6 +1,7 @@
 #include "daemon/seal/start_events.hpp"
 
 #include "schema/base/calendar.hpp"
+#include "version.hpp"
 
 namespace ratchetlog {
 

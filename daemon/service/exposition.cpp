@@ -3,6 +3,7 @@
 #include <map>
 
 #include "daemon/metrics/page.hpp"
+#include "version.hpp"
 
 namespace ratchetlog {
 namespace {

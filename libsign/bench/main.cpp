@@ -13,6 +13,7 @@
 #include "libsign/bench/measure.hpp"
 #include "libsign/bench/table.hpp"
 #include "ratchetlog/sign/registry.hpp"
+#include "version.hpp"
 
 namespace ratchetlog::sign::bench {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "schema/base/escape.hpp"
 #include "schema/cli/examples.hpp"
+#include "version.hpp"
 
 namespace ratchetlog {
 

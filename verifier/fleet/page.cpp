@@ -8,6 +8,7 @@
 #include "verifier/report/page/plain_words.hpp"
 #include "verifier/report/page/sections.hpp"
 #include "verifier/report/page/style.hpp"
+#include "version.hpp"
 
 namespace ratchetlog {
 namespace {

@@ -12,6 +12,7 @@
 #include "schema/base/duration.hpp"
 #include "schema/base/error.hpp"
 #include "schema/base/escape.hpp"
+#include "version.hpp"
 
 namespace ratchetlog {
 

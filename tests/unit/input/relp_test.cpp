@@ -2,6 +2,7 @@
 
 #include "daemon/input/socket/relp/session.hpp"
 #include "tests/unit/input/rig.hpp"
+#include "version.hpp"
 
 namespace ratchetlog::test {
 namespace {

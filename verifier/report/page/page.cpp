@@ -6,6 +6,7 @@
 #include "verifier/report/page/chart.hpp"
 #include "verifier/report/page/sections.hpp"
 #include "verifier/report/page/style.hpp"
+#include "version.hpp"
 
 namespace ratchetlog {
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "schema/base/decimal.hpp"
+#include "version.hpp"
 
 namespace ratchetlog::input {
 namespace {

@@ -8,6 +8,7 @@
 #include "schema/base/clock.hpp"
 #include "schema/base/duration.hpp"
 #include "schema/base/escape.hpp"
+#include "version.hpp"
 
 namespace ratchetlog::forward {
 namespace {
