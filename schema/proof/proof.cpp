@@ -3,6 +3,7 @@
 #include "schema/base/armour.hpp"
 #include "schema/base/saved_text.hpp"
 #include "schema/log/format/leaf.hpp"
+#include "schema/proof/excerpt.hpp"
 #include "schema/proof/key_trail.hpp"
 
 namespace ratchetlog {
@@ -27,19 +28,15 @@ std::optional<Digest> leaf_if_in_batch(const Proof& proof, const Record& record)
 
 Proof Proof::of(const SealedBatch& batch, std::span<const Digest> leaves, std::vector<KeyRow> lineage,
                 const RecordRow& row) {
-  Proof proof{.seal = batch.row.seal, .signature = batch.row.signature, .seq = row.seq};
-  proof.seal.log = lineage.back().file.log();
-  proof.seal.key = lineage.back().file.identity();
+  Proof proof{.seal = named_seal(batch.row.seal, lineage), .signature = batch.row.signature, .seq = row.seq};
   std::erase_if(lineage, [](const KeyRow& key) { return key.handover.empty(); });
   proof.lineage = std::move(lineage);
 
-  const auto first = static_cast<std::uint64_t>(proof.seal.first_seq);
-  const auto index = static_cast<std::size_t>(row.seq - proof.seal.first_seq);
-  proof.salt = to_buffer(Bytes(batch.salts()).subspan(index * LeafHasher::kSaltSize, LeafHasher::kSaltSize));
+  const BatchExcerpts excerpts(batch, leaves);
+  proof.salt = excerpts.salt_of(row.seq);
   proof.record = uncompressed_block(row.record);
-  proof.nodes_before = to_buffer(merkle::Range::of_leaves(first, leaves.first(index)).nodes());
-  proof.nodes_after =
-      to_buffer(merkle::Range::of_leaves(first + index + 1, leaves.subspan(index + 1)).nodes());
+  proof.nodes_before = excerpts.nodes_of(proof.seal.first_seq, row.seq);
+  proof.nodes_after = excerpts.nodes_of(row.seq + 1, proof.seal.end_seq());
   return proof;
 }
 

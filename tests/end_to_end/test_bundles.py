@@ -1,5 +1,6 @@
 """`bundle`, and `check` of what it makes."""
 
+import contextlib
 import hashlib
 
 import pytest
@@ -164,6 +165,28 @@ def test_a_stamp_is_carried_across_segments_and_with_the_bookmarks_that_it_cover
     bundle(out := tmp_path / "evidence.bundle", [parts], [log.public_key], "--partial", "--word", "wanted")
     assert "vouched for 3 of them" in check(out, [log.public_key], "--tsa-root", authority.root).stdout
     assert b"private" not in content_of(out)
+
+
+def test_each_authority_gets_its_first_stamp_in(log, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    first, second = (OpensslAuthority(tmp_path / name) for name in ("first", "second"))
+    fill(log, 1)
+    for authority in (first, first, second):
+        with contextlib.closing(Server(authority.answer)) as server:
+            daemon = log.start(settings=authority.setting(server.url))
+            wait_for(lambda: log.status()["stamped_at"], "a stamp")
+            daemon.stop()
+
+    bundle(out := tmp_path / "evidence.bundle", [log.store], [log.public_key], "--word", "wanted")
+    check(out, [log.public_key], "--tsa-root", first.root, "--tsa-root", second.root, "--require-vouched")
+    assert content_of(out).count(b" rfc3161 ") == 2
+
+
+def test_a_damaged_closing_seal_costs_only_its_attestations(tmp_path):
+    log, out = unpack("attested", tmp_path), tmp_path / "evidence.bundle"
+    log.sql("UPDATE seals SET sealed_at = sealed_at + 1 WHERE number = (SELECT min(seal) FROM attestations)")
+    assert "attestations left out" in bundle(out, [log.store], [log.public_key], exits=1).stderr
+    assert len(records_in(out, [log.public_key], *PARTIES, "--require-vouched")) == 7
 
 
 def test_the_golden_bundles_hold():

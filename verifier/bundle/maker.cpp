@@ -1,10 +1,11 @@
 #include "verifier/bundle/maker.hpp"
 
 #include <map>
+#include <tuple>
 
 #include "schema/log/attest/time_stamp.hpp"
-#include "schema/log/format/leaf.hpp"
 #include "schema/proof/bundle_check.hpp"
+#include "schema/proof/excerpt.hpp"
 #include "verifier/bundle/log_stores.hpp"
 
 namespace ratchetlog {
@@ -18,20 +19,46 @@ using ChosenRecords = std::map<std::int64_t, Buffer>;
 
 using Successors = std::map<std::int64_t, KeyRow>;  // By first period.
 
+// Who an attestation says that it is from. All authorities' lines have one name, so their certificates tell
+// them apart.
+using ClaimedParty = std::tuple<std::string, std::uint32_t, Digest>;
+
+ClaimedParty claimed_party(const SignatureLine& line) {
+  const auto stamp = TimeStamp::is_carried_by(line) ? TimeStamp::from_token(line.signature) : std::nullopt;
+  return stamp ? ClaimedParty(line.name, 0, stamp->signer()) : ClaimedParty(line.name, line.key_id, Digest{});
+}
+
+// Trying each batch and attestation by itself is slow, but keeps one that is damaged from spoiling the whole.
+enum class BundleParts { kTakenAsStored, kTriedSingly };
+
+struct BundledLog {
+  Bundle::Log log;
+  std::int64_t unproved_records = 0;
+  std::int64_t unusable_attestations = 0;
+};
+
 class LogBundler {
  public:
-  LogBundler(const Request& request, const sign::Registry& registry)
-      : keys_(request.keys), registry_(registry), stores_(request) {}
+  LogBundler(const Request& request, const sign::Registry& registry, BundleParts parts)
+      : keys_(request.keys), registry_(registry), parts_(parts), stores_(request) {}
 
+  BundledLog bundle(const ChosenRecords& chosen, bool with_attestations) && {
+    const std::int64_t unproved = add_records(chosen);
+    const std::int64_t unusable = with_attestations ? add_attestations() : 0;
+    log_.successors = in_order(successors_);
+    return {std::move(log_), unproved, unusable};
+  }
+
+ private:
   // Returns how many cannot be proved.
-  std::int64_t add_records(ChosenRecords chosen) {
+  std::int64_t add_records(const ChosenRecords& chosen) {
     std::int64_t unproved = 0;
-    while (!chosen.empty()) {
-      if (stores_.find_batch(chosen.begin()->first,
-                             [&](const auto& whole) { return add_batch(whole, chosen); })) {
-        chosen.erase(chosen.begin(), chosen.lower_bound(log_.batches.back().seal.end_seq()));
+    for (auto next = chosen.begin(); next != chosen.end();) {
+      if (stores_.find_batch(next->first,
+                             [&](const auto& whole) { return add_batch(whole, chosen, next); })) {
+        next = chosen.lower_bound(log_.batches.back().seal.end_seq());
       } else {
-        chosen.erase(chosen.begin());
+        ++next;
         ++unproved;
       }
     }
@@ -41,8 +68,8 @@ class LogBundler {
   // Each party's first attestation after each batch. Returns how many there were that do not fit.
   std::int64_t add_attestations() {
     std::int64_t unusable = 0;
-    std::map<std::pair<std::string, std::uint32_t>, std::size_t> batches_covered;  // By party.
-    std::size_t closed = 0;                                                        // Batches.
+    std::map<ClaimedParty, std::size_t> batches_covered;
+    std::size_t closed = 0;  // Batches.
     std::int64_t period = -1;
     for (const Bundle::Batch& batch : log_.batches) {
       std::int64_t from = batch.seal.number;
@@ -57,7 +84,7 @@ class LogBundler {
         std::vector<SignatureLine> news;
         std::size_t first = closed;
         for (const SignatureLine& line : lines.value_or(std::vector<SignatureLine>())) {
-          const std::size_t covered = batches_covered[{line.name, line.key_id}];
+          const std::size_t covered = batches_covered[claimed_party(line)];
           if (covered < closed) news.push_back(line);
           first = std::min(first, covered);
         }
@@ -66,23 +93,10 @@ class LogBundler {
           ++unusable;
           continue;
         }
-        for (const SignatureLine& line : news) batches_covered[{line.name, line.key_id}] = closed;
+        for (const SignatureLine& line : news) batches_covered[claimed_party(line)] = closed;
       }
     }
     return unusable;
-  }
-
-  Bundle::Log finish() && {
-    log_.successors = in_order(successors_);
-    return std::move(log_);
-  }
-
- private:
-  // A store leaves out of a seal what its key says.
-  static Seal named(Seal seal, const std::vector<KeyRow>& lineage) {
-    seal.log = lineage.back().file.log();
-    seal.key = lineage.back().file.identity();
-    return seal;
   }
 
   // Those that sign up to that period.
@@ -93,40 +107,42 @@ class LogBundler {
     return rows;
   }
 
-  // Each part is tried by itself, so that one damaged store or attestation does not spoil the whole.
-  bool holds(Bundle::Log part, const std::vector<KeyRow>& lineage) {
-    Successors successors = successors_;
+  static void note_successors(const std::vector<KeyRow>& lineage, Successors& successors) {
     for (const KeyRow& row : lineage) {
-      if (!row.handover.empty()) successors.emplace(row.file.first_period(), row);
+      if (!row.handover.empty()) successors.try_emplace(row.file.first_period(), row);
     }
-    part.successors =
-        in_order(successors, (part.attested.empty() ? part.batches[0].seal : part.attested[0].seal).period);
-    if (!check_bundle({.logs = {std::move(part)}}, keys_, registry_).refusal.empty()) return false;
-    successors_ = std::move(successors);
+  }
+
+  // Whether these batches, with the attestation if there is one, may go in. If so, their keys are noted.
+  bool admit(std::span<const Bundle::Batch> batches, const Bundle::Attested* attested,
+             const std::vector<KeyRow>& lineage) {
+    if (parts_ == BundleParts::kTriedSingly) {
+      Successors successors = successors_;
+      note_successors(lineage, successors);
+      const Seal& newest = attested != nullptr ? attested->seal : batches.back().seal;
+      Bundle::Log part{in_order(successors, newest.period), {batches.begin(), batches.end()}};
+      if (attested != nullptr) part.attested.push_back(*attested);
+      if (!check_bundle({.logs = {std::move(part)}}, keys_, registry_).refusal.empty()) return false;
+    }
+    note_successors(lineage, successors_);
     return true;
   }
 
-  bool add_batch(const LogStores::WholeBatch& whole, const ChosenRecords& chosen) {
-    Bundle::Batch batch{named(whole.batch.row.seal, whole.lineage), whole.batch.row.signature};
-    const Buffer salts = whole.batch.salts();
-    const std::int64_t first = batch.seal.first_seq;
-    std::int64_t reached = first;
-    const auto nodes_up_to = [&](std::int64_t end) {
-      const auto leaves =
-          std::span(whole.leaves)
-              .subspan(static_cast<std::size_t>(reached - first), static_cast<std::size_t>(end - reached));
-      return to_buffer(merkle::Range::of_leaves(static_cast<std::uint64_t>(reached), leaves).nodes());
-    };
-    for (auto each = chosen.begin(); each != chosen.lower_bound(batch.seal.end_seq()); ++each) {
-      const auto& [seq, record] = *each;
-      const Bytes salt = Bytes(salts).subspan(static_cast<std::size_t>(seq - first) * LeafHasher::kSaltSize,
-                                              LeafHasher::kSaltSize);
-      batch.members.push_back({nodes_up_to(seq), seq, to_buffer(salt), record});
+  // With the chosen records that it holds, from `next` on.
+  bool add_batch(const LogStores::WholeBatch& whole, const ChosenRecords& chosen,
+                 ChosenRecords::const_iterator next) {
+    Bundle::Batch batch{named_seal(whole.batch.row.seal, whole.lineage), whole.batch.row.signature};
+    const BatchExcerpts excerpts(whole.batch, whole.leaves);
+    std::int64_t reached = batch.seal.first_seq;
+    for (; next != chosen.end() && next->first < batch.seal.end_seq(); ++next) {
+      const auto& [seq, record] = *next;
+      batch.members.push_back({excerpts.nodes_of(reached, seq), seq, excerpts.salt_of(seq), record});
       reached = seq + 1;
     }
-    batch.nodes_after = nodes_up_to(batch.seal.end_seq());
-    const bool is_in_order = log_.batches.empty() || log_.batches.back().seal.end_seq() <= first;
-    if (!is_in_order || !holds({.batches = {batch}}, whole.lineage)) return false;
+    batch.nodes_after = excerpts.nodes_of(reached, batch.seal.end_seq());
+    const bool is_in_order =
+        log_.batches.empty() || log_.batches.back().seal.end_seq() <= batch.seal.first_seq;
+    if (!is_in_order || !admit({&batch, 1}, nullptr, whole.lineage)) return false;
     log_.batches.push_back(std::move(batch));
     return true;
   }
@@ -135,7 +151,7 @@ class LogBundler {
   bool add_attested(const LogStores::Closing& closing, const std::vector<SignatureLine>& lines,
                     std::size_t first, std::size_t end) {
     if (closing.lineage.empty()) return false;
-    Bundle::Attested attested{named(closing.row.seal, closing.lineage), closing.row.signature};
+    Bundle::Attested attested{named_seal(closing.row.seal, closing.lineage), closing.row.signature};
     for (const SignatureLine& line : lines) attested.lines += line.text();
     if (std::ranges::any_of(lines, TimeStamp::is_carried_by))
       attested.bookmarks = Extensions{.bookmarks = attested.seal.extensions.bookmarks}.encode();
@@ -157,8 +173,7 @@ class LogBundler {
     attested.nodes_after = std::move(*after);
 
     const auto batches = std::span(log_.batches).first(end).last(attested.nodes_before.size());
-    if (!holds({.batches = {batches.begin(), batches.end()}, .attested = {attested}}, closing.lineage))
-      return false;
+    if (!admit(batches, &attested, closing.lineage)) return false;
     attested.first_batch = static_cast<std::uint32_t>(end - batches.size());
     log_.attested.push_back(std::move(attested));
     return true;
@@ -166,10 +181,29 @@ class LogBundler {
 
   const std::vector<LogKeyPtr>& keys_;
   const sign::Registry& registry_;
+  BundleParts parts_;
   LogStores stores_;
   Bundle::Log log_;
   Successors successors_;
 };
+
+// What it returns holds, or has no batch. An undamaged log is checked once, as a whole.
+BundledLog bundle_log(const Request& request, const sign::Registry& registry, const ChosenRecords& chosen,
+                      bool with_attestations) {
+  // One thread may use a key, and other searches share these.
+  Request own{.stores = request.stores, .open = request.open};
+  for (const LogKeyPtr& key : request.keys)
+    own.keys.push_back(std::make_shared<LogKey>(key->file(), registry));
+
+  std::string refusal;
+  for (const BundleParts parts : {BundleParts::kTakenAsStored, BundleParts::kTriedSingly}) {
+    BundledLog bundled = LogBundler(own, registry, parts).bundle(chosen, with_attestations);
+    if (bundled.log.batches.empty()) return bundled;
+    refusal = check_bundle({.logs = {bundled.log}}, own.keys, registry).refusal;
+    if (refusal.empty()) return bundled;
+  }
+  throw Error("the stores do not agree on these records ({}); run 'ratchetlog verify'", refusal);
+}
 
 struct Choice {
   std::vector<ChosenRecords> by_log;
@@ -219,25 +253,15 @@ MadeBundle make_bundle(const LogSet& logs, const Selection& selection, const Bun
   Choice choice = choose_records(logs, selection, choices, outcome, control);
   MadeBundle made{.bundle = {.note = choices.note}};
   std::int64_t unusable_attestations = 0;
-  std::vector<LogKeyPtr> keys;
   for (std::size_t i = 0; i < choice.by_log.size(); ++i) {
     if (choice.by_log[i].empty()) continue;
-    const Request& request = logs.members()[i].request;
-    // One thread may use a key, and other searches share these.
-    Request own{.stores = request.stores, .open = request.open};
-    for (const LogKeyPtr& key : request.keys)
-      own.keys.push_back(std::make_shared<LogKey>(key->file(), logs.registry()));
-    keys.insert(keys.end(), own.keys.begin(), own.keys.end());
-
-    LogBundler bundler(own, logs.registry());
-    choice.tampered += bundler.add_records(std::move(choice.by_log[i]));
-    if (choices.with_attestations) unusable_attestations += bundler.add_attestations();
-    Bundle::Log log = std::move(bundler).finish();
-    count_records(log, made);
-    if (!log.batches.empty()) made.bundle.logs.push_back(std::move(log));
+    BundledLog bundled =
+        bundle_log(logs.members()[i].request, logs.registry(), choice.by_log[i], choices.with_attestations);
+    choice.tampered += bundled.unproved_records;
+    unusable_attestations += bundled.unusable_attestations;
+    count_records(bundled.log, made);
+    if (!bundled.log.batches.empty()) made.bundle.logs.push_back(std::move(bundled.log));
   }
-  if (const std::string refusal = check_bundle(made.bundle, keys, logs.registry()).refusal; !refusal.empty())
-    throw Error("the stores do not agree on these records ({}); run 'ratchetlog verify'", refusal);
 
   const auto remark = [&](std::int64_t count, std::string_view words) {
     if (count > 0) made.remarks.push_back(fmt::format("{}: {}", words, count));

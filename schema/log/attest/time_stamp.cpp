@@ -225,6 +225,15 @@ SignatureLine TimeStamp::line() const {
   return {std::string(kStampName), is_pkcs7 ? kPkcs7StampId : kCmsStampId, token_};
 }
 
+Digest TimeStamp::signer() const {
+  X509* certificate = nullptr;
+  CMS_set1_signers_certs(parsed_.get(), nullptr, 0);
+  if (CMS_SignerInfo* first = sk_CMS_SignerInfo_value(CMS_get0_SignerInfos(parsed_.get()), 0))
+    CMS_SignerInfo_get0_algs(first, nullptr, &certificate, nullptr, nullptr);
+  ERR_clear_error();
+  return certificate != nullptr ? sign::Sha256().update(to_der(certificate, i2d_X509)).finish() : Digest{};
+}
+
 std::optional<std::string> TimeStamp::fault_under(const TsaRoots& roots) const {
   const auto* signers = CMS_get0_SignerInfos(parsed_.get());
   if (sk_CMS_SignerInfo_num(signers) != 1) return "it does not have exactly one signer";

@@ -51,6 +51,10 @@ class TimeStamp {
 
   const Digest& imprint() const { return imprint_; }
 
+  // The hash of the certificate that it names as its signer's, or zeros if it carries none. It is not
+  // checked.
+  Digest signer() const;
+
   // The latest that it can have been made, given the accuracy that it states.
   Micros time() const { return made_at_ + accuracy_; }
 
