@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "daemon/config/config.hpp"
 #include "daemon/config/listener_url.hpp"
 #include "schema/base/duration.hpp"
+#include "schema/base/lower_case.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -23,8 +23,7 @@ DestinationUrl read_destination(const Assignment& item, const std::vector<std::s
   const std::string_view text = without_end_blanks(url.text());
   const std::string_view place = text.substr(0, text.find('?'));
   const std::size_t end_of_scheme = place.find("://");
-  DestinationUrl result{.url = url, .scheme = std::string(place.substr(0, end_of_scheme))};
-  for (char& c : result.scheme) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  DestinationUrl result{.url = url, .scheme = in_lower_case(place.substr(0, end_of_scheme))};
   // The messages quote nothing, as the URL may hold a secret.
   if (end_of_scheme == std::string_view::npos || std::ranges::find(schemes, result.scheme) == schemes.end())
     url.reject(fmt::format("a destination starts with one of {}://", fmt::join(schemes, "://, ")));

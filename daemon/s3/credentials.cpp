@@ -1,7 +1,6 @@
 #include "daemon/s3/credentials.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <limits>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -9,6 +8,7 @@
 #include "daemon/config/assignment.hpp"
 #include "daemon/process/run_command.hpp"
 #include "schema/base/clock.hpp"
+#include "schema/base/lower_case.hpp"
 #include "schema/base/saved_text.hpp"
 #include "schema/base/typed_time.hpp"
 
@@ -46,8 +46,7 @@ std::map<std::string, std::string> settings_of_profile(std::string_view text, co
       was_found = was_found || is_inside;
     } else if (is_inside && equals != std::string_view::npos) {
       // A comment's key starts with its mark, and so is never asked for.
-      std::string key(without_end_blanks(line.substr(0, equals)));
-      for (char& c : key) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+      const std::string key = in_lower_case(without_end_blanks(line.substr(0, equals)));
       settings[key] = without_end_blanks(line.substr(equals + 1));
     }
   }

@@ -1,9 +1,13 @@
 #include "daemon/seal/chain_head.hpp"
 
+#include "schema/log/chain/step_keys.hpp"
 #include "schema/log/format/tail.hpp"
 
 namespace ratchetlog {
 namespace {
+
+// A start reads back this far, and must find both a frontier and a seal that names the step key.
+static_assert(ChainHead::kSealsPerFrontier == kSealsPerStepLink);
 
 void keep_frontier(SealDraft& draft) {
   ChainHead& head = draft.head;

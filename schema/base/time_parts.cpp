@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "schema/base/lower_case.hpp"
+
 namespace ratchetlog {
 namespace {
 
@@ -28,8 +30,7 @@ std::optional<int> place_among(std::span<const std::string_view> names, std::str
 
 class TimeSplitter {
  public:
-  explicit TimeSplitter(std::string_view text) : typed_(text), lowered_(text) {
-    for (char& c : lowered_) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+  explicit TimeSplitter(std::string_view text) : typed_(text), lowered_(in_lower_case(text)) {
     rest_ = lowered_;
   }
 

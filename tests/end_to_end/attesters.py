@@ -9,11 +9,12 @@ import threading
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterator
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from email.message import Message
 from pathlib import Path
 from ssl import SSLContext
 
 from harness import PATIENCE, ROOT, Log, run, wait_for
+from post_server import PostServer, Reply
 
 TOOLS = ROOT / "build-tools/witness"
 
@@ -27,34 +28,19 @@ def toml_tables(*tables: dict[str, object]) -> str:
     return "[" + ", ".join(f"{{{members}}}" for members in inline) + "]"
 
 
-class Server:
+class Server(PostServer):
     """Answers each POST with whatever `answer` makes of its body, and keeps the bodies."""
 
     def __init__(self, answer: Callable[[bytes], Answer], tls: SSLContext | None = None) -> None:
         self.answer = answer
         self.requests: list[bytes] = []
         self.closing = threading.Event()
-        server = self
+        super().__init__(self._reply_to, tls)
 
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self) -> None:
-                body = self.rfile.read(int(self.headers["Content-Length"]))
-                server.requests.append(body)
-                status, reply = server.answer(body)
-                with contextlib.suppress(OSError):
-                    self.send_response(status)
-                    self.send_header("Content-Length", str(len(reply)))
-                    self.end_headers()
-                    self.wfile.write(reply)
-
-            def log_message(self, *_: object) -> None:
-                pass
-
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        if tls:
-            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._http.server_port}"
-        threading.Thread(target=self._http.serve_forever, args=(0.05,), daemon=True).start()
+    def _reply_to(self, _path: str, _headers: Message, body: bytes) -> Reply:
+        self.requests.append(body)
+        status, reply = self.answer(body)
+        return status, {"Connection": "close"}, reply
 
     def hang(self, _: bytes) -> Answer:
         self.closing.wait()
@@ -62,8 +48,7 @@ class Server:
 
     def close(self) -> None:
         self.closing.set()
-        self._http.shutdown()
-        self._http.server_close()
+        super().close()
 
 
 class Litewitness:

@@ -7,13 +7,13 @@ import shutil
 import signal
 import struct
 import subprocess
-import threading
 from collections.abc import Iterable
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from email.message import Message
 from pathlib import Path
 
 from harness import PATIENCE, PROGRAMS, Argument, Log, run, wait_for
 from kafka_rig import lasting_port
+from post_server import PostServer, Reply
 
 SHIPMENT = b"ratchetlog shipment 1\n"
 POSITION = b"ratchetlog position 1\n"
@@ -118,44 +118,25 @@ def wait_until_shipped(log: Log) -> None:
     )
 
 
-class Recorder:
+class Recorder(PostServer):
     """Takes whatever one host ships, and keeps it, so that it can be played to a real mirror."""
 
     def __init__(self) -> None:
         self.headers: dict[str, str] = {}
         self.hello = b""
         self.messages: list[bytes] = []
-        recorder = self
+        super().__init__(self._reply_to)
 
-        class Handler(BaseHTTPRequestHandler):
-            protocol_version = "HTTP/1.1"
-            disable_nagle_algorithm = True
-
-            def do_POST(self) -> None:
-                body = self.rfile.read(int(self.headers["Content-Length"]))
-                if self.path == "/v1/hello":
-                    recorder.hello = body
-                    recorder.headers = {
-                        name: self.headers[name] for name in ("Authorization", "Ratchetlog-Log")
-                    }
-                else:
-                    recorder.messages += messages_in(body)
-                answer = with_checksum(POSITION + struct.pack(">qqqII", 1 << 60, 0, 0, 1 << 20, 0))
-                self.send_response(200)
-                self.send_header("Content-Length", str(len(answer)))
-                self.end_headers()
-                self.wfile.write(answer)
-
-            def log_message(self, *_: object) -> None:
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+    def _reply_to(self, path: str, headers: Message, body: bytes) -> Reply:
+        if path == "/v1/hello":
+            self.hello = body
+            self.headers = {name: headers[name] for name in ("Authorization", "Ratchetlog-Log")}
+        else:
+            self.messages += messages_in(body)
+        return 200, {}, with_checksum(POSITION + struct.pack(">qqqII", 1 << 60, 0, 0, 1 << 20, 0))
 
     def __enter__(self) -> "Recorder":
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._server.shutdown()
-        self._server.server_close()
+        self.close()

@@ -1,20 +1,17 @@
 """Receivers to forward to: the real rsyslog, and an HTTP server that answers as a test tells it."""
 
-import contextlib
 import json
 import re
 import signal
-import socket
 import subprocess
-import threading
 from collections.abc import Callable, Iterable
 from email.message import Message
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from ssl import SSLContext
 
 from harness import Json, Log, wait_for
 from kafka_rig import lasting_port
+from post_server import PostServer, Reply
 
 PROPERTIES = ["pri", "hostname", "app-name", "procid", "msgid", "structured-data", "msg"]
 INPUTS = {
@@ -122,54 +119,25 @@ class Rsyslog:
         return wait_for(lambda: text.encode() in self._outputs[-1].read_bytes() and self.events(), text) or []
 
 
-Reply = tuple[int, dict[str, str], bytes]
 ACCEPTED: Reply = 200, {}, b""
 
 
-class HttpReceiver:
+class HttpReceiver(PostServer):
     """Keeps the bodies that `answer` accepts, and the path and headers of the last request."""
 
     def __init__(self, tls: SSLContext | None = None) -> None:
         self.answer: Callable[[bytes], Reply] = lambda _: ACCEPTED
         self.bodies: list[bytes] = []
         self.path, self.headers = "", Message()
-        receiver = self
+        super().__init__(self._reply_to, tls)
 
-        class Handler(BaseHTTPRequestHandler):
-            protocol_version = "HTTP/1.1"
-
-            def handle(self) -> None:
-                with contextlib.suppress(OSError):
-                    super().handle()
-
-            def do_POST(self) -> None:
-                length = int(self.headers["Content-Length"])
-                if len(body := self.rfile.read(length)) < length:
-                    return
-                receiver.path, receiver.headers = self.path, self.headers
-                status, headers, reply = receiver.answer(body)
-                if status == 200:
-                    receiver.bodies.append(body)
-                self.connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                self.send_response(status)
-                for name, value in {**headers, "Content-Length": str(len(reply))}.items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(reply)
-
-            def log_message(self, *_: object) -> None:
-                pass
-
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        if tls:
-            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._http.server_port}"
-        threading.Thread(target=self._http.serve_forever, args=(0.05,), daemon=True).start()
+    def _reply_to(self, path: str, headers: Message, body: bytes) -> Reply:
+        self.path, self.headers = path, headers
+        reply = self.answer(body)
+        if reply[0] == 200:
+            self.bodies.append(body)
+        return reply
 
     def events(self) -> list[Json]:
         """Of a format that has JSON on each line, in strict UTF-8."""
         return [json.loads(line.decode()) for body in self.bodies for line in body.splitlines()]
-
-    def close(self) -> None:
-        self._http.shutdown()
-        self._http.server_close()

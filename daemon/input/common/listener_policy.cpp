@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "daemon/input/common/listener_zone.hpp"
+
 namespace ratchetlog::input {
 
 ListenerPolicy::ListenerPolicy(ListenerConfig config)
     : config_(std::move(config)),
       transport_(traits_of(config_.protocol).transport),
-      parser_(config_.zone.empty() ? TimeZone::local() : TimeZone::named(config_.zone)),
+      parser_(zone_of(config_)),
       tls_(config_.uses_tls() ? std::make_shared<TlsServerContext>(config_.tls) : nullptr),
       tokens_(config_.tokens.empty() ? TokenList() : TokenList(config_.tokens)) {}
 

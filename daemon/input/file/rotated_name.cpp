@@ -51,10 +51,15 @@ std::optional<std::vector<std::int64_t>> take_rotation_suffix(std::string_view& 
 
 }  // namespace
 
-RotatedName RotatedName::of(std::string_view path) {
-  for (const std::string_view ending : {".gz", ".zst", ".xz", ".bz2"}) {
-    if (path.ends_with(ending)) path.remove_suffix(ending.size());
+std::string_view without_compression_suffix(std::string_view name) {
+  for (const std::string_view suffix : {".gz", ".zst", ".xz", ".bz2"}) {
+    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
   }
+  return name;
+}
+
+RotatedName RotatedName::of(std::string_view path) {
+  path = without_compression_suffix(path);
   std::string_view stem = path;
   if (auto newness = take_rotation_suffix(stem)) return {std::string(stem), std::move(*newness)};
   // The suffix may stand before the extension.

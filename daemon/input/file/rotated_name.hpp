@@ -9,6 +9,9 @@
 
 namespace ratchetlog {
 
+// Without .gz, .xz, .bz2 or .zst at its end.
+std::string_view without_compression_suffix(std::string_view name);
+
 struct RotatedName {
   static RotatedName of(std::string_view path);
 

@@ -8,6 +8,7 @@
 #include <deque>
 
 #include "daemon/input/common/listener.hpp"
+#include "daemon/input/common/listener_zone.hpp"
 #include "daemon/input/tail/file_set.hpp"
 #include "schema/base/file_io.hpp"
 #include "schema/filter/pattern.hpp"
@@ -24,10 +25,6 @@ constexpr Micros kPausePerScanTime = 20;
 // What a turn counts for at least, as a drain takes 0 for the end.
 constexpr std::uint64_t kLeastAmountOfTurn = 256;
 constexpr std::uint64_t kMostFileBacklog = 1 << 30;
-
-TimeZone zone_of(const ListenerConfig& config) {
-  return config.zone.empty() ? TimeZone::local() : TimeZone::named(config.zone);
-}
 
 Descriptor make_inotify() {
   Descriptor inotify(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));

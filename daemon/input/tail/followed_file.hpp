@@ -63,7 +63,6 @@ class FollowedFile {
   bool has_unread() const { return is_in_file_ && had_unread(); }
   bool had_unread() const { return splitter_.offset() < file_.size; }
   bool is_waiting() const { return splitter_.is_waiting(); }
-  bool was_ever_found() const { return !name_.empty(); }
   Micros quiet_for() const { return context_.now - grew_at_; }
   const FileStatus& file() const { return file_; }
   const FilePosition& position() const { return position_; }

@@ -10,6 +10,7 @@
 #include <memory>
 #include <vector>
 
+#include "daemon/input/file/rotated_name.hpp"
 #include "schema/base/error.hpp"
 #include "schema/base/file_io.hpp"
 
@@ -52,13 +53,6 @@ std::string as_pattern(std::string_view path) {
   std::string pattern;
   for (const char c : path) pattern.append(std::strchr("*?[\\", c) != nullptr ? 1 : 0, '\\').push_back(c);
   return pattern;
-}
-
-std::string_view without_compression_suffix(std::string_view name) {
-  for (const std::string_view suffix : {".gz", ".xz", ".bz2", ".zst"}) {
-    if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
-  }
-  return name;
 }
 
 // Whoever may write to a folder of logs must not get any other file sealed, and so shown, by linking to it.

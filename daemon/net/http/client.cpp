@@ -7,11 +7,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "schema/base/duration.hpp"
 #include "schema/base/error.hpp"
 #include "schema/base/escape.hpp"
+#include "schema/base/lower_case.hpp"
 #include "version.hpp"
 
 namespace ratchetlog {
@@ -88,8 +88,7 @@ struct Download {
     Libcurl::get().easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &answer.status);
     const std::size_t colon = line.find(':');
     if (colon == std::string_view::npos) return;
-    std::string name(line.substr(0, colon));
-    for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    const std::string name = in_lower_case(line.substr(0, colon));
     line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t", colon + 1)));
     answer.headers[name] = line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
   }

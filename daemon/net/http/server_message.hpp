@@ -8,16 +8,11 @@
 #include <string_view>
 
 #include "daemon/net/address.hpp"
+#include "schema/base/lower_case.hpp"
 
 namespace ratchetlog {
 
 using HttpHeaderMap = std::multimap<std::string, std::string, std::less<>>;
-
-inline std::string in_lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
 
 struct ServerRequest {
   std::string method;
