@@ -83,7 +83,7 @@ void StructuredData::gather_repeats() {
 }
 
 void StructuredData::write_json() {
-  json_ = "{";
+  json_.assign(1, '{');
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Parameter& parameter = parameters_[i];
     if (parameter.place == parameter.element_place) {
