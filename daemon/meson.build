@@ -102,3 +102,13 @@ executable(
   override_options: command_line_options,
   install: true,
 )
+
+executable(
+  'ratchetlog-sign',
+  'cli/sign/commands.cpp',
+  'cli/sign/main.cpp',
+  'seal/secrecy.cpp',
+  dependencies: base,
+  override_options: command_line_options,
+  install: true,
+)

@@ -150,7 +150,10 @@ SchemePtr plugin_scheme(const Plugin* plugin) {
 void Registry::load_plugin(const std::filesystem::path& file) {
   try {
     if (file.empty()) throw Error("the file name is empty");
-    add(plugin_scheme(open_plugin(file)));
+    const Plugin* plugin = open_plugin(file);
+    SchemePtr scheme = plugin_scheme(plugin);
+    try_plugin(*plugin);
+    add(std::move(scheme));
   } catch (const Error& error) {
     throw Error("plugin " + file.string() + ": " + error.what());
   }

@@ -17,6 +17,9 @@ ratchetlogctl init --dir mylog
 ratchetlogctl init --name web1.example.org --min-retention 1y
 ratchetlogctl rekey --scheme 'mmm(ecdsa-p256)'
 ratchetlogctl rekey --fresh
+ratchetlogctl encrypt-key --new-passphrase-file /run/keys/log
+ratchetlogctl encrypt-key --passphrase-file /run/keys/old --new-passphrase-file /run/keys/new
+ratchetlogctl decrypt-key --passphrase-file /run/keys/log
 ratchetlogctl make-cert --name logs.example.org --cert collector.crt --key collector.key
 ratchetlogctl reload
 ratchetlogctl flush
@@ -70,6 +73,17 @@ ratchetlog-device init --state door-3 --name door-3 --key web1.key
 ratchetlog-device send --state door-3 --server saots://logs.example.org:5515 'Door opened'
 ratchetlog-device flush --state door-3 --server saots://logs.example.org:5515
 ratchetlog-device status --state door-3
+ratchetlog-sign generate --key shop.key
+ratchetlog-sign generate --key shop.key --scheme 'mmm(ecdsa-p256)' --passphrase-file passphrase
+ratchetlog-sign sign --key shop.key receipt.txt
+ratchetlog-sign update --key shop.key
+ratchetlog-sign update --key shop.key --to 30
+ratchetlog-sign verify --key shop.key.pub receipt.txt
+ratchetlog-sign verify --key shop.key.pub --periods ..7 receipt.txt
+ratchetlog-sign status --key shop.key
+ratchetlog-sign public-key --key shop.key > shop.key.pub
+ratchetlog-sign encrypt-key --key shop.key --new-passphrase-file passphrase
+ratchetlog-sign decrypt-key --key shop.key --passphrase-file passphrase
 )";
 
 // Those of one command, such as "ratchetlog show".

@@ -25,6 +25,7 @@ PROGRAMS = {
     "ratchetlog": BUILD / "verifier/ratchetlog",
     "signbench": BUILD / "libsign/signbench",
 }
+SIGNING_TOOL = BUILD / "daemon/ratchetlog-sign"
 RELEASE_BUILDS = ROOT / "build-tools/release"  # Of 1.0.0: "tests", and "bench", which is optimised.
 VERDICT_EXITS = {"intact": 0, "tampered": 1, "exposed": 3}
 PATIENCE = 120.0  # Seconds. Only a failing test waits this long.

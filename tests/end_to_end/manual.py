@@ -16,7 +16,7 @@ PAGES = [
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.M | re.S)
 SPAN = re.compile(r"`([^`]+)`")
 INVOCATION = re.compile(
-    r"(?:^|[$|;&] |sudo )((?:ratchetlog(?:d|ctl|-device)?|signbench) .*?)(?= [|&>#]|;|$)", re.M
+    r"(?:^|[$|;&] |sudo )((?:ratchetlog(?:d|ctl|-device|-sign)?|signbench) .*?)(?= [|&>#]|;|$)", re.M
 )
 FILE_TITLE = re.compile(r"ratchetlog [a-z ]+ (\d+|N)")  # As in "ratchetlog proof 1".
 

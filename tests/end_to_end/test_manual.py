@@ -13,7 +13,7 @@ import pytest
 import manual
 import senders
 from devices import CLIENT
-from harness import BUILD, PATIENCE, PROGRAMS, ROOT, Log, run
+from harness import BUILD, PATIENCE, PROGRAMS, ROOT, SIGNING_TOOL, Log, run
 from kafka_rig import lasting_port
 
 sys.path.append(str(ROOT / "packaging/manual"))
@@ -21,7 +21,7 @@ from interface import read_command
 
 pytestmark = pytest.mark.repetitive
 
-PATHS = [*PROGRAMS.values(), BUILD / CLIENT]
+PATHS = [*PROGRAMS.values(), BUILD / CLIENT, SIGNING_TOOL]
 
 
 @pytest.fixture(scope="module")
@@ -251,3 +251,8 @@ def test_the_steps_of_a_dispute_run(log, tmp_path):
     lines = [line.partition("$ ")[2] for line in steps.splitlines() if "ratchetlogd" not in line]
     script = "\n".join(["ln -s log/log.db log/public.key meter/enrolment .", *lines])
     assert "device-bound" in shell(script.replace("logs.example.org", f"{host}:{port}"), tmp_path)
+
+
+def test_signing_files(tmp_path):
+    script = manual.example("docs/libsign/signing-files.md", "ratchetlog-sign generate")
+    assert "receipt.txt: valid, signed in period 0" in shell(script, tmp_path)

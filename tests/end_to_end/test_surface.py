@@ -15,7 +15,7 @@ import pytest
 from attesters import toml_tables
 from devices import CLIENT, Device, listed
 from golden import GOLDEN
-from harness import BUILD, PATIENCE, PROGRAMS, ROOT, run, wait_for
+from harness import BUILD, PATIENCE, PROGRAMS, ROOT, SIGNING_TOOL, run, wait_for
 from surface import assert_kept, assert_kept_and_listed, assert_subject_kept, released
 
 sys.path.append(str(ROOT / "packaging/manual"))
@@ -38,7 +38,7 @@ def test_commands_and_options():
         " ".join(command.words): {
             word for option in command.options + command.positionals for word in spellings(option)
         }
-        for program in (*PROGRAMS.values(), Path(CLIENT))
+        for program in (*PROGRAMS.values(), Path(CLIENT), SIGNING_TOOL)
         for command in read_command(program).walk()
     }
     assert_kept_and_listed("command", offered)

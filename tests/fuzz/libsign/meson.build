@@ -1,4 +1,4 @@
-foreach name : ['secret_key', 'signature', 'spec']
+foreach name : ['document_files', 'secret_key', 'signature', 'spec']
   executable(
     'fuzz_' + name,
     name + '.cpp',

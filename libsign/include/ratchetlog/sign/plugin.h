@@ -4,6 +4,8 @@
  * The library owns the state: flat bytes in locked memory, which it saves and restores as they are. So
  * keep no pointer in it, and no secret anywhere else. Any thread may call the functions, with its own
  * state. Buffers have exactly the declared sizes and no particular alignment.
+ *
+ * Loading a plugin tries it with a few throwaway keys, and refuses one that breaks these rules.
  */
 #ifndef RATCHETLOG_SIGN_PLUGIN_H
 #define RATCHETLOG_SIGN_PLUGIN_H
