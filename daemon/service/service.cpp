@@ -1,5 +1,7 @@
 #include "daemon/service/service.hpp"
 
+#include <ratchetlog/sign/later_schemes.hpp>
+
 #include "daemon/control/server.hpp"
 #include "daemon/devices/device_service.hpp"
 #include "daemon/input/inputs.hpp"
@@ -24,6 +26,18 @@
 
 namespace ratchetlog {
 namespace {
+
+// A verifier that cannot use a successor's scheme faults the handover. A fresh key it only refuses.
+void require_known_to_verifiers(const sign::Scheme& successor, const sign::Scheme& current) {
+  const std::set<std::string> known = sign::later_schemes_in(current.spec());
+  for (const std::string& name : sign::later_schemes_in(successor.spec())) {
+    if (known.contains(name)) continue;
+    throw Error(
+        "a change to {} needs --fresh, with the daemon stopped: a verifier that lacks that scheme would "
+        "take a successor for tampering",
+        name);
+  }
+}
 
 struct RekeyProgress {
   double done = 0;          // The fraction of the successor key that has been generated.
@@ -156,7 +170,9 @@ class Service::Parts {
 
   RekeyProgress rekey(Pacer& pacer, const std::string& spec) const {
     const Signer& signer = pacer.sealer().signer();
-    const double done = pacer.rekey(spec.empty() ? signer.scheme() : registry_.parse(spec));
+    const sign::SchemePtr scheme = spec.empty() ? signer.scheme() : registry_.parse(spec);
+    require_known_to_verifiers(*scheme, *signer.scheme());
+    const double done = pacer.rekey(scheme);
     return {done, done < 1 ? "" : signer.public_key().fingerprint()};
   }
 

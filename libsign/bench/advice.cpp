@@ -39,8 +39,10 @@ void add_base_operations(const Scheme& base, std::vector<Operation>& operations)
 void print_advice_as_json(const Workload& workload, const std::vector<Candidate>& ranked,
                           const Candidate& best, double longest_wait) {
   const Usage usage = workload.usage();
-  fmt::print(R"({{"cheapest": "{}", "periods": {}, "r1": {:.6g}, "r2": {:.6g}, "candidates": [)", best.spec,
-             workload.periods(), usage.r1, usage.r2);
+  const Lifetime lifetime = workload.periods();
+  fmt::print(R"({{"cheapest": "{}", "periods": {}, "min_periods": {}, "max_periods": {}, )", best.spec,
+             lifetime.most, lifetime.least, lifetime.capacity);
+  fmt::print(R"("r1": {:.6g}, "r2": {:.6g}, "candidates": [)", usage.r1, usage.r2);
   for (const Candidate& each : ranked) {
     fmt::print("{}\n ", &each == &ranked.front() ? "" : ",");
     fmt::print(R"({{"scheme": "{}", "m1": {:.6g}, "m2": {:.6g}, "m3": {:.6g}, )", each.spec,
@@ -53,10 +55,27 @@ void print_advice_as_json(const Workload& workload, const std::vector<Candidate>
 
 }  // namespace
 
-std::uint64_t Workload::periods() const {
-  const double periods = std::ceil(lifetime / key_interval);
-  if (periods > kMostModelledPeriods) throw Error("that lifetime has 2^32 key intervals or more");
-  return std::max(static_cast<std::uint64_t>(periods), std::uint64_t{1});
+Lifetime Workload::periods() const {
+  const auto periods_in = [&](double seconds) {
+    const double periods = std::ceil(seconds / key_interval);
+    if (periods > kMostModelledPeriods) throw Error("that lifetime has 2^32 key intervals or more");
+    return std::max(static_cast<std::uint64_t>(periods), std::uint64_t{1});
+  };
+  if (lifetime) {
+    if (max_lifetime && *max_lifetime < *lifetime) throw Error("--max-lifetime must be at least --lifetime");
+    return {periods_in(*lifetime), periods_in(*lifetime), periods_in(max_lifetime.value_or(*lifetime))};
+  }
+  // With short intervals, no modelled key lasts a century.
+  const double longest =
+      max_lifetime.value_or(std::min(100 * kYear, (kMostModelledPeriods - 1) * key_interval));
+  return {periods_in(std::min(kDay, longest)), periods_in(longest)};
+}
+
+std::string described(const Lifetime& lifetime) {
+  if (lifetime.least < lifetime.most) return fmt::format("{} to {} periods", lifetime.least, lifetime.most);
+  if (lifetime.most < lifetime.capacity)
+    return fmt::format("{} of {} periods", lifetime.most, lifetime.capacity);
+  return fmt::format("{} periods", lifetime.most);
 }
 
 // A batch opens with a message and takes in all that arrive within the delay. Each period adds a closing.
@@ -92,8 +111,8 @@ void print_advice(const Workload& workload, const std::vector<Candidate>& candid
   std::ranges::sort(ranked, {}, [&](const Candidate& each) { return each.costs.m3(usage); });
   if (as_json) return print_advice_as_json(workload, ranked, best, longest_wait);
 
-  fmt::print("{} periods; R1 = {:g} verifications per signature; R2* = {:.1f} signatures per update\n\n",
-             workload.periods(), usage.r1, usage.r2);
+  fmt::print("{}; R1 = {:g} verifications per signature; R2* = {:.1f} signatures per update\n\n",
+             described(workload.periods()), usage.r1, usage.r2);
   Table table{{"scheme", "M1", "M2*", "M3*", "keygen", "slowest update", ""}};
   for (const Candidate& each : ranked) {
     table.push_back({each.spec, format_seconds(each.costs.m1(usage)), format_seconds(each.costs.m2(usage)),
@@ -112,6 +131,7 @@ void print_advice(const Workload& workload, const std::vector<Candidate>& candid
     fmt::print("{} takes {} a day, and needs no lifetime chosen in advance.\n", candidates.front().spec,
                daily(candidates.front()));
   }
+  if (!workload.lifetime) fmt::print("Each scheme is priced at the lifetime that makes it dearest.\n");
   if (!usage.in_order)
     fmt::print("That prices each verification by itself. For verifying whole logs, add --in-order.\n");
 }

@@ -8,6 +8,7 @@
 #include "ratchetlog/sign/assisted/server.hpp"
 #include "ratchetlog/sign/keys.hpp"
 #include "ratchetlog/sign/registry.hpp"
+#include "ratchetlog/sign/sha256.hpp"
 
 namespace ratchetlog::sign::bench {
 namespace {
@@ -189,6 +190,32 @@ void add_assisted_setting(Table& table, const assisted::SubsetParameters& parame
   add_assisted_row(table, setting, "SAOTS, chains", 2, median_costs(samples[2]), sas);
 }
 
+// What the two clients' times are made of, beside the paper's table 3.
+void print_client_steps(double seconds_each) {
+  const Buffer message(kAssistedMessageSize, 'm');
+  Digest digest = Sha256().update(message).finish();
+  // The branches of a mapping depend on its digest, so each gets another.
+  std::vector<Digest> digests(1024);
+  for (Digest& each : digests) each = digest = Sha256().update(digest).finish();
+  std::size_t next = 0;
+  const auto map_with = [&](const assisted::SubsetParameters& parameters) {
+    return [&, parameters] { assisted::subset_of(parameters, digests[next++ % digests.size()]); };
+  };
+  SigningKey key = random_key(Registry().parse("rsa-1024"));
+  VerifyingKey verifier(key.scheme(), key.public_key());
+  const Buffer signature = key.sign({}).bytes;
+  const std::vector<double> seconds = time_in_turns(
+      {[&] { Sha256().update(message).finish(); }, [&] { require_step(verifier.accepts(0, {}, signature)); },
+       map_with(assisted::kSubset80), map_with(assisted::kSubset256)},
+      seconds_each);
+  Table table{{"a client's step, in hashes of the message", "paper", "here"}};
+  add_comparison(table, "verifying rsa-1024", 13.893 / 0.156, seconds[1] / seconds[0]);
+  add_comparison(table, "choosing the subset, 80 bits", 0.1 / 0.156, seconds[2] / seconds[0]);
+  add_comparison(table, "choosing the subset, 256 bits", {}, seconds[3] / seconds[0]);
+  fmt::print("\n");
+  print_table(table);
+}
+
 }  // namespace
 
 void print_assisted(double seconds_each) {
@@ -202,12 +229,14 @@ void print_assisted(double seconds_each) {
   add_assisted_setting(table, assisted::kSubset80, "rsa-1024", seconds_each);
   add_assisted_setting(table, assisted::kSubset256, "rsa-3072", seconds_each);
   add_assisted_setting(table, assisted::kSubset256, "ed25519", seconds_each);
+  add_assisted_setting(table, assisted::kSubset256, "dsa-3072", seconds_each);
   print_table(table, 2);
   fmt::print(
       "\nFor a message of {} bytes. 'client' is its work once the message is known, and 'ahead' its work "
       "before.\n"
       "The paper used 80 bits and rsa-1024, a 200 MHz client and receiver, and an 800 MHz server.\n",
       kAssistedMessageSize);
+  print_client_steps(seconds_each);
 }
 
 }  // namespace ratchetlog::sign::bench

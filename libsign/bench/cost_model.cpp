@@ -88,6 +88,35 @@ Design mmm_design(const std::string& base, std::uint64_t periods) {
           isum_verification(kMmmTopDepth) + isum_verification(last_epoch)};
 }
 
+// One for each design.
+std::vector<Candidate> priced_designs(const PricedBase& base, std::uint64_t periods, std::uint64_t capacity) {
+  std::vector<Candidate> candidates;
+  for (const Design& design : designs_for(base.spec, periods, capacity)) {
+    const double verify = seconds_of(design.last_verification, base.prices);
+    candidates.push_back(
+        {.family = design.construction + " over " + base.spec,
+         .spec = design.spec,
+         .costs = {.sign = base.prices.signatures,
+                   .verify = verify,
+                   .update = seconds_of(design.keygen + design.all_updates, base.prices) / real(periods),
+                   .credential = verify - base.prices.verifications},
+         .keygen = seconds_of(design.keygen, base.prices),
+         .slowest_update = seconds_of(design.slowest_update, base.prices)});
+  }
+  return candidates;
+}
+
+// Verifying and the slowest update only grow with the periods used. The mean update can also fall.
+std::vector<Candidate> designs_at_their_dearest(const PricedBase& base, const Lifetime& lifetime) {
+  std::vector<Candidate> dearest = priced_designs(base, lifetime.most, lifetime.capacity);
+  for (std::uint64_t periods = lifetime.least; periods < lifetime.most; periods *= 2) {
+    const std::vector<Candidate> earlier = priced_designs(base, periods, lifetime.capacity);
+    for (std::size_t i = 0; i < dearest.size(); ++i)
+      dearest[i].costs.update = std::max(dearest[i].costs.update, earlier[i].costs.update);
+  }
+  return dearest;
+}
+
 }  // namespace
 
 Work operator+(const Work& a, const Work& b) {
@@ -104,8 +133,8 @@ double seconds_of(const Work& counts, const Work& prices) {
          counts.verifications * prices.verifications + counts.hashes * prices.hashes;
 }
 
-std::vector<Design> designs_for(const std::string& base, std::uint64_t periods) {
-  const unsigned depth = std::max(bits_in(periods - 1), 1U);
+std::vector<Design> designs_for(const std::string& base, std::uint64_t periods, std::uint64_t capacity) {
+  const unsigned depth = std::max(bits_in(std::max(periods, capacity) - 1), 1U);
   std::vector<Design> designs{mmm_design(base, periods), isum_design(base, depth, periods),
                               bmtree_design(base, depth, periods)};
   for (unsigned bottom = 1; bottom < depth; ++bottom) {
@@ -114,25 +143,15 @@ std::vector<Design> designs_for(const std::string& base, std::uint64_t periods) 
   return designs;
 }
 
-std::vector<Candidate> candidates_for(const std::vector<PricedBase>& bases, std::uint64_t periods,
+std::vector<Candidate> candidates_for(const std::vector<PricedBase>& bases, const Lifetime& lifetime,
                                       double longest_wait) {
   const auto rank = [&](const Candidate& candidate) {
     const bool fits = candidate.fits(longest_wait);
     return std::pair(!fits, fits ? candidate.costs.update : candidate.keygen);
   };
   std::vector<Candidate> candidates;
-  for (const auto& [base, prices] : bases) {
-    for (const Design& design : designs_for(base, periods)) {
-      const double verify = seconds_of(design.last_verification, prices);
-      Candidate candidate{
-          .family = design.construction + " over " + base,
-          .spec = design.spec,
-          .costs = {.sign = prices.signatures,
-                    .verify = verify,
-                    .update = seconds_of(design.keygen + design.all_updates, prices) / real(periods),
-                    .credential = verify - prices.verifications},
-          .keygen = seconds_of(design.keygen, prices),
-          .slowest_update = seconds_of(design.slowest_update, prices)};
+  for (const PricedBase& base : bases) {
+    for (Candidate& candidate : designs_at_their_dearest(base, lifetime)) {
       if (candidates.empty() || candidates.back().family != candidate.family) {
         candidates.push_back(std::move(candidate));
       } else if (rank(candidate) < rank(candidates.back())) {

@@ -59,7 +59,15 @@ inline constexpr std::uint64_t kMostModelledPeriods = (std::uint64_t{1} << 32) -
 
 // mmm, isum, bmtree and every way to split a product of two isums, over a base of one period. The other
 // schemes have keys that grow with the number of periods, or cost more than these in every operation.
-std::vector<Design> designs_for(const std::string& base, std::uint64_t periods);
+// Each has room for `capacity` periods, if that is more, and is used for `periods`.
+std::vector<Design> designs_for(const std::string& base, std::uint64_t periods, std::uint64_t capacity = 0);
+
+// A key has room for `capacity` periods, and is used for any number from `least` to `most`.
+struct Lifetime {
+  std::uint64_t least;
+  std::uint64_t most = least;
+  std::uint64_t capacity = most;
+};
 
 struct PricedBase {
   std::string spec;
@@ -76,8 +84,9 @@ struct Candidate {
   bool fits(double longest_wait) const { return keygen <= longest_wait && slowest_update <= longest_wait; }
 };
 
-// One for each construction and base. Of the products it takes the cheapest that fits.
-std::vector<Candidate> candidates_for(const std::vector<PricedBase>& bases, std::uint64_t periods,
+// One for each construction and base. Of the products it takes the cheapest that fits. Each cost is the
+// highest that it has at the least number of periods, at its doublings, and at the most.
+std::vector<Candidate> candidates_for(const std::vector<PricedBase>& bases, const Lifetime& lifetime,
                                       double longest_wait);
 
 // By M3*, among those that fit. Throws Error if none does.

@@ -1,4 +1,6 @@
 // FMTseq against OpenSSL's RSA: the library's targets, and the comparison of Naor, Shenhav and Wool.
+#include <openssl/md5.h>
+
 #include <cmath>
 #include <optional>
 
@@ -7,6 +9,7 @@
 #include "libsign/bench/plain_rsa.hpp"
 #include "libsign/bench/table.hpp"
 #include "libsign/core/encoding.hpp"
+#include "libsign/hashbased/one_time_key.hpp"
 #include "libsign/lanes/engine.hpp"
 #include "ratchetlog/sign/registry.hpp"
 
@@ -99,6 +102,14 @@ double slowest_over_median_leaf(const OneTimeSubject& subject) {
   return record().slowest / median(all);
 }
 
+// The MD5 blocks of the paper's leaf: 264 commitments, and one hash over them. Its RC4 is left out.
+void hash_as_the_papers_leaf() {
+  const std::array<unsigned char, MD5_CBLOCK> block{};
+  MD5_CTX hash;
+  MD5_Init(&hash);
+  for (int i = 0; i < 264 + 67; ++i) MD5_Transform(&hash, block.data());
+}
+
 void print_hash_engines(double seconds_each) {
   const Buffer text(256 * kMessage.size());
   std::vector<Bytes> messages;
@@ -125,7 +136,8 @@ void print_hash_based(unsigned height, double seconds_each) {
   std::array subjects{
       OneTimeSubject(fmt::format("fmtseq({})", height)),
       OneTimeSubject(fmt::format("fmtseq({},4,{},1)", papers_height, std::min(papers_height / 2, 7U))),
-      OneTimeSubject(fmt::format("fmtseq-tcr({})", height))};
+      OneTimeSubject(fmt::format("fmtseq-tcr({})", height)),
+      OneTimeSubject(fmt::format("fmtseq-short({})", height))};
   std::array rsas{PlainRsa(3072), PlainRsa(2048)};
 
   show_activity("signing and verifying");
@@ -135,17 +147,23 @@ void print_hash_based(unsigned height, double seconds_each) {
   };
   std::ranges::for_each(subjects, add);
   std::ranges::for_each(rsas, add);
+  OneTimeKey scratch({});
+  operations.emplace_back([&] { scratch.leaf_of({}, 0, Digest{}); });
+  operations.emplace_back(hash_as_the_papers_leaf);
   const std::vector<double> seconds = time_in_turns(operations, seconds_each);
-  enum Row : std::size_t { kOurs, kPapers, kTcr, kRsa3072, kRsa2048 };
+  enum Row : std::size_t { kOurs, kPapers, kTcr, kShort, kRsa3072, kRsa2048 };
+  const double leaf = seconds[seconds.size() - 2];
+  std::array<double, subjects.size()> online{};
   const auto sign = [&](std::size_t row) { return seconds[2 * row]; };
   const auto verify = [&](std::size_t row) { return seconds[2 * row + 1]; };
 
   Table times{{"scheme", "keygen", "sign", "online", "verify", "signature", "first state", "largest"}};
-  for (const Row row : {kOurs, kPapers, kTcr}) {
+  for (const Row row : {kOurs, kPapers, kTcr, kShort}) {
     OneTimeSubject& subject = subjects[row];
+    online[row] = subject.online_seconds();
     const SchemePtr scheme = subject.scheme();
     times.push_back({scheme->spec(), format_seconds(subject.keygen()), format_seconds(sign(row)),
-                     format_seconds(subject.online_seconds()), format_seconds(verify(row)),
+                     format_seconds(online[row]), format_seconds(verify(row)),
                      std::to_string(scheme->signature_size(0)), std::to_string(subject.first_state().size()),
                      std::to_string(SigningKey::load(scheme, subject.first_state()).max_serialised_size())});
   }
@@ -155,20 +173,31 @@ void print_hash_based(unsigned height, double seconds_each) {
       {"RSA-2048", "", format_seconds(sign(kRsa2048)), "", format_seconds(verify(kRsa2048)), "256"});
 
   show_activity("signing with every leaf");
-  Table ratios{{"ratio", "measured", "target", ""}};
-  const auto add_paper = [&](const char* what, double ratio, double paper) {
-    ratios.push_back({what, fmt::format("{:.2f}", ratio), fmt::format("paper: {:g}", paper)});
-  };
-  add_target(ratios, "fmtseq signing speed / RSA-3072's", sign(kRsa3072) / sign(kOurs), Bound::kAtLeast, 10);
-  add_target(ratios, "fmtseq verifying speed / RSA-3072's", verify(kRsa3072) / verify(kOurs), Bound::kAtLeast,
-             2);
-  add_target(ratios, "fmtseq signing time, slowest leaf / median", slowest_over_median_leaf(subjects[kOurs]),
+  Table targets{{"ratio", "measured", "target", ""}};
+  add_target(targets, "fmtseq signing speed / RSA-3072's", sign(kRsa3072) / sign(kOurs), Bound::kAtLeast, 10);
+  add_target(targets, "fmtseq verifying speed / RSA-3072's", verify(kRsa3072) / verify(kOurs),
+             Bound::kAtLeast, 2);
+  add_target(targets, "fmtseq signing time, slowest leaf / median", slowest_over_median_leaf(subjects[kOurs]),
              Bound::kUnder, 1.5);
-  add_paper("4 levels: signing speed / RSA-2048's", sign(kRsa2048) / sign(kPapers), 35);
-  add_paper("4 levels: verifying speed / RSA-2048's", verify(kRsa2048) / verify(kPapers), 5);
-  add_paper("fmtseq-tcr signing speed / fmtseq's", sign(kOurs) / sign(kTcr), 2);
 
-  for (const Table& table : {times, ratios}) {
+  // The paper's times are in microseconds. Its online signing still derives the one-time key, which is a
+  // leaf.
+  constexpr double kLeaf = 235;
+  const auto size = [&](Row row) { return static_cast<double>(subjects[row].scheme()->signature_size(0)); };
+  Table ratios{{"ratio, with 4 levels and RSA-2048", "paper", "here"}};
+  add_comparison(ratios, "signing speed / RSA's", 33800.0 / 954, sign(kRsa2048) / sign(kPapers));
+  add_comparison(ratios, "  signing, in leaves", 954 / kLeaf, sign(kPapers) / leaf);
+  add_comparison(ratios, "  RSA's signing, in leaves", 33800 / kLeaf, sign(kRsa2048) / leaf);
+  add_comparison(ratios, "  the MD5 of the paper's leaf, in leaves", {}, seconds.back() / leaf);
+  add_comparison(ratios, "online signing speed / RSA's", 33800 / kLeaf, sign(kRsa2048) / online[kPapers]);
+  add_comparison(ratios, "  online signing, in leaves", 1, online[kPapers] / leaf);
+  add_comparison(ratios, "verifying speed / RSA's", 600.0 / 114, verify(kRsa2048) / verify(kPapers));
+  add_comparison(ratios, "  verifying, in leaves", 114 / kLeaf, verify(kPapers) / leaf);
+  add_comparison(ratios, "  RSA's verifying, in leaves", 600 / kLeaf, verify(kRsa2048) / leaf);
+  add_comparison(ratios, "fmtseq-tcr signing speed / fmtseq's", 2, sign(kOurs) / sign(kTcr));
+  add_comparison(ratios, "fmtseq-short signature / fmtseq-tcr's", 80.0 / 128, size(kShort) / size(kTcr));
+
+  for (const Table& table : {times, targets, ratios}) {
     print_table(table);
     fmt::print("\n");
   }

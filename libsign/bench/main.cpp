@@ -12,6 +12,7 @@
 #include "libsign/bench/comparisons.hpp"
 #include "libsign/bench/measure.hpp"
 #include "libsign/bench/table.hpp"
+#include "libsign/registry/rows.hpp"
 #include "ratchetlog/sign/registry.hpp"
 #include "version.hpp"
 
@@ -28,6 +29,7 @@ struct Options {
   Workload workload;
   double longest_wait = 300;
   std::string out;
+  std::string paper;
   unsigned depth = 20;
   unsigned height = 17;
 };
@@ -43,19 +45,25 @@ CLI::Validator between(double least, double most) {
           ""};
 }
 
-void add_duration(CLI::App& command, const std::string& name, double& seconds, const std::string& help,
+double seconds_in(const std::string& name, const std::string& text, double least = 1e-3) {
+  static const std::map<std::string, double> kUnits{{"ms", 1e-3},     {"s", 1},    {"m", 60},
+                                                    {"min", 60},      {"h", 3600}, {"d", 86400},
+                                                    {"w", 7 * 86400}, {"y", kYear}};
+  char* unit = nullptr;
+  const double amount = std::strtod(text.c_str(), &unit);
+  const auto found = kUnits.find(text == "0" ? "s" : unit);
+  const double seconds = found == kUnits.end() || unit == text.c_str() ? -1 : amount * found->second;
+  if (!std::isfinite(seconds) || seconds < least) {
+    throw Error(name + " must be a positive duration such as 100ms, 60s, 12h, 90d or 10y");
+  }
+  return seconds;
+}
+
+template <typename Seconds>
+void add_duration(CLI::App& command, const std::string& name, Seconds& seconds, const std::string& help,
                   double least = 1e-3) {
-  static const std::map<std::string, double> kUnits{
-      {"ms", 1e-3}, {"s", 1},     {"m", 60},        {"min", 60},
-      {"h", 3600},  {"d", 86400}, {"w", 7 * 86400}, {"y", 365.25 * 86400}};
   const auto read = [name, least, &seconds](const std::string& text) {
-    char* unit = nullptr;
-    const double amount = std::strtod(text.c_str(), &unit);
-    const auto found = kUnits.find(text == "0" ? "s" : unit);
-    seconds = found == kUnits.end() || unit == text.c_str() ? -1 : amount * found->second;
-    if (!std::isfinite(seconds) || seconds < least) {
-      throw Error(name + " must be a positive duration such as 100ms, 60s, 12h, 90d or 10y");
-    }
+    seconds = seconds_in(name, text, least);
   };
   command.add_option_function<std::string>(name, read, help)->type_name("DURATION");
 }
@@ -81,6 +89,13 @@ void list(const Registry& registry, const Options& options) {
                      std::to_string(example->security_bits())});
   }
   print_table(table, 3);
+  for (const Row& row : built_in_rows()) {
+    try {
+      Registry().parse(row.example);
+    } catch (const Error& missing) {
+      fmt::print("{}\n", missing.what());
+    }
+  }
 }
 
 void run(const Registry& registry, const Options& options) {
@@ -90,7 +105,7 @@ void run(const Registry& registry, const Options& options) {
 }
 
 std::vector<Candidate> measured_candidates(const Registry& registry, const Options& options) {
-  const std::uint64_t periods = options.workload.periods();
+  const Lifetime periods = options.workload.periods();
   return candidates_for(price_bases(parse_all(registry, options.bases), options.effort.seconds), periods,
                         options.longest_wait);
 }
@@ -110,7 +125,15 @@ void map(const Registry& registry, const Options& options) {
 
 void add_model_options(CLI::App& command, Options& options) {
   add_duration(command, "--key-interval", options.workload.key_interval, "Length of a period (60s)");
-  add_duration(command, "--lifetime", options.workload.lifetime, "How long the key must last (1y)");
+  const auto read_lifetime = [&lifetime = options.workload.lifetime](const std::string& text) {
+    lifetime = text == "unknown" ? std::nullopt : std::optional(seconds_in("--lifetime", text));
+  };
+  command
+      .add_option_function<std::string>("--lifetime", read_lifetime,
+                                        "How long the key will be used (1y), or 'unknown'")
+      ->type_name("DURATION");
+  add_duration(command, "--max-lifetime", options.workload.max_lifetime,
+               "How long it must be able to last (--lifetime; 100y if that is unknown)");
   add_duration(command, "--max-wait", options.longest_wait,
                "Longest acceptable key generation or update (5min)");
   command.add_flag("--in-order", options.workload.in_order, "Verifiers read whole logs, not single proofs");
@@ -165,7 +188,13 @@ void define_commands(CLI::App& app, Options& options) {
       ->add_option("--depth", options.depth, "Walk the default scheme through 2^depth periods (20)")
       ->check(between(1, 31));
   command("papers", "Measure the papers' headline ratios (takes minutes)",
-          [](const Registry&, const Options& given) { print_paper_ratios(given.effort.seconds); });
+          [](const Registry&, const Options& given) {
+            if (given.paper != "kim-oh") print_construction_ratios(given.effort.seconds);
+            if (given.paper.empty()) fmt::print("\n");
+            if (given.paper != "cronin") print_factoring_ratios(given.effort.seconds);
+          })
+      ->add_option("--paper", options.paper, "Only that paper's")
+      ->check(CLI::IsMember({"cronin", "kim-oh"}));
   command("fmtseq", "Measure FMTseq's targets against RSA, beside its paper's figures",
           [](const Registry&, const Options& given) { print_hash_based(given.height, given.effort.seconds); })
       ->add_option("--height", options.height, "Use trees of 2^height keys (17)")

@@ -130,8 +130,8 @@ std::string draw_map(const std::vector<Candidate>& candidates, const Workload& w
                      double longest_wait) {
   MapPainter painter(candidates, workload.in_order, longest_wait);
   std::string body = label(0, -42, "start",
-                           fmt::format("The cheapest scheme (M3*) for a key of {} periods{}",
-                                       workload.periods(), workload.in_order ? ", in order" : ""),
+                           fmt::format("The cheapest scheme (M3*) for a key of {}{}",
+                                       described(workload.periods()), workload.in_order ? ", in order" : ""),
                            R"( font-size="17" font-weight="bold")");
   body += label(0, -20, "start",
                 fmt::format("Of those with a key within {}. Figures: the cost of {} relative to it.",

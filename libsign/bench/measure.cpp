@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <list>
+#include <numeric>
 #include <optional>
 
 #include "libsign/bench/timing.hpp"
@@ -35,6 +36,8 @@ class Walk {
   Measurement result() const {
     Measurement result = result_;
     result.keygen = median(generations_);
+    result.mean_keygen =
+        std::reduce(generations_.begin(), generations_.end()) / static_cast<double>(generations_.size());
     result.periods_walked = key_->period() + 1;
     // Updates are uneven by design, so their cost is a mean.
     if (key_->period() > 0) result.mean_update = spent_ / static_cast<double>(key_->period());

@@ -21,7 +21,8 @@ struct Effort {
 // Times are in seconds. Signing and verifying are measured halfway through the walk.
 struct Measurement {
   SchemePtr scheme;
-  double keygen = 0;
+  double keygen = 0;  // The median.
+  double mean_keygen = 0;
   double sign = 0;
   double verify = 0;        // With a new VerifyingKey.
   double verify_again = 0;  // Another signature of the same period.

@@ -1,3 +1,4 @@
+// The constructions, beside the figures of Cronin, Jamin, Malkin and McDaniel.
 #include <cmath>
 
 #include "libsign/bench/comparisons.hpp"
@@ -17,16 +18,6 @@ constexpr PaperCosts kPaperRsa{
 constexpr PaperCosts kPaperEcdsa{
     {{3.75, 7.61, 3.68}, {3.75, 66.7, 14.9}, {3.75, 7.45, 18.5}, {3.75, 14.9, 12.0}, {3.75, 14.9, 15.2}}};
 
-std::vector<Measurement> measure_specs(const std::vector<std::string>& specs, std::uint64_t periods,
-                                       double seconds_each) {
-  return measure(parse_all(Registry(), specs),
-                 {.periods = periods, .seconds = seconds_each, .whole_walk = true});
-}
-
-void add_comparison(Table& table, const std::string& what, double paper, double ours) {
-  table.push_back({what, fmt::format("{:.1f}", paper), fmt::format("{:.1f}", ours)});
-}
-
 // The most that forward security can cost someone who picks the best construction, for R1 and R2* from 1 up.
 double worst_overhead(const PaperCosts& costs) {
   double worst = 0;
@@ -45,10 +36,14 @@ void add_constructions(Table& table, const std::string& base, const PaperCosts& 
   const std::vector<std::string> specs{
       base, fmt::format("bmtree({},8)", base), fmt::format("isum({},8)", base),
       fmt::format("product(isum({0},4),isum({0},4))", base), fmt::format("mmm({},8)", base)};
+  const std::vector<Measurement> measured =
+      measure(parse_all(Registry(), specs), {.periods = 255, .seconds = seconds_each, .whole_walk = true});
   PaperCosts ours{};
-  std::ranges::transform(measure_specs(specs, 255, seconds_each), ours.begin(), [](const Measurement& each) {
+  std::ranges::transform(measured, ours.begin(), [](const Measurement& each) {
     return UnitCosts{each.sign, each.verify, each.amortised_update()};
   });
+  // The updates pay the mean, which for a search for primes is above the median.
+  ours[0].update = measured[0].mean_keygen;
   for (std::size_t i = 1; i < specs.size(); ++i) {
     add_comparison(table, specs[i] + " verify / the base's", paper[i].verify / paper[0].verify,
                    ours[i].verify / ours[0].verify);
@@ -57,28 +52,16 @@ void add_constructions(Table& table, const std::string& base, const PaperCosts& 
     add_comparison(table, specs[i] + " Cu / the base's keygen", paper[i].update / paper[0].update,
                    ours[i].update / ours[0].update);
   }
+  add_comparison(table, base + " keygen, mean / median", {}, measured[0].mean_keygen / measured[0].keygen);
   add_comparison(table, "best M3* / " + base + "'s, at worst", worst_overhead(paper), worst_overhead(ours));
-}
-
-// Kim and Oh's sizes, halfway through 1024 periods.
-void add_factoring_schemes(Table& table, double seconds_each) {
-  const auto all =
-      measure_specs({"bm(10,2048,160)", "ar(10,2048,160)", "fast-ar(10,2048,160)", "ir-opt(10,2048,160)"},
-                    1024, seconds_each);
-  const auto [bm, ar, fast_ar, ir] = std::tie(all[0], all[1], all[2], all[3]);
-  add_comparison(table, "ir-opt / fast-ar, sign + update", 200.0 / 25,
-                 (ir.sign + ir.mean_update) / (fast_ar.sign + fast_ar.mean_update));
-  add_comparison(table, "ar / bm, sign", 160, ar.sign / bm.sign);
-  add_comparison(table, "fast-ar / ar, verify", 2, fast_ar.verify / ar.verify);
 }
 
 }  // namespace
 
-void print_paper_ratios(double seconds_each) {
+void print_construction_ratios(double seconds_each) {
   Table table{{"ratio", "paper", "here"}};
   add_constructions(table, "rsa-1024", kPaperRsa, seconds_each);
   add_constructions(table, "ecdsa-k163", kPaperEcdsa, seconds_each);
-  add_factoring_schemes(table, seconds_each);
   print_table(table);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,12 @@ inline void add_target(Table& table, const std::string& what, double ratio, Boun
   table.push_back({what, fmt::format("{:.2f}", ratio),
                    fmt::format("{} {:g}", at_least ? "at least" : "under", limit),
                    (at_least ? ratio >= limit : ratio < limit) ? "met" : "MISSED"});
+}
+
+// A row under "ratio", "paper" and "here".
+inline void add_comparison(Table& table, const std::string& what, std::optional<double> paper, double ours) {
+  const auto shown = [](double ratio) { return fmt::format("{:.{}f}", ratio, ratio < 1 ? 2 : 1); };
+  table.push_back({what, paper ? shown(*paper) : "-", shown(ours)});
 }
 
 // The first `text_columns` are aligned left, and the rest right.

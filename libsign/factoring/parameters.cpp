@@ -1,7 +1,6 @@
 #include "libsign/factoring/parameters.hpp"
 
 namespace ratchetlog::sign {
-namespace {
 
 Number checked_modulus(Bytes encoded) {
   // Both factors are 3 modulo 4.
@@ -9,10 +8,8 @@ Number checked_modulus(Bytes encoded) {
   return Number(encoded);
 }
 
-}  // namespace
-
 FactoringParameters::FactoringParameters(Arguments& arguments, unsigned max_depth)
-    : depth(arguments.number("D", 1, max_depth)),
+    : depth(max_depth == 0 ? 0 : arguments.number("D", 1, max_depth)),
       modulus_bits(arguments.number("K", 512, 8192, 3072)),
       challenge_bits(arguments.number("L", 64, 256, 256)) {
   if (modulus_bits % 256 != 0) arguments.refuse("K must be a multiple of 256");

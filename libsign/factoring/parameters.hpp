@@ -8,9 +8,9 @@
 
 namespace ratchetlog::sign {
 
-// NAME(D[,K[,L]])
+// NAME(D[,K[,L]]), or without a greatest depth NAME([K[,L]]).
 struct FactoringParameters {
-  FactoringParameters(Arguments& arguments, unsigned max_depth);
+  explicit FactoringParameters(Arguments& arguments, unsigned max_depth = 0);
 
   std::uint64_t periods() const { return power_of_two(depth); }
   std::size_t number_size() const { return modulus_bits / 8; }
@@ -21,6 +21,9 @@ struct FactoringParameters {
   unsigned modulus_bits;
   unsigned challenge_bits;
 };
+
+// Throws Error if the bytes cannot be such an N.
+Number checked_modulus(Bytes encoded);
 
 // N, then one or more numbers modulo N.
 class FactoringPublicKey {

@@ -15,6 +15,7 @@
 #include "libsign/core/traces.hpp"
 #include "libsign/factoring/parameters.hpp"
 #include "libsign/factoring/trapdoor.hpp"
+#include "libsign/numbers/fixed_base.hpp"
 
 namespace ratchetlog::sign {
 namespace {
@@ -85,21 +86,24 @@ class SquaringSigner : public Signer {
 
  private:
   // What hides the secret in Z, and Y. With a later key, one retained nonce would give back this period's.
-  std::pair<Number, Number> commit(std::uint64_t period) const {
+  std::pair<Number, Number> commit(std::uint64_t period) {
     const Modulus& n = key_.n();
     if (!form_.fast) {
       const Number r = Expander::fresh().below(n.value());
       return {r, n.squared(r, form_.squarings_left(period))};
     }
+    while (tables_.size() < 2)
+      tables_.emplace_back(n,
+                           Number(item_at(secret_.expose(), form_.components() + tables_.size(), n.size())));
     const Number e = Expander::fresh().below(n.value() >> 1);
-    const Number g(item_at(secret_.expose(), form_.components(), n.size()));
-    const Number x(item_at(secret_.expose(), form_.components() + 1, n.size()));
-    return {n.power(g, e), n.power(x, e)};
+    return {tables_[0].power(e), tables_[1].power(e)};
   }
 
   const Squaring& form_;
   FactoringPublicKey key_;
   Secret secret_;
+  // For g and X, from the first signature on. Those never change, and sign nothing without S.
+  std::vector<FixedBase> tables_;
 };
 
 class SquaringVerifier : public Verifier {

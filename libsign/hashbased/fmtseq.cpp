@@ -46,10 +46,11 @@ class FmtseqVerifier : public Verifier {
     Digest node =
         checker_.leaf_behind(tree.id, leaf, statement, proof.last(shape_.one_time.signature_size()));
     for (unsigned altitude = 1; altitude <= height; ++altitude) {
-      const Bytes sibling = item_at(proof, height - altitude, kDigestSize);
+      const Bytes sibling = item_at(proof, height - altitude, shape_.layout.node_size());
+      const Bytes own = Bytes(node).first(sibling.size());
       node = (leaf >> (altitude - 1) & 1) == 0
-                 ? fractal_node(tree.id, altitude, leaf >> altitude, node, sibling)
-                 : fractal_node(tree.id, altitude, leaf >> altitude, sibling, node);
+                 ? fractal_node(tree.id, altitude, leaf >> altitude, own, sibling)
+                 : fractal_node(tree.id, altitude, leaf >> altitude, sibling, own);
     }
     return node == tree.root;
   }
@@ -109,9 +110,10 @@ SchemePtr make_fmtseq(Arguments& arguments) {
   const unsigned run_bits = arguments.number("S", 0, std::min(height, 16U), std::min(height / 2, 7U));
   const unsigned trees = arguments.number("G", 1, 256, 16);
   if (trees > 1 && run_bits == height) arguments.refuse("S must be below D, or else G must be 1");
+  const OneTimeShape one_time{.keyed = arguments.name() != "fmtseq",
+                              .node_size = arguments.name() == "fmtseq-short" ? kShortNodeSize : kDigestSize};
   return std::make_shared<Fmtseq>(
-      arguments.spec(),
-      FmtseqShape{{.keyed = arguments.name() == "fmtseq-tcr"}, {height, levels}, run_bits, trees});
+      arguments.spec(), FmtseqShape{one_time, {height, levels, one_time.node_size}, run_bits, trees});
 }
 
 }  // namespace ratchetlog::sign

@@ -1,6 +1,6 @@
 // fmtseq(D,L,S,G), after Naor, Shenhav and Wool: G trees of 2^D one-time keys, each walked in L levels. A
 // period owns a run of 2^S keys. In a chain, a tree's last run belongs to no period: its last key signs the
-// link to the next tree.
+// link to the next tree. fmtseq-tcr keys the digest, and fmtseq-short also halves every node.
 //
 //   public key = the first tree's
 //   signature  = the links so far || path || u32 slot in the run || one-time signature
@@ -25,7 +25,7 @@ struct FmtseqShape {
   std::uint64_t tree_of(std::uint64_t period) const { return period / periods_per_tree(); }
   std::uint64_t first_leaf_of(std::uint64_t period) const { return period % periods_per_tree() * run(); }
 
-  std::size_t path_size() const { return layout.height() * kDigestSize; }
+  std::size_t path_size() const { return layout.height() * layout.node_size(); }
   std::size_t link_size() const { return TreeKey::kSize + path_size() + one_time.signature_size(); }
   std::size_t signature_size(std::uint64_t tree) const {
     return tree * link_size() + path_size() + kSlotSize + one_time.signature_size();

@@ -60,7 +60,7 @@ class FmtseqSigner : public Signer {
     prepare();
     append(out.bytes, links_);
     tree_->append_path(leaf(), out.bytes);
-    out.shared = out.bytes.size() - shape_.run_bits * kDigestSize;
+    out.shared = out.bytes.size() - shape_.run_bits * shape_.layout.node_size();
     append(out.bytes, Bytes(big_endian(used_)).last(FmtseqShape::kSlotSize));
     one_time_.sign(message_statement(tree_->key(), leaf(), message), out.bytes);
     spend_key();

@@ -1,5 +1,7 @@
 #include "libsign/hashbased/fractal_tree.hpp"
 
+#include <cstring>
+
 namespace ratchetlog::sign {
 namespace {
 
@@ -9,15 +11,17 @@ TreeId tree_id_in(Bytes bytes) {
   return id;
 }
 
-std::vector<Digest> read_nodes(StateReader& state, std::size_t count) {
-  const Bytes row = state.take(count * kDigestSize);
+std::vector<Digest> read_nodes(StateReader& state, std::size_t count, std::size_t node_size) {
+  const Bytes row = state.take(count * node_size);
   std::vector<Digest> nodes(count);
-  std::ranges::copy(row, reinterpret_cast<std::uint8_t*>(nodes.data()));
+  for (std::size_t i = 0; i < count; ++i) std::memcpy(nodes[i].data(), &row[i * node_size], node_size);
   return nodes;
 }
 
-void save_nodes(StateWriter& state, const std::vector<Digest>& nodes) {
-  state.put(Bytes(reinterpret_cast<const std::uint8_t*>(nodes.data()), nodes.size() * kDigestSize));
+void save_nodes(StateWriter& state, const std::vector<Digest>& nodes, std::size_t node_size) {
+  Buffer row(nodes.size() * node_size);
+  for (std::size_t i = 0; i < nodes.size(); ++i) std::memcpy(&row[i * node_size], nodes[i].data(), node_size);
+  state.put(row);
 }
 
 std::size_t desired_nodes(const FractalLayout& layout) {
@@ -28,20 +32,22 @@ std::size_t desired_nodes(const FractalLayout& layout) {
 
 TreeKey TreeKey::from(Bytes bytes) { return {tree_id_in(bytes), to_digest(bytes.subspan(sizeof(TreeId)))}; }
 
-FractalLayout::FractalLayout(unsigned height, unsigned levels)
-    : height_(height), levels_(levels), starts_(1) {
+FractalLayout::FractalLayout(unsigned height, unsigned levels, std::size_t node_size)
+    : height_(height), levels_(levels), node_size_(node_size), starts_(1) {
   for (unsigned level = 0; level < levels; ++level) {
     for (unsigned altitude = floor_of(level); altitude < floor_of(level + 1); ++altitude)
       starts_.push_back(starts_.back() + power_of_two(floor_of(level + 1) - altitude));
   }
 }
 
-LeafCursor::LeafCursor(StateReader& state, unsigned altitudes)
-    : seed_(state.secret(kSeedSize)), unpaired_(read_nodes(state, altitudes)) {}
+LeafCursor::LeafCursor(StateReader& state, unsigned altitudes, std::size_t node_size)
+    : node_size_(node_size),
+      seed_(state.secret(kSeedSize)),
+      unpaired_(read_nodes(state, altitudes, node_size)) {}
 
 void LeafCursor::save(StateWriter& state) const {
   state.put(seed_);
-  save_nodes(state, unpaired_);
+  save_nodes(state, unpaired_, node_size_);
 }
 
 void LeafCursor::add(const TreeId& tree, std::uint64_t leaf, OneTimeKey& scratch, const NodeSink& sink) {
@@ -50,7 +56,8 @@ void LeafCursor::add(const TreeId& tree, std::uint64_t leaf, OneTimeKey& scratch
   unsigned altitude = 0;
   sink(altitude, leaf, node);
   while ((leaf >> altitude & 1) == 1 && altitude + 1 < unpaired_.size()) {
-    node = fractal_node(tree, altitude + 1, leaf >> (altitude + 1), unpaired_[altitude], node);
+    node = fractal_node(tree, altitude + 1, leaf >> (altitude + 1),
+                        Bytes(unpaired_[altitude]).first(node_size_), Bytes(node).first(node_size_));
     ++altitude;
     sink(altitude, leaf >> altitude, node);
   }
@@ -61,24 +68,24 @@ FractalSapling::FractalSapling(const FractalLayout& layout, Secret first_seed)
     : layout_(layout),
       first_seed_(std::move(first_seed)),
       id_(tree_id_in(tagged_hash("tree", first_seed_.expose()))),
-      cursor_(Secret::copy_of(first_seed_.expose()), layout.height() + 1),
+      cursor_(Secret::copy_of(first_seed_.expose()), layout.height() + 1, layout.node_size()),
       first_subtrees_(layout.nodes_below(layout.height())) {}
 
 FractalSapling::FractalSapling(const FractalLayout& layout, StateReader& state)
     : layout_(layout),
       first_seed_(state.secret(kSeedSize)),
       id_(tree_id_in(tagged_hash("tree", first_seed_.expose()))),
-      cursor_(state, layout.height() + 1),
-      first_subtrees_(read_nodes(state, layout.nodes_below(layout.height()))) {}
+      cursor_(state, layout.height() + 1, layout.node_size()),
+      first_subtrees_(read_nodes(state, layout.nodes_below(layout.height()), layout.node_size())) {}
 
 void FractalSapling::save(StateWriter& state) const {
   state.put(first_seed_);
   cursor_.save(state);
-  save_nodes(state, first_subtrees_);
+  save_nodes(state, first_subtrees_, layout_.node_size());
 }
 
 std::size_t FractalSapling::state_size(const FractalLayout& layout) {
-  return 2 * kSeedSize + (layout.height() + 1 + layout.nodes_below(layout.height())) * kDigestSize;
+  return 2 * kSeedSize + (layout.height() + 1 + layout.nodes_below(layout.height())) * layout.node_size();
 }
 
 void FractalSapling::grow(std::uint64_t leaf, OneTimeKey& scratch) {
@@ -98,7 +105,7 @@ FractalTree::FractalTree(FractalSapling full_grown)
   std::uint64_t leaf = 0;
   for (unsigned level = 1; level < layout_.levels(); ++level) {
     for (; leaf < power_of_two(layout_.floor_of(level)); ++leaf) evolve_seed(ahead, key_.id, leaf);
-    cursors_.emplace_back(Secret::copy_of(ahead.expose()), layout_.floor_of(level));
+    cursors_.emplace_back(Secret::copy_of(ahead.expose()), layout_.floor_of(level), layout_.node_size());
   }
 }
 
@@ -106,28 +113,28 @@ FractalTree::FractalTree(const FractalLayout& layout, const TreeKey& key, StateR
     : layout_(layout),
       key_(key),
       seed_(state.secret(kSeedSize)),
-      existing_(read_nodes(state, layout.nodes_below(layout.height()))),
-      desired_(read_nodes(state, desired_nodes(layout))) {
+      existing_(read_nodes(state, layout.nodes_below(layout.height()), layout.node_size())),
+      desired_(read_nodes(state, desired_nodes(layout), layout.node_size())) {
   for (unsigned level = 1; level < layout.levels(); ++level)
-    cursors_.emplace_back(state, layout.floor_of(level));
+    cursors_.emplace_back(state, layout.floor_of(level), layout.node_size());
 }
 
 void FractalTree::save(StateWriter& state) const {
   state.put(seed_);
-  save_nodes(state, existing_);
-  save_nodes(state, desired_);
+  save_nodes(state, existing_, layout_.node_size());
+  save_nodes(state, desired_, layout_.node_size());
   for (const LeafCursor& cursor : cursors_) cursor.save(state);
 }
 
 std::size_t FractalTree::state_size(const FractalLayout& layout) {
   std::size_t nodes = layout.nodes_below(layout.height()) + desired_nodes(layout);
   for (unsigned level = 1; level < layout.levels(); ++level) nodes += layout.floor_of(level);
-  return layout.levels() * kSeedSize + nodes * kDigestSize;
+  return layout.levels() * kSeedSize + nodes * layout.node_size();
 }
 
 void FractalTree::append_path(std::uint64_t leaf, Buffer& out) const {
   for (unsigned altitude = layout_.height(); altitude-- > 0;)
-    append(out, existing_[layout_.place(altitude, (leaf >> altitude) ^ 1)]);
+    append(out, Bytes(existing_[layout_.place(altitude, (leaf >> altitude) ^ 1)]).first(layout_.node_size()));
 }
 
 void FractalTree::move_path_past(std::uint64_t leaf, OneTimeKey& scratch) {

@@ -22,10 +22,13 @@ struct TreeKey {
 // Where one subtree of each level lies in a row of nodes, the lowest first.
 class FractalLayout {
  public:
-  FractalLayout(unsigned height, unsigned levels);
+  FractalLayout(unsigned height, unsigned levels, std::size_t node_size = kDigestSize);
 
   unsigned height() const { return height_; }
   unsigned levels() const { return levels_; }
+
+  // Only this many leading bytes of a node are hashed, shown or saved. The root alone counts whole.
+  std::size_t node_size() const { return node_size_; }
 
   // The lowest altitude of a level, counted from 0. Its subtree spans 2^floor_of(level + 1) leaves.
   unsigned floor_of(unsigned level) const { return (level * height_ + levels_ - 1) / levels_; }
@@ -39,6 +42,7 @@ class FractalLayout {
  private:
   unsigned height_;
   unsigned levels_;
+  std::size_t node_size_;
   std::vector<std::size_t> starts_;
 };
 
@@ -47,8 +51,9 @@ class LeafCursor {
  public:
   using NodeSink = std::function<void(unsigned altitude, std::uint64_t index, const Digest& node)>;
 
-  LeafCursor(Secret seed, unsigned altitudes) : seed_(std::move(seed)), unpaired_(altitudes) {}
-  LeafCursor(StateReader& state, unsigned altitudes);
+  LeafCursor(Secret seed, unsigned altitudes, std::size_t node_size)
+      : node_size_(node_size), seed_(std::move(seed)), unpaired_(altitudes) {}
+  LeafCursor(StateReader& state, unsigned altitudes, std::size_t node_size);
   void save(StateWriter& state) const;
 
   // Requires the leaf that the seed has reached.
@@ -58,6 +63,7 @@ class LeafCursor {
   void erase_seed() { seed_ = Secret(kSeedSize); }
 
  private:
+  std::size_t node_size_;
   Secret seed_;
   std::vector<Digest> unpaired_;  // The latest left child at each altitude.
 };

@@ -10,16 +10,21 @@
 
 namespace ratchetlog::sign {
 
+// A hash names its place, and so must resist only second preimages: half its bytes still give 128 bits.
+inline constexpr std::size_t kShortNodeSize = 16;
+
 struct OneTimeShape {
   static constexpr std::size_t kMostValues = 265;
 
   // The TCR variant: the digest is keyed by a secret that the leaf commits to, and so can be half as long.
   bool keyed = false;
+  // Of secrets, commitments, the digest's key and the tree's nodes: kDigestSize, or kShortNodeSize.
+  std::size_t node_size = kDigestSize;
 
   std::size_t digest_bits() const { return keyed ? 128 : 256; }
   std::size_t checksum_bits() const { return keyed ? 8 : 9; }
   std::size_t values() const { return digest_bits() + checksum_bits(); }
-  std::size_t signature_size() const { return (values() + (keyed ? 1 : 0)) * kDigestSize; }
+  std::size_t signature_size() const { return (values() + (keyed ? 1 : 0)) * node_size; }
 
   // Which secrets to show: the digest's bits and then the checksum's, each from the highest down.
   std::bitset<kMostValues> bits_of(const Digest& digest) const;
@@ -35,6 +40,7 @@ class Commitments {
   Digest leaf(const TreeId& tree, std::uint64_t number, Bytes digest_key);
 
  private:
+  std::size_t node_size_;
   Buffer groups_;
 };
 
@@ -55,10 +61,13 @@ class OneTimeKey {
   void forget();
 
  private:
+  void commit_to_short_secrets(const TreeId& tree, std::uint64_t number);
+
   OneTimeShape shape_;
   Secret blocks_;  // A padded message for each secret.
   Secret digest_key_;
   Commitments commitments_;
+  std::vector<Digest> uncut_;  // With short nodes, the commitments' whole hashes.
   std::vector<Lane> to_secrets_;
   std::vector<Lane> to_commitments_;
   bool derived_ = false;
@@ -72,10 +81,15 @@ class OneTimeChecker {
   Digest leaf_behind(const TreeId& tree, std::uint64_t number, const Digest& statement, Bytes signature);
 
  private:
+  // Turns a signature's values into commitments.
+  template <std::size_t kNodeSize>
+  void commit(const HashAddress& address, const Digest& digest, Bytes values);
+
   OneTimeShape shape_;
   Buffer blocks_;
   Commitments commitments_;
   std::vector<Lane> lanes_;
+  std::vector<Digest> uncut_;
 };
 
 }  // namespace ratchetlog::sign

@@ -11,6 +11,7 @@ class Modulus {
 
   const Number& value() const { return value_; }
   std::size_t size() const { return value_.size(); }
+  BN_MONT_CTX* montgomery() const { return montgomery_.get(); }  // For OpenSSL, which only reads it.
 
   // These three take the same time whatever the operands' values, so they may be secret.
   Number times(const Number& a, const Number& b) const;

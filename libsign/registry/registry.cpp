@@ -5,6 +5,7 @@
 
 #include "libsign/registry/rows.hpp"
 #include "ratchetlog/sign/error.hpp"
+#include "ratchetlog/sign/later_schemes.hpp"
 
 namespace ratchetlog::sign {
 namespace {
@@ -53,8 +54,8 @@ class SpecParser {
       expected("a scheme's name");
     }
     if (depth > kMaxSpecDepth) throw Error("the scheme nests deeper than " + std::to_string(kMaxSpecDepth));
-    const Row* row = find_row(name);
     SchemePtr added = find_added(added_, name);
+    const Row* row = added ? nullptr : find_row(name);
     if (row == nullptr && !added) {
       throw Error("unknown scheme '" + std::string(name) +
                   "': it is not built in, and no loaded plugin provides it");
@@ -114,7 +115,8 @@ void Registry::add(SchemePtr scheme) {
   if (!is_scheme_name(name)) {
     throw Error("a scheme's name must be a lower-case letter, then up to 31 more, digits or hyphens");
   }
-  if (find_row(name) != nullptr || find_added(added_, name)) {
+  const Row* row = find_row(name);
+  if ((row != nullptr && !row->is_later) || find_added(added_, name)) {
     throw Error("there is already a scheme named '" + name + "'");
   }
   added_.push_back(std::move(scheme));
@@ -130,6 +132,11 @@ SchemePtr Registry::parse(std::string_view spec) const {
 std::vector<Registry::Entry> Registry::entries() const {
   std::vector<Entry> entries;
   for (const Row& row : built_in_rows()) {
+    try {
+      parse(row.example);
+    } catch (const Error&) {
+      continue;  // OpenSSL lacks its algorithm, or a plugin has its name.
+    }
     entries.push_back({std::string(row.usage), std::string(row.summary), std::string(row.example)});
   }
   for (const SchemePtr& scheme : added_) {
@@ -137,6 +144,18 @@ std::vector<Registry::Entry> Registry::entries() const {
     entries.push_back({name, "from a plugin", scheme->periods() < 256 ? "mmm(" + name + ")" : name});
   }
   return entries;
+}
+
+std::set<std::string> later_schemes_in(std::string_view spec) {
+  std::set<std::string> names;
+  for (std::size_t start = 0; start < spec.size();) {
+    const std::size_t end = std::min(spec.find_first_not_of(kNameCharacters, start), spec.size());
+    const std::string_view word = spec.substr(start, end - start);
+    const Row* row = find_row(word);
+    if (row != nullptr && row->is_later) names.emplace(word);
+    start = end + 1;
+  }
+  return names;
 }
 
 }  // namespace ratchetlog::sign

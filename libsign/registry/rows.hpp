@@ -12,6 +12,8 @@ struct Row {
   SchemePtr (*make)(Arguments&);
   std::string_view example;
   std::string_view summary;
+  // Added after release 1.0.0. A plugin may have had this name first, and so can still take it.
+  bool is_later = false;
 };
 
 std::span<const Row> built_in_rows();

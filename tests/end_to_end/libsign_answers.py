@@ -17,6 +17,7 @@ def h(tag: str, *fields: int | bytes) -> bytes:
 
 
 def known_answer(spec: str) -> list[str]:
-    lines = (ROOT / "tests/unit/libsign/known_answers.txt").read_text().splitlines()
+    files = (ROOT / "tests/unit/libsign").glob("known_answers*.txt")
+    lines = [line for file in files for line in file.read_text().splitlines()]
     [fields] = [line.split() for line in lines if line.startswith(f"{spec} ")]
     return fields

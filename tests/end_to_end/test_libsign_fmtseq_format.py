@@ -11,21 +11,24 @@ SECRET, COMMITMENT, GROUP, LEAF, NODE, NEXT_KEY, DIGEST_KEY = range(0x80, 0x87)
 
 
 class Tree:
-    def __init__(self, seed, height, tcr):
-        self.id, self.tcr = h("tree", seed)[:16], tcr
+    def __init__(self, seed, height, name):
+        tcr = name != "fmtseq"
+        self.id, self.tcr, self.n = h("tree", seed)[:16], tcr, 16 if name == "fmtseq-short" else 32
         self.digest_bits, self.checksum_bits = (128, 8) if tcr else (256, 9)
         self.seeds = [seed]
         for q in range(2**height - 1):
-            self.seeds.append(self.a(NEXT_KEY, q, 0, self.seeds[q]))
+            self.seeds.append(self.whole(NEXT_KEY, q, 0, self.seeds[q]))
         self.rows = [[self.leaf(q) for q in range(2**height)]]
         for altitude in range(1, height + 1):
             pairs = zip(self.rows[-1][::2], self.rows[-1][1::2], strict=True)
-            self.rows.append(
-                [self.a(NODE, i, altitude, left + right) for i, (left, right) in enumerate(pairs)]
-            )
+            a = self.whole if altitude == height else self.a
+            self.rows.append([a(NODE, i, altitude, left + right) for i, (left, right) in enumerate(pairs)])
         [self.root] = self.rows.pop()
 
-    def a(self, use, number, part, data):
+    def a(self, *fields):
+        return self.whole(*fields)[: self.n]
+
+    def whole(self, use, number, part, data):
         address = bytes([use]) + self.id + number.to_bytes(4, "big") + part.to_bytes(2, "big")
         return hashlib.sha256(address + data).digest()
 
@@ -36,7 +39,8 @@ class Tree:
 
     def leaf(self, q):
         _, commitments, digest_key = self.key(q)
-        rows = [b"".join(commitments[at : at + 17]) for at in range(0, len(commitments), 17)]
+        row = b"".join(commitments)
+        rows = [row[at : at + 17 * 32] for at in range(0, len(row), 17 * 32)]
         groups = [self.a(GROUP, q, n, row.ljust(17 * 32, b"\0")) for n, row in enumerate(rows)]
         return self.a(LEAF, q, 0, b"".join(groups) + digest_key)
 
@@ -59,7 +63,7 @@ def first_signature(spec, period):
     number, run = divmod(period, 2 ** (height - run_bits) - (count > 1))
     trees, chain = [], SEED
     for _ in range(number + 1):
-        trees.append(Tree(h("left", chain), height, "tcr" in spec))
+        trees.append(Tree(h("left", chain), height, spec[: spec.index("(")]))
         chain = h("right", chain)
 
     links, last = b"", 2**height - 1
@@ -71,8 +75,11 @@ def first_signature(spec, period):
     return public_key, links + tree.path(q) + bytes(4) + tree.sign(q, h("digest", tree.id, tree.root, q, m))
 
 
-@pytest.mark.parametrize("spec", ["fmtseq(4,2,1,3)", "fmtseq(2,2,1,3)", "fmtseq-tcr(3,2,1,1)"])
+@pytest.mark.parametrize(
+    "spec", ["fmtseq(4,2,1,3)", "fmtseq(2,2,1,3)", "fmtseq-tcr(3,2,1,1)", "fmtseq-short(4,2,1,3)"]
+)
 def test_the_documented_signer_gives_the_known_answer(spec):
     _, period, public_key, _, _, signature = known_answer(spec)
-    fingerprints = [hashlib.sha256(each).hexdigest()[:32] for each in first_signature(spec, int(period))]
-    assert fingerprints == [public_key, signature]
+    own_key, own = first_signature(spec, int(period))
+    assert hashlib.sha256(own_key).hexdigest()[:32] == public_key
+    assert signature in (hashlib.sha256(own).hexdigest()[:32], own.hex())

@@ -18,6 +18,7 @@ def listed_schemes():
 def quick(spec):
     """The same scheme with smaller numbers, if finding its primes or walking its tree takes seconds."""
     spec = re.sub(r"^((?:fast-)?(?:bm|ar)|ir|ir-opt)\(\d+\)$", r"\1(4,768,128)", spec)
+    spec = spec.replace("mmm-gq", "mmm-gq(32,768,128)").replace("(gq,", "(gq(768,128),")
     return spec.replace("rsa-3072", "rsa-1024").replace("dsa-3072", "dsa-1024")
 
 
@@ -51,7 +52,22 @@ def test_a_log_is_sealed_and_verified_with(new_log, listed):
     check_verdicts(log)
 
 
-@pytest.mark.parametrize("spec", ["bmtree(rsa-1024,8)", "mmm(ecdsa-k163)", "fast-ar(8,2048,160)"])
+def test_a_log_is_sealed_and_verified_with_short_nodes(new_log):
+    log = new_log("log", "--scheme", "fmtseq-short(8,2,4)", "--allow-weak")
+    seal_across_a_restart(log)
+    check_verdicts(log)
+
+
+def test_a_scheme_that_release_1_0_0_lacks_takes_a_fresh_key(log, daemon):
+    assert "needs --fresh" in log.ctl("rekey", "--scheme", "mmm-gq", exits=1).stderr
+    log.ctl("rekey", "--scheme", "mmm(ecdsa-p256)")
+    daemon.stop()
+    assert log.verify()["verdict"] == "intact"
+
+
+@pytest.mark.parametrize(
+    "spec", ["bmtree(rsa-1024,8)", "mmm(ecdsa-k163)", "fast-ar(8,2048,160)", "fmtseq-short"]
+)
 def test_the_papers_sizes_need_a_flag(tmp_path, spec):
     refusal = run("ratchetlogctl", "init", "--dir", tmp_path / "log", "--scheme", spec, exits=1)
     assert "--allow-weak" in refusal.stderr

@@ -25,23 +25,23 @@ struct Sample {
   Buffer fields;     // The state without its framing, whose checksum would stop every change.
 };
 
+inline std::vector<Sample> all_samples() {
+  std::vector<Sample> samples;
+  for (const char* spec :
+       {"mmm(ed25519,4)", "trivial(ecdsa-p256,1)", "krawczyk(dsa-1024,1)", "bmtree(rsa-512,2)",
+        "sum(ecdsa-k163,ed25519)", "product(isum(ed25519,2),ar(1,512,64))", "bm(2,512,64)",
+        "fast-ar(2,512,64)", "ir(2,512,64)", "ir-opt(3,512,64)", "cardano(2)", "cardano-compact(2)",
+        "fmtseq(4,2,1,3)", "isum(fmtseq-tcr(3,3,1,1),1)", "fmtseq-short(4,2,1,3)", "gq(512,64)",
+        "mmm-gq(3,512,64)"})
+    samples.emplace_back(spec);
+  for (const Registry::Entry& entry : Registry().entries()) {
+    if (entry.usage == "mldsa44") samples.emplace_back("isum(mldsa44,1)");  // Only if OpenSSL has it.
+  }
+  return samples;
+}
+
 inline const Sample& sample_for(std::uint8_t choice) {
-  static const std::array samples{
-      Sample("mmm(ed25519,4)"),
-      Sample("trivial(ecdsa-p256,1)"),
-      Sample("krawczyk(dsa-1024,1)"),
-      Sample("bmtree(rsa-512,2)"),
-      Sample("sum(ecdsa-k163,ed25519)"),
-      Sample("product(isum(ed25519,2),ar(1,512,64))"),
-      Sample("bm(2,512,64)"),
-      Sample("fast-ar(2,512,64)"),
-      Sample("ir(2,512,64)"),
-      Sample("ir-opt(3,512,64)"),
-      Sample("cardano(2)"),
-      Sample("cardano-compact(2)"),
-      Sample("fmtseq(4,2,1,3)"),
-      Sample("isum(fmtseq-tcr(3,3,1,1),1)"),
-  };
+  static const std::vector<Sample> samples = all_samples();
   return samples[choice % samples.size()];
 }
 

@@ -85,8 +85,8 @@ TEST_CASE("every dsa group is sound") {
 }
 
 TEST_CASE("malformed public keys are refused") {
-  const std::string spec =
-      GENERATE("ecdsa-p256", "rsa-1024", "dsa-1024", "ar(2,512,64)", "ir(3,512,64)", "bmtree(rsa-512,1)");
+  const std::string spec = GENERATE("ecdsa-p256", "rsa-1024", "dsa-1024", "ar(2,512,64)", "ir(3,512,64)",
+                                    "bmtree(rsa-512,1)", "gq(512,64)", "mmm-gq(4,512,64)");
   const SchemePtr scheme = Registry().parse(spec);
   CHECK_THROWS_WITH(VerifyingKey(scheme, Buffer(scheme->traits().public_key_size)), mentions("public key"));
   CHECK(ERR_peek_error() == 0);

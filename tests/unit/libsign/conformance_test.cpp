@@ -28,7 +28,7 @@ TEST_CASE("every registered scheme has a specimen and a working example") {
   for (const Registry::Entry& entry : test_registry().entries()) {
     const std::string name = entry.usage.substr(0, entry.usage.find_first_of("(N"));
     CAPTURE(name);
-    CHECK(std::ranges::any_of(kSpecimens, [&](const std::string& spec) {
+    CHECK(std::ranges::any_of(kAllSpecimens, [&](const std::string& spec) {
       return name.ends_with('-') ? spec.starts_with(name) : spec.substr(0, spec.find('(')) == name;
     }));
     CHECK_THAT(entry.example, mentions(name));
@@ -37,7 +37,8 @@ TEST_CASE("every registered scheme has a specimen and a working example") {
   }
 }
 
-TEST_CASE("every period signs and verifies, across serialisation, until the key is exhausted") {
+TEST_CASE("every period signs and verifies, across serialisation, until the key is exhausted",
+          "[every-scheme]") {
   const std::string spec = GENERATE(from_range(kSpecimens));
   CAPTURE(spec);
   SigningKey key = key_of(spec);
@@ -80,7 +81,7 @@ TEST_CASE("every period signs and verifies, across serialisation, until the key 
   CHECK_THROWS_WITH(spent.update(), mentions("exhausted"));
 }
 
-TEST_CASE("an altered signature or public key fails, whatever the verifier has seen") {
+TEST_CASE("an altered signature or public key fails, whatever the verifier has seen", "[every-scheme]") {
   const std::string spec = GENERATE(from_range(kSpecimens));
   CAPTURE(spec);
   const std::uint64_t period = test_registry().parse(spec)->periods() / 2;
@@ -119,7 +120,7 @@ TEST_CASE("no bit of a default signature can change unnoticed") {
   CHECK(accepted == 0);
 }
 
-TEST_CASE("a damaged state is refused") {
+TEST_CASE("a damaged state is refused", "[every-scheme]") {
   const std::string spec = GENERATE(from_range(kSpecimens));
   CAPTURE(spec);
   const SigningKey key = key_of(spec);
@@ -134,7 +135,7 @@ TEST_CASE("a damaged state is refused") {
                     mentions("not a key of"));
 }
 
-TEST_CASE("generation reports rising progress, and can be cancelled") {
+TEST_CASE("generation reports rising progress, and can be cancelled", "[every-scheme]") {
   const std::string spec = GENERATE(from_range(kSpecimens));
   CAPTURE(spec);
   const SchemePtr scheme = test_registry().parse(spec);

@@ -3,6 +3,7 @@
 #include "libsign/factoring/parameters.hpp"
 #include "libsign/factoring/pebbles.hpp"
 #include "libsign/factoring/trapdoor.hpp"
+#include "libsign/numbers/fixed_base.hpp"
 #include "tests/unit/libsign/specimens.hpp"
 
 namespace ratchetlog::sign {
@@ -18,7 +19,7 @@ struct Outsider {
 
   static FactoringParameters parameters() {
     Arguments arguments("any", "any", {std::uint64_t{1}, std::uint64_t{512}, std::uint64_t{64}});
-    return {arguments, 1};
+    return FactoringParameters(arguments, 1);
   }
 
   Buffer challenge(std::uint64_t period, const Number& y, Bytes e = {}) const {
@@ -90,6 +91,58 @@ TEST_CASE("N - Z and Z + N are refused") {
   REQUIRE(outsider.accepts(0, z, challenge));
   CHECK_FALSE(outsider.accepts(0, outsider.n.value() - z, challenge));
   CHECK_FALSE(outsider.accepts(0, outsider.n.value() + z, challenge));
+}
+
+TEST_CASE("gq refuses Z = 0, Z = N and Z + N") {
+  SigningKey key = key_of("gq(512,64)");
+  const Outsider outsider(key);
+  for (const Number& z : {Number(), outsider.n.value()})
+    CHECK_FALSE(outsider.accepts(0, z, outsider.challenge(0, 0)));
+
+  const Number e = (Number(1) << 64) + 13;
+  const Number s(Bytes(fields_of(key)).last(kNumberSize));
+  for (std::uint64_t r = 2;; ++r) {
+    const Buffer challenge = outsider.challenge(0, outsider.n.power(r, e));
+    const Number z = outsider.n.times(r, outsider.n.power(s, Number(challenge)));
+    REQUIRE(outsider.accepts(0, z, challenge));
+    if ((z + outsider.n.value()).size() > kNumberSize) continue;
+    CHECK_FALSE(outsider.accepts(0, z + outsider.n.value(), challenge));
+    break;
+  }
+}
+
+TEST_CASE("no state of mmm-gq holds a factor of its N, their seed, or an earlier period's secret") {
+  const Secret seed = left_seed(counting_seed().expose());
+  Expander expander(seed.expose());
+  Meter unwatched;
+  std::vector<Buffer> gone{to_buffer(seed.expose())};
+  for (int factor = 0; factor < 2; ++factor)
+    gone.push_back(draw_prime(expander, 256, PrimeKind::kBlum, unwatched).buffer(32));
+  SigningKey key = key_of("mmm-gq(4,512,64)");
+  REQUIRE((Number(gone[1]) * Number(gone[2]) == first_number(key.public_key())));
+  for (; !key.exhausted(); key.update()) {
+    const Buffer fields = fields_of(key);
+    CHECK(std::ranges::none_of(gone, [&](const Buffer& secret) { return holds(fields, secret); }));
+    // In the state, the period's s follows its v, which is the end of a signature's shared part.
+    const Signature signature = key.sign(kTestMessage);
+    const std::size_t v =
+        text_of(fields).find(text_of(Bytes(signature.bytes).first(signature.shared).last(kNumberSize)));
+    REQUIRE(v != std::string_view::npos);
+    gone.push_back(to_buffer(Bytes(fields).subspan(v + kNumberSize, kNumberSize)));
+  }
+}
+
+TEST_CASE("a fixed base's table gives the same powers as OpenSSL") {
+  const unsigned bits = GENERATE(512U, 768U, 2048U);
+  Expander expander(counting_seed().expose());
+  const Number all_ones = (Number(1) << bits) - 1;
+  const Modulus n(all_ones - (expander.bytes(bits / 8) >> 3 << 1));
+  const Number base = expander.below(n.value());
+  const FixedBase table(n, base);
+  std::vector<Number> exponents{0, 1, 2, Number(1) << (bits - 1), all_ones};
+  while (exponents.size() < 20) exponents.push_back(expander.bytes(bits / 8));
+  for (const Number& exponent : exponents) CHECK((table.power(exponent) == n.power(base, exponent)));
+  CHECK_THROWS_AS(table.power(all_ones + 1), Error);
 }
 
 TEST_CASE("ar moves on by L squarings, as fewer would allow backdating") {

@@ -131,7 +131,8 @@ TEST_CASE("a state holds the seed of the next one-time key, and of none that is 
 }
 
 TEST_CASE("preparing, skipping and reloading change no signature") {
-  const std::string spec = GENERATE("fmtseq(5,3,3,2)", "fmtseq-tcr(4,2,2,2)", "isum(fmtseq(3,2,2,1),1)");
+  const std::string spec =
+      GENERATE("fmtseq(5,3,3,2)", "fmtseq-tcr(4,2,2,2)", "fmtseq-short(4,2,2,2)", "isum(fmtseq(3,2,2,1),1)");
   CAPTURE(spec);
   SigningKey plain = key_of(spec);
   SigningKey prepared = key_of(spec);

@@ -4,13 +4,18 @@
 namespace ratchetlog::sign {
 namespace {
 
-const std::filesystem::path kKnownAnswers = RATCHETLOG_SOURCE_DIR "/tests/unit/libsign/known_answers.txt";
+// A release's file is never edited.
+std::string known_answers() {
+  const std::filesystem::path folder = RATCHETLOG_SOURCE_DIR "/tests/unit/libsign";
+  return test::file_content(folder / "known_answers.txt") +
+         test::file_content(folder / "known_answers_1.1.txt");
+}
 
 // Besides the specimens: the default scheme, and full sizes where they are quick enough.
 std::vector<std::string> specs_with_answers() {
-  std::vector<std::string> specs = kSpecimens;
-  specs.insert(specs.end(),
-               {std::string(kDefaultSpec), "rsa-3072", "dsa-1536", "dsa-2048", "dsa-3072", "ar(2)"});
+  std::vector<std::string> specs = kAllSpecimens;
+  specs.insert(specs.end(), {std::string(kDefaultSpec), "rsa-3072", "dsa-1536", "dsa-2048", "dsa-3072",
+                             "ar(2)", "gq", "mmm-gq"});
   return specs;
 }
 
@@ -22,8 +27,8 @@ std::string written(Bytes signature) {
 
 }  // namespace
 
-TEST_CASE("every scheme gives its known answers") {
-  std::istringstream lines(test::file_content(kKnownAnswers));
+TEST_CASE("every scheme gives its known answers", "[every-scheme]") {
+  std::istringstream lines(known_answers());
   std::vector<std::string> seen;
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with('#')) continue;
@@ -32,20 +37,21 @@ TEST_CASE("every scheme gives its known answers") {
     std::istringstream(line) >> spec >> period >> public_key >> state >> nonces >> signature >> excess;
     CAPTURE(spec);
     REQUIRE((excess.empty() && (nonces == "fixed" || nonces == "random")));
+    seen.push_back(spec);
+    if (to_run_here({spec}).empty()) continue;
     SigningKey key = key_of(spec, period);
     CHECK(fingerprint(key.public_key()) == public_key);
     if (state != "-") CHECK(fingerprint(key.serialise().expose()) == state);
     const Buffer own = key.sign(kTestMessage).bytes;
     if (nonces == "fixed") CHECK(written(own) == signature);
     CHECK(verifier_of(key).accepts(period, kTestMessage, nonces == "fixed" ? own : unhex(signature)));
-    seen.push_back(spec);
   }
-  CHECK(seen == specs_with_answers());
+  CHECK(std::ranges::is_permutation(seen, specs_with_answers()));
 }
 
-// For a new scheme, run `libsign_tests "[print-answers]"` and add its line to the file.
+// For a new scheme, run `libsign_tests "[print-answers]"` and add its line to the newest file.
 TEST_CASE("print the answers of this build", "[.print-answers]") {
-  for (const std::string& spec : specs_with_answers()) {
+  for (const std::string& spec : to_run_here(specs_with_answers())) {
     const SchemePtr scheme = test_registry().parse(spec);
     const std::uint64_t period = std::min<std::uint64_t>(scheme->periods() - 1, 5);
     SigningKey key = key_of(spec, period);

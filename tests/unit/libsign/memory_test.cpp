@@ -1,6 +1,7 @@
 // Secrets are locked while they live, and gone from the whole process afterwards.
 #include <alloca.h>
 #include <fcntl.h>
+#include <openssl/evp.h>
 #include <sodium/crypto_hash_sha512.h>
 #include <unistd.h>
 
@@ -27,12 +28,12 @@ std::string mapping_flags(const void* address) {
   return {};
 }
 
-// Sixteen bytes from the middle of each secret, in both byte orders, inverted so as not to find themselves.
+// Sixteen bytes of each secret, in both byte orders, inverted so as not to find themselves.
 class Needles {
  public:
-  void add(Bytes secret) {
+  void add(Bytes secret, std::size_t start = 4) {
     Needle needle;
-    std::ranges::transform(secret.subspan(4, needle.size()), needle.begin(),
+    std::ranges::transform(secret.subspan(start, needle.size()), needle.begin(),
                            [](std::uint8_t byte) { return static_cast<std::uint8_t>(~byte); });
     needles_.push_back(needle);
     std::ranges::reverse(needle);
@@ -86,8 +87,21 @@ void add_first_one_time_secrets(Needles& needles, const Secret& seed) {
   evolve_seed(chain, tree, 0);
   needles.add(chain.expose());
   for (const std::size_t part : {0U, 135U})
-    needles.add(addressed_hash(address_of(HashUse::kSecret, tree, 1, part), chain.expose()));
-  needles.add(addressed_hash(address_of(HashUse::kDigestKey, tree, 1), chain.expose()));
+    needles.add(addressed_hash(address_of(HashUse::kSecret, tree, 1, part), chain.expose()), 0);
+  needles.add(addressed_hash(address_of(HashUse::kDigestKey, tree, 1), chain.expose()), 0);
+}
+
+// FIPS 204 expands the seed of ML-DSA-65 into the public rho, then rho', which gives the secret vectors, and
+// K.
+void add_mldsa_secrets(Needles& needles, const Secret& seed) {
+  const Owned<EVP_MD_CTX, EVP_MD_CTX_free> hash(EVP_MD_CTX_new());
+  const Buffer dimensions{6, 5};
+  Secret expanded(128);
+  must(EVP_DigestInit_ex(hash.get(), EVP_shake256(), nullptr));
+  for (const Bytes part : {seed.expose(), Bytes(dimensions)})
+    must(EVP_DigestUpdate(hash.get(), part.data(), part.size()));
+  must(EVP_DigestFinalXOF(hash.get(), expanded.expose_for_writing().data(), expanded.size()));
+  for (const std::size_t start : {32U, 96U}) needles.add(expanded.expose().subspan(start));
 }
 
 // What a key from this seed must have forgotten after one update.
@@ -96,6 +110,7 @@ __attribute__((noinline)) void add_first_secrets(Needles& needles, const std::st
   needles.add(seed.expose());
   if (spec == "careless") return;
   if (spec.starts_with("fmtseq")) return add_first_one_time_secrets(needles, seed);
+  if (spec == "mldsa65") return add_mldsa_secrets(needles, seed);
   if (spec.starts_with("mmm")) {
     const Secret first_certifier = [&] {
       Secret node = left_seed(seed.expose());
@@ -115,8 +130,9 @@ __attribute__((noinline)) void add_first_secrets(Needles& needles, const std::st
   const SigningKey key = SigningKey::generate(test_registry().parse(spec), seed);
   const Secret state = key.serialise();
   const bool factoring = key.scheme()->periods() > 1;
-  // A base's secret comes first. In ar's state it follows the public key.
-  needles.add(state.expose().subspan(16 + (factoring ? key.public_key().size() : 0)));
+  // A base's secret comes first. In ar's and gq's states it follows the public key.
+  needles.add(
+      state.expose().subspan(16 + (factoring || spec.starts_with("gq") ? key.public_key().size() : 0)));
   if (!factoring) return;
   Expander expander(seed.expose());
   Meter unwatched;
@@ -211,14 +227,15 @@ TEST_CASE("a finished hash keeps nothing of its input") {
   CHECK(std::memcmp(static_cast<const void*>(&hash), static_cast<const void*>(&unused), sizeof hash) == 0);
 }
 
-TEST_CASE("after an update no old secret is anywhere in the process") {
+TEST_CASE("after an update no old secret is anywhere in the process", "[every-scheme]") {
   if (under_sanitizer()) {
     WARN("SKIPPED: AddressSanitizer maps terabytes");
     return;
   }
-  const std::string spec =
-      GENERATE("careless", "mmm(ed25519)", "ecdsa-p256", "ecdsa-p521", "rsa-1024", "dsa-1024", "ed448",
-               "fast-ar(2,512,64)", "fmtseq(3,3,1,1)", "fmtseq-tcr(3,1,1,1)");
+  static const std::vector<std::string> specs = to_run_here(
+      {"careless", "mmm(ed25519)", "ecdsa-p256", "ecdsa-p521", "rsa-1024", "dsa-1024", "ed448", "mldsa65",
+       "gq(512,64)", "fast-ar(2,512,64)", "fmtseq(3,3,1,1)", "fmtseq-tcr(3,1,1,1)", "fmtseq-short(3,1,1,1)"});
+  const std::string spec = GENERATE(from_range(specs));
   CAPTURE(spec);
   Secret seed = Secret::random(kSeedSize);
   Needles needles;

@@ -1,4 +1,5 @@
-#include "tests/unit/libsign/specimens.hpp"
+#include "ratchetlog/sign/later_schemes.hpp"
+#include "tests/unit/libsign/spy.hpp"
 
 namespace ratchetlog::sign {
 
@@ -9,6 +10,9 @@ TEST_CASE("a SPEC has one canonical form") {
       {"ar(8,3072,256)", "ar(8)"},
       {"fmtseq(17,3,7,16)", "fmtseq"},
       {"fmtseq(20,4,7,1)", "fmtseq(20,4,7,1)"},
+      {"gq(3072,256)", "gq"},
+      {"mmm-gq(32,3072,256)", "mmm-gq"},
+      {"fmtseq-short(17,3,7,16)", "fmtseq-short"},
       {"ar(8,3072,160)", "ar(8,3072,160)"},
       {"sum(mmm(rsa-2048,32), bm(4,2048,256))", "sum(mmm(rsa-2048),bm(4,2048))"},
   }));
@@ -28,6 +32,9 @@ TEST_CASE("a scheme is as strong as its weakest part") {
       {"ir(4,3072,160)", 80},
       {"bmtree(rsa-512,2)", 0},
       {"fmtseq", 128},
+      {"fmtseq-short", 64},
+      {"mmm-gq", 128},
+      {"mmm-gq(32,2048,160)", 80},
       {"product(fmtseq,fmtseq-tcr)", 64},
   }));
   CAPTURE(spec);
@@ -57,6 +64,8 @@ TEST_CASE("a bad SPEC gets one line that names the cause") {
       {"rsa-4294970368", "number of bits"},
       {"dsa-4096", "N must be 1024"},
       {"ar(4,1000)", "multiple of 256"},
+      {"gq(1000)", "gq([K[,L]]): K must be a multiple of 256"},
+      {"mmm-gq(0)", "E must be a number from 1 to 48"},
       {"fmtseq(4,5)", "L must be a number from 1 to 4"},
       {"fmtseq(4,2,4)", "S must be below D"},
       {"fmtseq(17,3,7,120)", "signature could exceed 1 MiB"},
@@ -76,6 +85,20 @@ TEST_CASE("a key that would take days is refused at once, though it can be verif
   const SchemePtr scheme = Registry().parse("isum(ed25519,32)");
   CHECK_THROWS_WITH(SigningKey::generate(scheme, counting_seed()), mentions("many hours"));
   CHECK_NOTHROW(VerifyingKey(scheme, Digest{}));
+}
+
+TEST_CASE("the names that release 1.0.0 lacks are known, and a plugin that had one keeps it") {
+  using Names = std::set<std::string>;
+  CHECK(later_schemes_in("product(mmm-gq(4),sum(mmm(mldsa65),gq))") == Names{"gq", "mldsa65", "mmm-gq"});
+  CHECK(later_schemes_in("sum(mmm(rsa-3072),sum(fmtseq-tcr,ed448))").empty());
+
+  for (const std::string name : {"gq", "mldsa65"}) {
+    const auto own = std::make_shared<Spy>(name);
+    Registry registry;
+    registry.add(own);
+    CHECK(registry.parse(name) == own);
+    CHECK_THROWS_WITH(registry.add(own), mentions("already"));
+  }
 }
 
 TEST_CASE("a seed must have 32 bytes") {

@@ -1,8 +1,10 @@
 // What libsign's tests share: a small instance of every scheme, and the tools of a thief.
 #pragma once
 
+#include <openssl/crypto.h>
 #include <sodium/utils.h>
 
+#include <functional>
 #include <map>
 
 #include "libsign/core/envelope.hpp"
@@ -15,7 +17,7 @@ namespace ratchetlog::sign {
 using test::mentions;
 
 // A test fails if a registered scheme is missing here.
-inline const std::vector<std::string> kSpecimens{
+inline const std::vector<std::string> kAllSpecimens{
     "ed25519",
     "ecdsa-p256",
     "ecdsa-p384",
@@ -55,7 +57,30 @@ inline const std::vector<std::string> kSpecimens{
     "sum(ir-opt(1,512,64),trivial(rsa-512,1))",
     "product(ed25519,isum(ed448,1))",
     "mmm(fmtseq-tcr(1,1,1,1),2)",
+    // Those that came after release 1.0.0.
+    "gq(512,64)",
+    "mmm(gq(512,64),2)",
+    "mmm-gq(4,512,64)",
+    "fmtseq-short(4,2,1,3)",
+    "mldsa44",
+    "mldsa65",
+    "mldsa87",
+    "mmm(mldsa65,3)",
 };
+
+// Those with ML-DSA only if OpenSSL has it. test_mldsa.py runs these tests again with an OpenSSL that does,
+// and sets RATCHETLOG_ONLY_MLDSA to leave out the others.
+inline std::vector<std::string> to_run_here(std::vector<std::string> specs) {
+  const auto uses_mldsa = [](const std::string& spec) { return spec.find("mldsa") != std::string::npos; };
+  if (std::getenv("RATCHETLOG_ONLY_MLDSA") != nullptr) {
+    std::erase_if(specs, std::not_fn(uses_mldsa));
+  } else if (OpenSSL_version_num() < 0x30500000) {
+    std::erase_if(specs, uses_mldsa);
+  }
+  return specs;
+}
+
+inline const std::vector<std::string> kSpecimens = to_run_here(kAllSpecimens);
 
 inline const Bytes kTestMessage = bytes_of("Accepted publickey for root");
 

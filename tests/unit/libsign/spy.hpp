@@ -16,8 +16,8 @@ class Spy : public Scheme {
     std::set<Digest> used_seeds;  // Of the keys that have signed.
   };
 
-  Spy()
-      : Scheme({.spec = "spy",
+  explicit Spy(std::string name = "spy")
+      : Scheme({.spec = std::move(name),
                 .security_bits = 128,
                 .public_key_size = 32,
                 .max_signature_size = 32,

@@ -47,7 +47,7 @@ bool forges(const SigningKey& stolen, std::uint64_t pretended, std::uint64_t tar
 
 }  // namespace
 
-TEST_CASE("a stolen state signs for its own period and no earlier one") {
+TEST_CASE("a stolen state signs for its own period and no earlier one", "[every-scheme]") {
   const std::string spec = GENERATE(from_range(kSpecimens));
   CAPTURE(spec);
   SigningKey key = key_of(spec);
