@@ -79,8 +79,13 @@ void split_at_json(std::string_view rest, const FieldVisitor& visit_member, cons
 }  // namespace
 
 bool is_audit_record(const Record& record) {
-  return record.text(record.app) == "audit" ||
-         record.text(record.message).find("audit(") != std::string_view::npos;
+  // Every record is asked, and a bracket is far rarer than the letter that "audit(" starts with.
+  const std::string_view message = record.text(record.message);
+  for (std::size_t bracket = message.find('('); bracket != std::string_view::npos;
+       bracket = message.find('(', bracket + 1)) {
+    if (message.substr(0, bracket).ends_with("audit")) return true;
+  }
+  return record.text(record.app) == "audit";
 }
 
 void for_each_attached_field(const Record& record, const FieldVisitor& visit) {

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
 #include "schema/base/error.hpp"
 #include "schema/base/unicode.hpp"
+#include "schema/filter/byte_lanes.hpp"
 #include "schema/filter/fields.hpp"
 
 namespace ratchetlog {
@@ -103,6 +105,61 @@ inline std::string_view next_token(std::string_view text, std::size_t& place) {
   return text.substr(text.size());
 }
 
+// The first 64 bytes of a folded text, with a bit for each.
+struct TokenWindow {
+  static constexpr std::size_t kSize = 64;
+
+  explicit TokenWindow(std::string_view text) {
+    std::array<char, kSize + 1> padded{};
+    const char* bytes = text.size() >= padded.size() ? text.data() : padded.data();
+    if (bytes == padded.data()) text.copy(padded.data(), text.size());
+    for (std::size_t place = 0; place < kSize; place += sizeof(ByteLanes)) {
+      const ByteLanes lanes = lanes_at(bytes + place);
+      const LaneFlags is_before_digit = lanes_between(lanes_at(bytes + place + 1), '0', '9');
+      in_run |= bits_of(lanes_between(lanes, 'a', 'z') | lanes_between(lanes, '0', '9') | (lanes == '_'))
+                << place;
+      needs_care |= bits_of((lanes >= 0x80) | ((lanes == '.') & is_before_digit)) << place;
+    }
+  }
+
+  std::uint64_t in_run = 0;      // Letters and digits of ASCII.
+  std::uint64_t needs_care = 0;  // What is not ASCII, and dots that may join numbers.
+};
+
+// Whether all that is searched in a record is in these bytes as they stand: no letter beyond ASCII to fold,
+// no escape to undo and no colour to drop. Requires at least one vector of them.
+bool is_plain_ascii(std::string_view text) {
+  const auto others_at = [&](std::size_t place) {
+    const ByteLanes lanes = lanes_at(text.data() + place);
+    return (lanes >= 0x80) | (lanes == '\\') | (lanes == '\033');
+  };
+  const std::size_t last = text.size() - sizeof(ByteLanes);
+  LaneFlags others = others_at(last);
+  for (std::size_t place = 0; place < last; place += sizeof(ByteLanes)) others |= others_at(place);
+  return !is_any_set(others);
+}
+
+// False only if nothing that is taken from those bytes can have the folded word.
+bool may_yield(std::string_view bytes, std::string_view word) {
+  if (bytes.empty()) return false;
+  if (bytes.size() < word.size() - 1 + sizeof(ByteLanes) || !is_plain_ascii(bytes)) return true;
+  constexpr std::uint8_t kCaseBit = 0x20;
+  const auto is_alike = [](char one, char other) { return (one | kCaseBit) == (other | kCaseBit); };
+  const std::size_t last = bytes.size() - (word.size() - 1) - sizeof(ByteLanes);
+  for (std::size_t place = 0;; place = std::min(place + sizeof(ByteLanes), last)) {
+    const auto agrees_at = [&](std::size_t offset) {
+      return (lanes_at(bytes.data() + place + offset) | kCaseBit) ==
+             static_cast<std::uint8_t>(word[offset] | kCaseBit);
+    };
+    const LaneFlags starts = agrees_at(0) & agrees_at(word.size() / 2) & agrees_at(word.size() - 1);
+    for (std::uint64_t left = is_any_set(starts) ? bits_of(starts) : 0; left != 0; left &= left - 1) {
+      const std::size_t start = place + static_cast<std::size_t>(std::countr_zero(left));
+      if (std::ranges::equal(bytes.substr(start, word.size()), word, is_alike)) return true;
+    }
+    if (place == last) return false;
+  }
+}
+
 // Says whether places lie inside a token. They must be asked for in rising order.
 class TokenCursor {
  public:
@@ -150,21 +207,21 @@ std::optional<std::string> without_colours(std::string_view text) {
   return plain;
 }
 
+// An index spends much of its time here, so plain tokens are read off the bits of a window.
 void append_tokens(std::vector<std::string_view>& tokens, std::string_view text) {
-  std::size_t place = 0;
-  while (true) {
-    // Most tokens are ASCII with no dot after them, and an index spends much of its time here.
-    while (place < text.size() && kind_of_byte(text[place]) == CharacterKind::kMark) ++place;
-    std::size_t end = place;
-    while (end < text.size() && is_in_run(kind_of_byte(text[end]))) ++end;
-    if (end < text.size() && text[end] != '.' && kind_of_byte(text[end]) == CharacterKind::kMark) {
-      tokens.emplace_back(text.data() + place, end - place);
-      place = end + 1;
-      continue;
-    }
-    const std::string_view token = next_token(text, place);
-    if (token.empty()) return;
-    tokens.push_back(token);
+  const auto lowest = [](std::uint64_t bits) { return static_cast<std::size_t>(std::countr_zero(bits)); };
+  for (std::size_t place = 0; place < text.size();) {
+    const TokenWindow window(text.substr(place));
+    const std::size_t stop = std::min(lowest(window.needs_care), TokenWindow::kSize - 1);
+    std::uint64_t starts = window.in_run & ~(window.in_run << 1);
+    std::uint64_t ends = ~window.in_run & window.in_run << 1 & ((std::uint64_t{1} << stop) - 1);
+    for (; ends != 0; ends &= ends - 1, starts &= starts - 1)
+      tokens.emplace_back(text.data() + place + lowest(starts), lowest(ends) - lowest(starts));
+
+    const std::size_t passed = std::min(lowest(starts), stop);
+    place += passed;
+    if (window.needs_care == 0 && passed > 0) continue;
+    if (const std::string_view token = next_token(text, place); !token.empty()) tokens.push_back(token);
   }
 }
 
@@ -234,6 +291,9 @@ bool Word::is_written_in(std::string_view text) const {
 }
 
 bool Word::is_in(const Record& record) const {
+  // Most records are passed over without taking them apart. Those of auditd have words in hex.
+  if (!may_yield(record.raw, folded_) && !may_yield(record.sd, folded_) && !is_audit_record(record))
+    return false;
   bool is_found = false;
   for_each_searchable_text(record, [&](std::string_view text) { is_found = is_found || is_in(text); });
   return is_found;

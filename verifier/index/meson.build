@@ -4,6 +4,7 @@ search_index = declare_dependency(
   link_with: static_library(
     'index',
     'block_maker.cpp',
+    'block_terms.cpp',
     'coverage.cpp',
     'folder.cpp',
     'page.cpp',

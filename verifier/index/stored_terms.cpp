@@ -17,13 +17,6 @@ bool is_hex(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'); });
 }
 
-// Empty if the term is kept as it is.
-std::string_view hash_prefix_for(std::string_view term) {
-  if (term.size() < kShortestHashedHex) return {};
-  if (is_hex(term.substr(term.starts_with("0x") ? 2 : 0))) return kHexTermPrefix;
-  return term.size() > (term[1] == ':' ? kLongestPlainName : kLongestPlainWord) ? kLongTermPrefix : "";
-}
-
 template <std::integral Number>
 std::string with_number(std::string_view prefix, Number number) {
   std::string term(prefix);
@@ -31,13 +24,13 @@ std::string with_number(std::string_view prefix, Number number) {
   return term;
 }
 
-std::string hashed_term(std::string_view prefix, std::string_view term) {
-  return with_number(prefix, static_cast<std::uint32_t>(quick_hash(term)));
-}
-
-std::int64_t second_of(Micros time) { return time / kSecond - (time % kSecond < 0 ? 1 : 0); }
-
 }  // namespace
+
+Hashing hashing_of(std::string_view term) {
+  if (term.size() < kShortestHashedHex) return kNotHashed;
+  if (is_hex(term.substr(term.starts_with("0x") ? 2 : 0))) return kHashedAsHex;
+  return term.size() > (term[1] == ':' ? kLongestPlainName : kLongestPlainWord) ? kHashedAsLong : kNotHashed;
+}
 
 bool is_number(std::string_view term) {
   return std::ranges::all_of(term, [](char c) { return (c >= '0' && c <= '9') || c == '.'; });
@@ -48,8 +41,8 @@ bool may_be_within_hex(std::string_view text) {
 }
 
 std::string stored_form_of(std::string_view term) {
-  if (const std::string_view prefix = hash_prefix_for(term); !prefix.empty())
-    return hashed_term(prefix, term);
+  if (const Hashing hashing = hashing_of(term); hashing != kNotHashed)
+    return with_number(prefix_for(hashing), static_cast<std::uint32_t>(quick_hash(term)));
   return is_number(term) ? kNumberMark + std::string(term) : std::string(term);
 }
 
@@ -74,36 +67,6 @@ Record record_of_term(std::string_view term) {
   const auto value = static_cast<std::uint8_t>(term.back());
   if (term.starts_with(kPriorityTermPrefix)) return {.priority = value};
   return {.transport = std::min(static_cast<Transport>(value), Transport::kSelf)};
-}
-
-std::string_view StoredTermReader::Second::term_for(std::string_view prefix, Micros time) {
-  if (number != second_of(time)) {
-    number = second_of(time);
-    term = time_term(prefix, time);
-  }
-  return term;
-}
-
-std::span<const std::string_view> StoredTermReader::terms_of(const Record& record) {
-  const std::span<const std::string_view> plain = reader_.terms_of(record);
-  terms_.assign(plain.begin(), plain.end());
-  hashed_.clear();
-  for (std::string_view& term : terms_) {
-    if (term.size() < kShortestHashedHex) continue;
-    const std::string_view prefix = hash_prefix_for(term);
-    if (prefix.empty()) continue;
-    hashed_.push_back(hashed_term(prefix, term));
-    term = prefix;
-  }
-  terms_.insert(terms_.end(), hashed_.begin(), hashed_.end());
-
-  transport_.back() = static_cast<char>(record.transport);
-  priority_.back() = static_cast<char>(record.priority.value_or(0));
-  terms_.insert(terms_.end(),
-                {transport_, record.priority ? priority_ : kPriorityTermPrefix,
-                 received_.term_for(kReceivedTermPrefix, record.received_at),
-                 event_.term_for(kEventTermPrefix, record.event_time.value_or(record.received_at))});
-  return terms_;
 }
 
 }  // namespace ratchetlog::indexing

@@ -16,6 +16,16 @@ inline constexpr std::string_view kEventTermPrefix = "e:";  // The sender's time
 inline constexpr std::string_view kHexTermPrefix = "x:";
 inline constexpr std::string_view kLongTermPrefix = "y:";
 
+inline constexpr std::size_t kSizeOfHashedTerm = 2 + sizeof(std::uint32_t);
+
+// Each has a bit of its own.
+enum Hashing : std::uint8_t { kNotHashed = 0, kHashedAsHex = 1, kHashedAsLong = 2 };
+
+Hashing hashing_of(std::string_view term);
+inline std::string_view prefix_for(Hashing hashing) {
+  return hashing == kHashedAsHex ? kHexTermPrefix : kLongTermPrefix;
+}
+
 // Words without a letter are kept after this, apart from the rest, so a search within words can pass them by.
 inline constexpr char kNumberMark = '#';
 
@@ -26,6 +36,8 @@ bool may_be_within_hex(std::string_view text);
 std::string stored_form_of(std::string_view term);
 bool is_hashed(std::string_view stored);
 
+inline std::int64_t second_of(Micros time) { return time / kSecond - (time % kSecond < 0 ? 1 : 0); }
+
 // The prefix, and the whole second in a form that sorts.
 std::string time_term(std::string_view prefix, Micros time);
 
@@ -34,28 +46,5 @@ Micros time_of_term(std::string_view term);
 
 // Has only the priority or the transport that such a term names.
 Record record_of_term(std::string_view term);
-
-class StoredTermReader {
- public:
-  // Numbers come without their mark, which is cheaper to add once for each that is distinct. Terms can
-  // repeat. Valid until the next call.
-  std::span<const std::string_view> terms_of(const Record& record);
-
- private:
-  struct Second {
-    std::optional<std::int64_t> number;
-    std::string term;
-
-    std::string_view term_for(std::string_view prefix, Micros time);
-  };
-
-  TermReader reader_;
-  std::vector<std::string_view> terms_;
-  std::vector<std::string> hashed_;
-  std::string transport_{"t:?"};
-  std::string priority_{"s:?"};
-  Second received_;
-  Second event_;
-};
 
 }  // namespace ratchetlog::indexing

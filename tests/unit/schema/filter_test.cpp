@@ -126,6 +126,35 @@ TEST_CASE("a word is found whole, in any letter case", "[filter]") {
   check("failed password", {"Failed password for"}, {"failed passwords"});
 }
 
+TEST_CASE("tokens are the same wherever they lie in a long text", "[filter]") {
+  const Strings tokens{"a_1", "198.51.100.7",       "9",  "1.5", "josé", "用", "x1",
+                       "2",   std::string(70, 'z'), "end"};
+  const std::string text = "a_1 198.51.100.7.9;1.5.josé用x1.2`{" + tokens[8] + "/:end";
+  for (std::size_t shift = 0; shift < 130; ++shift) {
+    CAPTURE(shift);
+    REQUIRE(tokens_of(std::string(shift, '-') + text) == tokens);
+    REQUIRE(tokens_of(std::string(shift, '-') + "one two") == Strings{"one", "two"});
+  }
+}
+
+TEST_CASE("a word is found anywhere in a long record, however it is written", "[filter]") {
+  const Word word("Kernel");
+  for (std::size_t before = 0; before < 40; ++before) {
+    for (const std::size_t after : {0U, 1U, 20U}) {
+      const auto is_found = [&](const std::string& text) {
+        return word.is_in(record_saying(std::string(before, ' ') + text + std::string(after, ' ')));
+      };
+      CAPTURE(before, after);
+      for (const char* text : {"kERNEL", "\u212aernel", "ker\033[1mnel", R"({"k":"ker\u006eel"})",
+                               "f(x) audit(1): comm=6B65726E656C"})
+        REQUIRE(is_found(text));
+      REQUIRE_FALSE(is_found("kennel kernels"));
+    }
+  }
+  CHECK(word.is_in(
+      Record{.raw = "nothing of the kind is in this text", .sd = R"({"origin":{"part":"the kernel"}})"}));
+}
+
 TEST_CASE("a wildcard stands for a character of any size", "[filter]") {
   CHECK(fits_wildcards("jos?", "josé"));
   CHECK(fits_wildcards("jos?", "jos\xe9"));

@@ -92,6 +92,25 @@ TEST_CASE("a part gives back what was put in, across pages and after a merge") {
   CHECK_FALSE(rest.contains("only1"));
 }
 
+TEST_CASE("words of every size stay apart, and those that share a hash share a posting") {
+  std::map<std::string, std::string> word_by_hash;
+  std::vector<std::string> messages;
+  for (std::uint64_t number = 0; messages.empty(); ++number) {
+    const std::string word = fmt::format("{:012x}", number);
+    const auto [earlier, is_new] = word_by_hash.emplace(stored_form_of(word), word);
+    if (!is_new) messages = {earlier->second, word};
+  }
+  for (std::size_t size = 1; size <= 64; ++size)
+    messages.push_back(fmt::format("{0}y {0}z {0}z", std::string(size - 1, 'z')));
+  PartBuilder builder;
+  add_block(builder, 0, messages);
+  const PartContents all = contents_of(builder.write({}, BlockSet().set()));
+  CHECK(all.at(stored_form_of(messages[0])) == PartContents::mapped_type{{0, 2}});
+  for (std::size_t size = 1; size <= 64; ++size) {
+    for (const char last : {'y', 'z'}) CHECK(all.at(std::string(size - 1, 'z') + last).at(0) == 1);
+  }
+}
+
 TEST_CASE("no bit of a part can change unnoticed, and no byte can be cut off") {
   PartBuilder builder;
   add_block(builder, 0, {"one two"});
