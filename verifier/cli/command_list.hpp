@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <string_view>
 
 #include "verifier/commands/arbitrate.hpp"
 #include "verifier/commands/bundle.hpp"
@@ -22,25 +23,31 @@
 
 namespace ratchetlog {
 
-// Each adds its command and options to the parser. When the command runs it sets the exit code, or throws
-// Error if it could not do its work.
+struct VerifierCommand {
+  std::string_view name;
+
+  // Adds the command and its options to the parser. When the command runs it sets the exit code, or throws
+  // Error if it could not do its work.
+  void (*add)(CLI::App& app, int& exit_code);
+};
+
 inline constexpr std::array kVerifierCommands{
-    add_verify_command,      //
-    add_show_command,        //
-    add_sql_command,         //
-    add_index_command,       //
-    add_serve_command,       //
-    add_seals_command,       //
-    add_checkpoint_command,  //
-    add_key_command,         //
-    add_prove_command,       //
-    add_bundle_command,      //
-    add_check_command,       //
-    add_checker_command,     //
-    add_export_command,      //
-    add_report_command,      //
-    add_fleet_command,       //
-    add_arbitrate_command,   //
+    VerifierCommand{"verify", add_verify_command},
+    VerifierCommand{"show", add_show_command},
+    VerifierCommand{"sql", add_sql_command},
+    VerifierCommand{"index", add_index_command},
+    VerifierCommand{"serve", add_serve_command},
+    VerifierCommand{"seals", add_seals_command},
+    VerifierCommand{"checkpoint", add_checkpoint_command},
+    VerifierCommand{"key", add_key_command},
+    VerifierCommand{"prove", add_prove_command},
+    VerifierCommand{"bundle", add_bundle_command},
+    VerifierCommand{"check", add_check_command},
+    VerifierCommand{"checker", add_checker_command},
+    VerifierCommand{"export", add_export_command},
+    VerifierCommand{"report", add_report_command},
+    VerifierCommand{"fleet", add_fleet_command},
+    VerifierCommand{"arbitrate", add_arbitrate_command},
 };
 
 }  // namespace ratchetlog

@@ -20,14 +20,14 @@ void reuse_freed_memory() {
 #endif
 }
 
-// Setting up every command takes as long as an indexed search, so those after the one named are left out.
+// Setting up every command takes as long as an indexed search, so if one is named the others are left out.
 void describe(CLI::App& app, int& exit_code, const std::string& first_word) {
   app.description("Checks and reads sealed logs, offline, with only the public key.");
   app.require_subcommand(1);
-  for (const auto add_command : kVerifierCommands) {
-    add_command(app, exit_code);
-    if (app.get_subcommands({}).back()->get_name() == first_word) return;
+  for (const VerifierCommand& command : kVerifierCommands) {
+    if (command.name == first_word) return command.add(app, exit_code);
   }
+  for (const VerifierCommand& command : kVerifierCommands) command.add(app, exit_code);
 }
 
 }  // namespace
