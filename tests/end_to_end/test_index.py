@@ -1,9 +1,11 @@
 """The search index, through the commands, and with all that can happen to it and to the log behind it."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
+import time
 
 import pytest
 import zstandard
@@ -123,6 +125,27 @@ def test_a_damaged_index_changes_no_answer_and_is_mended(log, index_of, damage):
     assert "scanned" not in index.show("--word", SECRET).stderr
 
 
+def test_an_update_leaves_unchanged_files_unread_until_it_merges_them(log, index_of):
+    write_lines(log, 5000)
+    index = index_of(log)
+    index.update()
+    files = index.files()
+    for file in files:
+        content = bytearray(file.read_bytes())
+        content[40] ^= 2
+        file.write_bytes(content)
+    # As if the disk had decayed, which changes no file's time.
+    os.utime(files[0].with_name("lock"), (time.time() + 60,) * 2)
+    assert (index.update().stderr, index.files()) == ("", files)
+    assert "until that file is deleted" in index.require_same_answers(searches=SEARCHES[:1])[0]
+
+    write_lines(log, 9000)
+    assert "damaged, and was removed" in index.update().stderr
+    index.update()
+    said = "".join(index.require_same_answers(searches=SEARCHES[:1]))
+    assert ("scanned" in said, "does not cover" in said) == (False, False)
+
+
 def test_the_index_of_another_log_is_not_used(new_log, index_of):
     ours, other = new_log("ours"), new_log("other")
     write_lines(ours)
@@ -181,9 +204,14 @@ def test_a_redaction_reaches_it(new_log, index_of, officer, tmp_path):
         log.ctl("redact", officer.order(log, entry["seq"]))
     assert SECRET[2:] in index.text()
     index.require_same_answers(searches=[("--word", SECRET, "--count"), ("--word", SECRET)])
+    # A redacted record names no host, so it is now among those of the others.
+    of_no_host = ("--exclude-host", "?*")
+    assert "redacted" in index.show(*of_no_host).stdout
+    index.require_same_answers(searches=[of_no_host, ("--time", "event", "--until", "2001-01-01")])
 
     index.update()
     assert SECRET[2:] not in index.text()
+    assert "Some of them are redacted" in index.show("--word", SECRET).stderr
     assert "does not cover" not in index.require_same_answers(searches=SEARCHES[3:4])[0]
     # The index lacks the word, but this copy has it.
     older = Index(index.folder, unredacted, "--key", log.public_key, "--partial")

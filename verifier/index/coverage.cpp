@@ -65,7 +65,7 @@ class Holdings {
     return std::nullopt;
   }
 
-  bool has_all_of(const Block& block, Losses losses) const {
+  bool has_all_of(const Block& block, Losses losses) {
     if (!seals_.covers(block.seals)) return false;
     const bool may_be_pruned = block.period < pruned_before_;
     const bool spans_records = block.first_seq < block.end_seq;
@@ -84,7 +84,24 @@ class Holdings {
     PinnedStore* pinned;
     RowSpan seals;
     std::optional<RowSpan> seqs;
+    RowSpan unredacted{-1, -1};  // What has_no_redaction() has learnt.
   };
+
+  // It looks ahead to the next redaction, so blocks that are asked for in order take few queries. It may
+  // wrongly say no.
+  static bool has_no_redaction(Store& store, RowSpan seqs) {
+    if (seqs.first > store.unredacted.last + 1 || store.unredacted.first < 0) {
+      const RowSpan ahead{seqs.first, kMaxOrdinal};
+      const Page<Redaction> page =
+          store.pinned->source().read([&](LogQueries& log) { return log.redactions(ahead); });
+      if (page.unreadable) return false;
+      const std::int64_t next = !page.rows.empty() ? page.rows.front().seq
+                                : page.rest        ? page.rest->first
+                                                   : ahead.last;
+      store.unredacted = {seqs.first, std::clamp(next, seqs.first, ahead.last) - 1};
+    }
+    return store.unredacted.contains(seqs.first) && store.unredacted.contains(seqs.last);
+  }
 
   void add(PinnedStore& pinned) {
     const StoreEnd& end = pinned.end();
@@ -103,10 +120,10 @@ class Holdings {
   }
 
   // Nothing if copies disagree. Which of them a search shows then depends on the order of the stores.
-  std::optional<std::uint64_t> redactions_in(RowSpan seqs) const {
+  std::optional<std::uint64_t> redactions_in(RowSpan seqs) {
     std::map<std::int64_t, std::ptrdiff_t> copies_by_seq;
-    for (const Store& store : stores_) {
-      if (store.seqs && !store.seqs->overlaps(seqs)) continue;
+    for (Store& store : stores_) {
+      if ((store.seqs && !store.seqs->overlaps(seqs)) || has_no_redaction(store, seqs)) continue;
       for (std::optional<RowSpan> rest = seqs; rest;) {
         const Page<Redaction> page =
             store.pinned->source().read([&](LogQueries& log) { return log.redactions(*rest); });
@@ -200,7 +217,7 @@ void skip(EarlierCheck& check, const EarlierCheck::Stretch& stretch) {
 Coverage find_coverage(const LogIndex& index, Verification& verification, Losses losses) {
   const std::vector<PlacedBlock> all = all_blocks_of(index);
   if (all.empty() || verification.stores().empty()) return {.beyond = all};
-  const Holdings holdings(verification.stores());
+  Holdings holdings(verification.stores());
   Coverage coverage{.records_in_stores = holdings.records(), .conflict = find_other_history(all, holdings)};
   const auto newest =
       std::ranges::max_element(all, {}, [](const PlacedBlock& each) { return each.block->seals.last; });

@@ -13,7 +13,7 @@ struct PlacedBlock {
   std::size_t place;  // In that part.
 };
 
-// A search only needs to know that no block has gained a record. Counts and updates must also know of losses.
+// Losses matter to counts, to updates, and to searches that would match a redacted record.
 enum class Losses { kIgnored, kNoticed };
 
 struct Coverage {

@@ -51,8 +51,10 @@ SearchPlan::SearchPlan(const std::filesystem::path& index, Verification& verific
 }
 
 void SearchPlan::note_unusable(const std::string& why) {
-  warnings_.push_back(fmt::format(
-      "{}. What it covers is scanned instead, until 'ratchetlog index' is run again.", printable(why)));
+  warnings_.push_back(
+      fmt::format("{}. What it covers is scanned instead, until that file is deleted and 'ratchetlog index' "
+                  "is run again.",
+                  printable(why)));
 }
 
 void SearchPlan::count(const Scope& scope, const std::vector<CountedTerms>& keys, CountsByValues& counts) {
@@ -107,12 +109,15 @@ Scope SearchPlan::narrow(Scope scope, const RecordPredicate& may_be_wanted) {
 std::vector<std::string> SearchPlan::notes() const {
   const Scope& scope = verification_.request().scope;
   Unread ruled_out;
+  bool ruled_out_redacted = false;
   Unread taken_on_trust;
   std::int64_t uncovered = records_in_stores_;
   for (const PlannedBlock& each : blocks_) {
     uncovered -= each.block->records();
     if (each.is_counted) taken_on_trust.add(*each.block);
-    if (each.matches.at_most == 0 && touches(scope, *each.block)) ruled_out.add(*each.block);
+    if (each.matches.at_most > 0 || !touches(scope, *each.block)) continue;
+    ruled_out.add(*each.block);
+    ruled_out_redacted = ruled_out_redacted || each.block->redactions != 0;
   }
 
   std::vector<std::string> notes = warnings_;
@@ -122,9 +127,9 @@ std::vector<std::string> SearchPlan::notes() const {
                                 format_for_people(taken_on_trust.checked_at)));
   }
   if (ruled_out.records > 0) {
-    notes.push_back(fmt::format("The index ruled out {}, last checked at {} or since.",
-                                counted(ruled_out.records, "record"),
-                                format_for_people(ruled_out.checked_at)));
+    notes.push_back(fmt::format("The index ruled out {}, last checked at {} or since.{}",
+                                counted(ruled_out.records, "record"), format_for_people(ruled_out.checked_at),
+                                ruled_out_redacted ? " Some of them are redacted." : ""));
   }
   if (warnings_.empty() && uncovered > 0)
     notes.push_back(fmt::format("The index does not cover {}, which are searched without it.",

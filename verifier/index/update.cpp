@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include <numeric>
 
@@ -25,6 +26,25 @@ Descriptor lock_log_folder(const fs::path& folder) {
   Descriptor lock(open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0640));
   require_io(lock && flock(lock.get(), LOCK_EX) == 0, folder / "lock");
   return lock;
+}
+
+// The lock's time of modification says when the last update ended. If in doubt, a file has changed.
+bool has_changed_since_last_update(const fs::path& file, const Descriptor& lock) {
+  struct stat of_file {};
+  struct stat of_lock {};
+  return stat(file.c_str(), &of_file) != 0 || fstat(lock.get(), &of_lock) != 0 ||
+         std::tie(of_file.st_ctim.tv_sec, of_file.st_ctim.tv_nsec) >=
+             std::tie(of_lock.st_mtim.tv_sec, of_lock.st_mtim.tv_nsec);
+}
+
+// What is wrong with its pages, if anything.
+std::optional<std::string> damage_in(const Part& part) {
+  try {
+    part.check_pages();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error.what();
+  }
 }
 
 class Updater {
@@ -55,19 +75,17 @@ class Updater {
     }
     read_what_is_new(coverage);
     replace_old_parts();
+    require_io(futimens(lock_.get(), nullptr) == 0, old_.folder / "lock");
     return result_;
   }
 
  private:
+  // Reading all pages would cost in proportion to the whole index. Other damage shows when a page is used.
   void remove_unusable_files() {
     std::erase_if(old_.parts, [&](const Part& part) {
-      try {
-        part.check_pages();
-        return false;
-      } catch (const Error& error) {
-        old_.unusable.push_back({part.name(), error.what()});
-        return true;
-      }
+      const auto damage = has_changed_since_last_update(part.name(), lock_) ? damage_in(part) : std::nullopt;
+      if (damage) old_.unusable.push_back({part.name(), *damage});
+      return damage.has_value();
     });
     for (const UnusableFile& file : old_.unusable) {
       if (file.is_newer_format) throw NewerFormat("{}; or pass --rebuild", file.why);
@@ -126,7 +144,9 @@ class Updater {
         result_.bytes += size_of_file(part.name());
         continue;
       }
-      if (blocks > 0) {
+      if (const auto damage = blocks > 0 ? damage_in(part) : std::nullopt) {
+        result_.notes.push_back(*damage + ", and was removed; the next update reads its records again");
+      } else if (blocks > 0) {
         make_room(blocks, memory);
         builder_.add_blocks_of(part, kept_[number]);
       }

@@ -48,7 +48,10 @@ indexing::SearchPlan* LogSearch::plan(indexing::Losses losses) {
 }
 
 Scope LogSearch::narrowed(const Scope& scope) {
-  indexing::SearchPlan* planned = plan(indexing::Losses::kIgnored);
+  // A record that was redacted since it was indexed is now empty, and some searches want such a record.
+  const bool wants_redacted = passes_time_and_predicate({}) && filter_.would_match({});
+  indexing::SearchPlan* planned =
+      plan(wants_redacted ? indexing::Losses::kNoticed : indexing::Losses::kIgnored);
   return planned != nullptr ? planned->narrow(scope, predicate()) : scope;
 }
 
