@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -102,6 +103,33 @@ def test_no_job_outlives_the_server(log):
         server.post("entries", json.dumps({"follows": True}))
         [job] = server.jobs()
     wait_for(lambda: not Path(f"/proc/{job}").exists(), "the job to end")
+
+
+def test_the_verdict_knows_from_an_index_that_the_log_was_longer(log, tmp_path):
+    log.ctl("import", "-", stdin=b"first\n")
+    earlier = shutil.copytree(log.folder, tmp_path / "earlier") / log.store.name
+    log.ctl("import", "-", stdin=b"second\n")
+    options = ("--key", log.public_key, "--index", tmp_path / "index")
+    run("ratchetlog", "index", log.store, *options)
+    with serving(earlier, *options) as server:
+        verdict = server.ask("verdict")["verdict"]
+    assert (verdict["verdict"], [each["kind"] for each in verdict["findings"]]) == ("tampered", ["rollback"])
+
+
+def test_no_verdict_is_given_once_a_log_has_gone_or_come(new_log, tmp_path):
+    stores, keys = tmp_path / "stores", []
+    stores.mkdir()
+    for name in ("one", "two"):
+        log = new_log(name, "--name", name)
+        run("ratchetlog", "export", log.store, "--out", stores / f"{name}.db")
+        keys += ["--key", log.public_key]
+    with serving(stores, *keys, "--partial") as server:
+        assert server.ask("verdict")["verdict"]["verdict"] == "intact"
+        (stores / "one.db").rename(tmp_path / "one.db")
+        assert "'one' has lost its stores" in server.ask("verdict")["error"]
+    with serving(stores, *keys, "--partial") as server:
+        (tmp_path / "one.db").rename(stores / "one.db")
+        assert "'one' has appeared" in server.ask("entries")["error"]
 
 
 def test_marks_and_holes_of_a_log_that_crashed_and_was_pruned(new_log):

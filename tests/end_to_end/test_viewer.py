@@ -193,6 +193,11 @@ def test_empty_and_failed_searches_say_what_to_do_in_a_narrow_dark_window(page):
     assert len(page.seqs()) == 200
 
 
+def test_a_faulty_search_leaves_the_break_in_in_the_verdict(view, story):
+    page = view(story.store, "--key", story.public_key, "--compromised-at", "2001-01-01").open(q="--hots a")
+    assert page.text("#verdict-word") == "Exposed"
+
+
 def test_tampering_stays_in_view_whatever_is_searched_for(view, story, tmp_path):
     [edited] = story.messages("--word", "Accepted")
     copy = shutil.copy(story.store, tmp_path)

@@ -90,7 +90,7 @@ class Viewer {
     const Json question = Json::parse(request.body);
     jobs_
         .try_emplace(
-            name, loop_, [&] { route->answer(View(options_, question)); },
+            name, loop_, [&] { route->answer(View(options_, logs_, question)); },
             [this, name] { jobs_.erase(name); })
         .first->second.collect(respond);
   }

@@ -1,6 +1,7 @@
 #include <deque>
 
 #include "verifier/fleet/silences.hpp"
+#include "verifier/index/coverage.hpp"
 #include "verifier/output/summary.hpp"
 #include "verifier/report/data/seal_times.hpp"
 #include "verifier/serve/answers.hpp"
@@ -95,6 +96,14 @@ Json verdict_on(std::string_view log, const Report& report, Json marks) {
           {"text", summary_for_people(report)}};
 }
 
+// The check reads every record itself, but only the index knows how far the log once went.
+void compare_with_index(const std::string& index, Verification& verification) {
+  using namespace indexing;
+  const Coverage coverage =
+      find_coverage(read_log_index(index, verification.log()), verification, Losses::kIgnored);
+  if (coverage.conflict) verification.add_finding(*coverage.conflict);
+}
+
 }  // namespace
 
 void answer_verdict(const View& view) {
@@ -114,6 +123,7 @@ void answer_verdict(const View& view) {
     };
     Timeline timeline;
     Verification verification(request, view.logs.registry());
+    if (view.logs.options().index) compare_with_index(*view.logs.options().index, verification);
     verification.check(
         {}, [&](const Entry& entry) { timeline.add(entry); }, [&](const Seal& seal) { timeline.add(seal); },
         [](const Record& record) { return record.transport == Transport::kSelf; });

@@ -80,12 +80,29 @@ std::string show_command(const Options& options, const std::vector<std::string>&
   return fmt::format("{}", fmt::join(pieces, " "));
 }
 
+// The page knows the logs by their places, and takes a verdict on each to be one on all.
+void require_same_logs(const LogSet& at_start, const LogSet& now) {
+  const auto require_all_in = [](const LogSet& some, const LogSet& others, std::string_view change) {
+    for (const LogSet::Log& log : some.members()) {
+      const auto is_same = [&](const LogSet::Log& other) {
+        return other.request.keys.front()->log() == log.request.keys.front()->log();
+      };
+      if (std::ranges::none_of(others.members(), is_same))
+        throw Error("The log '{}' has {} since the viewer started. Run 'ratchetlog serve' again.", log.name,
+                    change);
+    }
+  };
+  require_all_in(at_start, now, "lost its stores or its key");
+  require_all_in(now, at_start, "appeared");
+}
+
 }  // namespace
 
-View::View(const Options& options, const Json& question)
+View::View(const Options& options, const LogSet& at_start, const Json& question)
     : question(question),
       logs(with_break_in(options.logs, question)),
       selection(selection_from(options, filters_in(question))) {
+  require_same_logs(at_start, logs);
   if (const std::string log = question.value("log", ""); !log.empty())
     selection.seqs_by_log = records(index_of(log), {}).seqs_by_log;
 }

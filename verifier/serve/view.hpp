@@ -9,8 +9,9 @@ namespace ratchetlog::serve {
 // A question of the page, with the logs opened for it. The page can name no file: all that it adds to the
 // options of `serve` is filters and a break-in time.
 struct View {
-  // Throws Error, or nlohmann's exceptions for a member that is absent or of another type.
-  View(const Options& options, const Json& question);
+  // Throws Error, also if the logs are not those of `at_start`, or nlohmann's exceptions for a member that is
+  // absent or of another type.
+  View(const Options& options, const LogSet& at_start, const Json& question);
 
   // The place of a log that the page has named. Throws Error.
   std::size_t index_of(const std::string& log) const;

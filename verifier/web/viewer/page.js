@@ -95,7 +95,8 @@ class Page {
       this.overview.clear();
       byId("record", HTMLElement).hidden = true;
       byId("command", HTMLElement).replaceChildren();
-      this.banner.assume(this.#breakIn.exact);
+      // A fault in the search must not bring a verdict that leaves out the break-in.
+      this.banner.assume(state.breakin === this.#breakIn.typed ? this.#breakIn.exact : state.breakin);
     };
     try {
       const query = queryOf(state);

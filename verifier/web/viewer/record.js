@@ -140,6 +140,7 @@ export class RecordPanel {
       { ...query, record, isOfAnySender: this.#anySender.checked },
       {
         findings: this.#listeners.findings,
+        warnings: this.#listeners.warnings,
         error: (text) => body.prepend(element("p", { class: "notice bad" }, foreignText(text))),
         record: ({ row, members }) => {
           body.append(recordBody(row, JSON.parse(members)));

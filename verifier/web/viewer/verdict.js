@@ -109,7 +109,8 @@ export class Banner {
       },
     );
     if (!(await answer)) return;
-    this.#checkedAt = began;
+    if (this.#verdicts.length === this.#logs.length) this.#checkedAt = began;
+    else this.#failure = "The check ended early.";
     this.#show();
   }
 
