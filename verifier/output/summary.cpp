@@ -7,6 +7,7 @@
 #include "schema/base/duration.hpp"
 #include "schema/base/escape.hpp"
 #include "schema/base/plural.hpp"
+#include "verifier/rules/end_check.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -27,8 +28,11 @@ std::string verdict_sentence(const Report& report) {
     return "exposed: no tampering shows, but an intruder could have changed the end of the log";
   std::string sentence = report.complete() ? "intact" : "intact, as far as this part of the log goes";
   if (report.may_be_cut_short()) sentence += ", but its end is unproven and overdue";
+  const bool is_shipped = std::ranges::count(report.notes, kShippedEndIsUnproven) > 0;
+  if (is_shipped) sentence += ", but these are shipped segments, and later ones may have been removed";
   if (report.not_checked.empty()) return sentence;
-  return fmt::format("{}, {} {} could not apply", sentence, report.may_be_cut_short() ? "and" : "but",
+  return fmt::format("{}, {} {} could not apply", sentence,
+                     report.may_be_cut_short() || is_shipped ? "and" : "but",
                      counted(std::ssize(report.not_checked), "check"));
 }
 

@@ -56,11 +56,8 @@ void check_ends(const std::vector<PinnedStore*>& pinned_stores, const Seal& last
   report.end_is_proven = prover != pinned_stores.end();
   report.end_proven_by = report.end_is_proven && pinned_stores.size() > 1 ? (*prover)->name() : "";
 
-  if (request.is_shipped_copy && request.checkpoints.empty() && !request.not_before) {
-    report.notes.emplace_back(
-        "Shipped segments cannot prove where the log ends. To notice that the last ones are gone, pass "
-        "--not-before or a checkpoint.");
-  }
+  if (request.is_shipped_copy && request.checkpoints.empty() && !request.not_before)
+    report.notes.emplace_back(kShippedEndIsUnproven);
 
   std::string advice;
   for (PinnedStore* pinned : pinned_stores) {

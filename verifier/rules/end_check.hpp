@@ -8,6 +8,11 @@
 
 namespace ratchetlog {
 
+// A report's note, when only the names of the files have excused an end that nothing proves.
+inline constexpr std::string_view kShippedEndIsUnproven =
+    "Shipped segments cannot prove where the log ends. To notice that the last ones are gone, pass "
+    "--not-before or a checkpoint.";
+
 // The seals that a walk must not leap over: where a store claims to end, and where stores that have forked
 // would show it.
 std::set<std::int64_t> seals_at_ends(const std::vector<PinnedStore*>& pinned_stores);
