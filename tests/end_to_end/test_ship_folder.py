@@ -70,6 +70,8 @@ def test_segments_that_are_gone_show_unless_they_are_the_last(log, copy):
 
     files[-1].unlink()
     assert "cannot prove where the log ends" in log.verify(store=copy)["notes"][0]
+    verdict = run("ratchetlog", "verify", copy, "--key", log.public_key).stdout.splitlines()[0]
+    assert "later ones may have been removed" in verdict
     assert kinds_of(log.verify("--checkpoint", checkpoint, store=copy)) == {"rollback"}
     assert "cannot prove where" in run("ratchetlog", "show", copy, "--key", log.public_key).stderr
 
@@ -218,7 +220,7 @@ def test_a_redaction_reaches_only_what_has_not_gone(new_log, officer, copy):
     daemon.send_lines(["waiting"])
     log.flush()
     orders = [officer.order(log, entry["seq"]) for entry in log.messages()]
-    log.ctl("redact", *orders)
+    assert "a folder, Kafka or a SIEM keeps the text" in log.ctl("redact", *orders).stderr
     daemon.stop()
     assert log.verify(store=copy)["redacted"] == 1
     shown = run("ratchetlog", "show", copy, "--key", log.public_key).stdout

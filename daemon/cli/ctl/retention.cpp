@@ -121,6 +121,19 @@ void redact_in_copies(const Target& target, const RetentionArguments& arguments,
       "ratchetlogctl: the log's own folder is not here, so no legal hold was checked and no event sealed\n");
 }
 
+// Each destination has a cursor in the log's folder.
+void warn_of_shipped_copies(const Folder& folder) {
+  const auto is_cursor = [](const std::filesystem::directory_entry& file) {
+    return file.path().native().ends_with("-shipped");
+  };
+  std::error_code unlisted;
+  if (std::ranges::none_of(std::filesystem::directory_iterator(folder.path, unlisted), is_cursor)) return;
+  fmt::print(
+      stderr,
+      "ratchetlogctl: what has gone to a bucket, a folder, Kafka or a SIEM keeps the text. A mirror gets "
+      "the order, unless the record is pruned here first. See 'redact --store'\n");
+}
+
 void run_redact(const Target& target, const RetentionArguments& arguments, bool dir_was_named) {
   OrdersToApply orders(arguments.orders);
   if (arguments.store) return redact_in_copies(target, arguments, orders, dir_was_named);
@@ -131,6 +144,7 @@ void run_redact(const Target& target, const RetentionArguments& arguments, bool 
   with_daemon(target, [&] {
     for (const Redaction& order : share) print_answer(target, "redact " + to_base64(order.encode()));
   });
+  if (!share.empty()) warn_of_shipped_copies(folder);
   if (orders.has_list()) orders.report_absent(folder.store());
 }
 
