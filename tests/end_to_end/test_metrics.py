@@ -148,19 +148,40 @@ def test_each_alert_fires_on_its_trouble_and_none_on_a_healthy_log(promtool, tmp
         ("ReloadRefused", "ratchetlog_reload_refused", "0x24", "1x24"),
         ("Restarting", "ratchetlog_start_timestamp_seconds", "5x24", "0+300x24"),
     ]
-    assert {case[0] for case in cases} == set(re.findall(r"alert: Ratchetlog(\w+)", ALERTS.read_text()))
+    check_alerts(promtool, tmp_path, ALERTS, cases)
+
+
+def test_each_alert_of_a_mirror_fires_on_its_trouble_and_none_on_a_healthy_one(promtool, tmp_path):
+    cases = [
+        ("MirrorFinding", 'ratchetlog_mirror_alarm{kind="fork"}', "0x24", "1x24"),
+        ("MirrorFinding", 'ratchetlog_mirror_alarm{kind="tampered"}', "0x24", "1x24"),
+        ("MirrorIncomplete", 'ratchetlog_mirror_alarm{kind="gap"}', "0x24", "1x24"),
+        ("MirrorStalled", "ratchetlog_mirror_read_until_timestamp_seconds", "0+300x24", "0x24"),
+        ("MirrorStalled", "ratchetlog_mirror_read_until_timestamp_seconds", "0+300x24", "0+300x12"),
+        ("MirrorCannotPack", "ratchetlog_mirror_packing_failures", "1x20 0x3", "1x24"),
+        ("MirrorClockWentBack", "ratchetlog_mirror_clock_lead_seconds", "5x24", "3600x24"),
+    ]
+    running = {"ratchetlog_mirror_read_until_timestamp_seconds": "0+300x24"}
+    check_alerts(promtool, tmp_path, ALERTS.with_name("mirror-alerts.yml"), cases, running)
+
+
+def check_alerts(promtool, tmp_path, rules, cases, background=None):
+    assert {case[0] for case in cases} == set(re.findall(r"alert: Ratchetlog(\w+)", rules.read_text()))
 
     def expect(metric, series, alerts):
         samples = [{"labels": f'{{alertname="Ratchetlog{alert}"}}', "value": 1} for alert in alerts]
         firing = 'count by (alertname) (ALERTS{alertstate="firing"})'
         return {
             "interval": "5m",
-            "input_series": [{"series": f'{metric}{{job="ratchetlog"}}', "values": series}],
+            "input_series": [
+                {"series": name if "{" in name else f'{name}{{job="ratchetlog"}}', "values": values}
+                for name, values in {**(background or {}), metric: series}.items()
+            ],
             "promql_expr_test": [{"expr": firing, "eval_time": "2h", "exp_samples": samples}],
         }
 
     tests = [expect(metric, healthy, []) for _, metric, healthy, _ in cases]
     tests += [expect(metric, troubled, [alert]) for alert, metric, _, troubled in cases]
     plan = tmp_path / "plan.json"
-    plan.write_text(json.dumps({"rule_files": [str(ALERTS)], "evaluation_interval": "5m", "tests": tests}))
+    plan.write_text(json.dumps({"rule_files": [str(rules)], "evaluation_interval": "5m", "tests": tests}))
     run(promtool, "test", "rules", plan)
