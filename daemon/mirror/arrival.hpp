@@ -15,6 +15,10 @@ struct Arrival {
   // It came the way that its host sends by, so it is in the host's order. Otherwise it may have overtaken
   // earlier seals, and is stored only where it leaves no hole.
   bool by_own_route = true;
+  // The parcel as one piece. Without it, or with more than this for one log, a flush commits the store and
+  // does not use the journal.
+  static constexpr std::size_t kMostJournaled = 64 << 10;
+  Buffer piece;
 
   // Set by Mirror::authenticate().
   wire::Parcel parcel;

@@ -37,6 +37,7 @@ bool Branch::add(const Arrival& arrival, std::span<const KeyRow> lineage) {
   const bool is_last =
       (end_ && seal.number >= end_->position.number) || !queries().oldest_seal(seal.number + 1);
   end_.reset();
+  if (is_last) newest_ = seal;
   if (is_last && !seal.extensions.successor) end_ = {ChainPosition::after(seal, arrival.hash), seal.key};
   return true;
 }
@@ -60,8 +61,16 @@ void Branch::for_each_holder_of_keys(const std::function<void(LogQueries&)>& vis
   }
 }
 
-std::optional<SealRow> Branch::last_closing_seal() {
-  if (!last_closing_) last_closing_ = queries().seal(last_closing_seal_number(store_.database()));
+const std::optional<Seal>& Branch::newest_seal() {
+  if (newest_) return newest_;
+  if (std::optional<SealRow> row = queries().newest_seal(); row && row->sound) newest_ = std::move(row->seal);
+  return newest_;
+}
+
+const std::optional<Seal>& Branch::last_closing_seal() {
+  if (last_closing_) return last_closing_;
+  if (auto row = queries().seal(last_closing_seal_number(store_.database())))
+    last_closing_ = std::move(row->seal);
   return last_closing_;
 }
 

@@ -18,8 +18,9 @@ class Branch {
   // From worst to best.
   enum class Fit {
     kContradicts,
-    kAfterHole,  // Nothing here says whether it belongs.
-    kPassed,     // It contradicts nothing, and its place is packed or has expired.
+    kAfterHole,     // Nothing here says whether it belongs.
+    kInPackedHole,  // It contradicts nothing, but a segment was written without it.
+    kPassed,        // It contradicts nothing, and its place is packed or has expired.
     kAdjoins,
     kHeld,
   };
@@ -37,7 +38,7 @@ class Branch {
 
   void commit();
 
-  // In branch_amending.cpp. Each commits what was added before, and is durable when it returns.
+  // In branch_amending.cpp. An attestation needs a commit, like a seal. A redaction commits by itself.
   Amended attest(const wire::SealAttestations& attested);
   // Only if `keys` allow it. `pinning` is one of them that pins its officer. Throws while a reader keeps the
   // record's text in the files.
@@ -48,7 +49,9 @@ class Branch {
 
   StoreQueries& queries() { return store_.queries(); }
 
-  std::optional<SealRow> last_closing_seal();
+  // Nothing if it is damaged.
+  const std::optional<Seal>& newest_seal();
+  const std::optional<Seal>& last_closing_seal();
 
   // Gives up the pages that it has cached.
   void release_memory() { sqlite3_db_release_memory(store_.database().get()); }
@@ -72,8 +75,9 @@ class Branch {
   std::optional<ArrivalTimes> arrivals_;
   bool is_known_to_have_records_ = false;
   std::optional<WriteTransaction> transaction_;
-  std::optional<SealRow> last_closing_;  // A cache.
-  std::optional<End> end_;               // After the seal that was just added, if no other follows it.
+  std::optional<Seal> newest_;        // A cache.
+  std::optional<Seal> last_closing_;  // Likewise.
+  std::optional<End> end_;            // After the seal that was just added, if no other follows it.
 };
 
 }  // namespace ratchetlog::mirror

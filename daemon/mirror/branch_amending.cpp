@@ -22,7 +22,6 @@ Branch::Amended judge_order(const Redaction& order, const SealedBatch& batch, co
 }  // namespace
 
 Branch::Amended Branch::attest(const wire::SealAttestations& attested) {
-  commit();
   std::optional<SealRow> row = queries().seal(attested.number);
   if (!row || attested.number < packed_.end()) return Amended::kNotHere;
   const PublicKeyFile signer = name_key(*row, queries(), file_.native());
@@ -33,6 +32,7 @@ Branch::Amended Branch::attest(const wire::SealAttestations& attested) {
   const MergedAttestations merged =
       merge_attestations(text_of(kept), attested.lines, {signer.name, row->seal, row->signature});
   if (merged.lines.size() == kept.size()) return merged.has_refused ? Amended::kRefused : Amended::kAlready;
+  if (!transaction_) transaction_.emplace(store_.database());
   store_.set_attestations(attested.number, bytes_of(merged.lines));
   return Amended::kDone;
 }

@@ -66,9 +66,10 @@ Branch::Fit Branch::fit_among_packed(const Arrival& arrival, const PackedHistory
   if (next.seal.number == seal.number)
     return next.seal.hash() == arrival.hash ? Fit::kHeld : Fit::kContradicts;
   const Fit with_next = fit_after(ChainPosition::after(seal, arrival.hash), next.seal, next.signer);
-  const Fit with_previous =
-      fit_after(position_after(packed_.last_seal_up_to(seal.number - 1)), seal, arrival.key->file());
-  return std::min(with_previous, with_next) == Fit::kContradicts ? Fit::kContradicts : Fit::kPassed;
+  const std::optional<PackedHistory::Neighbour> previous = packed_.last_seal_up_to(seal.number - 1);
+  const Fit with_previous = fit_after(position_after(previous), seal, arrival.key->file());
+  if (std::min(with_previous, with_next) == Fit::kContradicts) return Fit::kContradicts;
+  return previous ? Fit::kInPackedHole : Fit::kPassed;
 }
 
 }  // namespace ratchetlog::mirror

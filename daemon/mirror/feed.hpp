@@ -25,6 +25,9 @@ class Feed {
   virtual void note_refused(const Digest& /*log*/, const Arrival& /*arrival*/, MirroredLog::Outcome /*why*/) {
   }
 
+  // The mirror will never take this addendum, so sending it again is of no use. Its host should be told.
+  virtual void note_refused_addendum(const wire::Addendum& /*addendum*/) {}
+
   // The log's stores open again. The feed brings its unwritten parcels once more, and forgets that they were.
   virtual void bring_again(const Digest& log) = 0;
 };

@@ -25,6 +25,7 @@ Mirror::Mirror(Options options, const sign::Registry& registry, const Clock& clo
   if (!error && access(options_.out.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
   if (error) throw Error("{}: {}", options_.out.string(), error.message());
   if (!exists(readers_file_in(options_.out))) write_file(readers_file_in(options_.out), {}, 0644);
+  if (options_.most_open_logs > 0) open_journal();
   sync_path(mirror_notes_in(options_.out));
   if (logs_.empty()) options_.warn(options_.keys.string() + " holds no public key yet");
 }
@@ -44,6 +45,9 @@ bool Mirror::read_keys() {
     log.file_stem = file_stem_of(entry.key->file());
     log.key_placed_at = instant_of(entry.modified);
   }
+  std::vector<WatchedLog*> leaving = uncommitted_logs();
+  std::erase_if(leaving, [](const WatchedLog* log) { return !log->trusted_keys.empty(); });
+  commit(leaving);
   std::erase_if(logs_, [](const auto& entry) { return entry.second.trusted_keys.empty(); });
   for (auto& [identity, log] : logs_) {
     const auto identity_of = [](const auto& entry) { return entry.first; };
@@ -90,6 +94,11 @@ void Mirror::retry_stalled(WatchedLog& log) {
   if (!log.stall || clock_.since_boot() < log.stall->retry_at) return;
   log.stall->retry_at = clock_.since_boot() + log.stall->back_off;
   log.open.reset();
+  if (needs_replay(log)) {
+    log.stall->back_off = std::min(2 * log.stall->back_off, kMinute);
+    feed_.bring_again(log.identity);
+    return write({&log}, Check::kNow);
+  }
   try {
     log.set_status(MirroredLog(options_.out, log.file_stem)
                        .survey(log.trusted_keys, options_.keeping.accepted, registry_, clock_.wall()),

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "daemon/mirror/feed.hpp"
+#include "daemon/mirror/journal.hpp"
 #include "daemon/mirror/keep/arrival_clock.hpp"
 #include "daemon/mirror/keep/options.hpp"
 #include "daemon/mirror/keep/packing_thread.hpp"
 #include "daemon/mirror/key_folder.hpp"
+#include "daemon/mirror/rate_limit.hpp"
 #include "daemon/mirror/watched_log.hpp"
 #include "schema/base/clock.hpp"
 
@@ -39,6 +41,8 @@ class Mirror {
     KeepingOptions keeping;
     // So many logs may keep their stores open and unchecked after a flush, until check_open_stores().
     std::size_t most_open_logs = 0;
+    // A flush of more logs than this uses the journal, if their stores may stay open.
+    std::size_t most_commits_in_flush = 8;
   };
 
   struct Counts {
@@ -82,8 +86,17 @@ class Mirror {
   // Makes all that was added durable, apart from what it reports to Feed::note_unwritten().
   void flush();
 
-  // Right after a flush: closes and checks the stores that have been open for long enough, the oldest first,
-  // for about `budget`. Returns how soon the next are due, if any are open.
+  // Whether flushes are going through the journal, so that stores lack some of what is durable.
+  bool is_journaling() const { return journaled_at_.has_value(); }
+
+  // Right after a flush: commits those of the journaled logs whose turn it is. Returns how soon the next are
+  // due, if any are left.
+  std::optional<Micros> commit_some();
+  // For a mirror that is about to stop.
+  void commit_all();
+
+  // Right after a flush: closes and checks those of the open stores whose turn it is, for about `budget`.
+  // Returns how soon the next are due, if any are open.
   std::optional<Micros> check_open_stores(Micros budget);
 
   // How far that log has come, for its host to carry on from. Nothing if its stores cannot be read.
@@ -114,12 +127,35 @@ class Mirror {
   const Options& options() const { return options_; }
 
  private:
+  // Each mostly waits for the disk, which can serve many syncs at once.
+  static constexpr std::size_t kWriters = 16;
+
   // mirror_receiving.cpp
   LogKeyPtr key_of(WatchedLog& log, const Seal& seal, const Arrival& arrival);
+  void enqueue(Arrival arrival, Bytes contents);
+
+  // mirror_journaling.cpp
+  void open_journal();
+  bool has_room_in_journal() const;
+  static bool suits_journal(const WatchedLog& log);
+  // Takes the parcels that are pending, and in these logs' transactions. False if they are not durable.
+  [[nodiscard]] bool journal(const std::vector<WatchedLog*>& logs);
+  bool needs_replay(const WatchedLog& log) const;
+  // Puts what only the journal has before the pending parcels, and says how many that are. Nothing if a
+  // stalled store keeps their key from being read.
+  std::optional<std::size_t> replay(WatchedLog& log);
+  std::vector<WatchedLog*> uncommitted_logs();
+  // Requires that they are uncommitted. One that fails is closed and stalled.
+  void commit(const std::vector<WatchedLog*>& logs);
+  void note_committed(WatchedLog& log);
 
   // mirror_writing.cpp
   enum class Check { kNow, kWhenDue };
   void write(const std::vector<WatchedLog*>& logs, Check check);
+  struct Write;
+  std::vector<Write> plan_writes(const std::vector<WatchedLog*>& logs, Check check);
+  void carry_out(Write& write) const;
+  void take_result(const Write& write);
   std::size_t count_open_logs() const;
   void count(WatchedLog& log, const Arrival& arrival, MirroredLog::Outcome outcome);
   void stall(WatchedLog& log, std::string cause);
@@ -127,10 +163,12 @@ class Mirror {
   // mirror_amending.cpp
   void take_redactions_of(WatchedLog& log, const Arrival& duplicate);
   void amend(WatchedLog& log);
+  void count(const wire::Addendum& addendum, Branch::Amended result);
 
   // mirror_packing.cpp
   bool start_packing(Micros due_by);
   PackingJob packing_job_for(WatchedLog& log);
+  void take_packing_results();
   void take_packing_result(WatchedLog& log, const PackingResult& result);
 
   bool read_keys();
@@ -145,6 +183,11 @@ class Mirror {
   ArrivalClock arrival_clock_{options_.out, clock_, options_.warn};
   PackingThread packing_;
   std::map<Digest, WatchedLog> logs_;
+  std::optional<Journal> journal_;
+  std::optional<Micros> journaled_at_;  // The last time, while any log is uncommitted.
+  std::string journal_failure_;
+  RateLimit commits_{200, 32};
+  RateLimit checks_{20, 20};
   std::size_t pending_bytes_ = 0;
   Counts counts_;
   Micros unknown_keys_quiet_until_ = 0;

@@ -24,7 +24,10 @@ void Mirror::add(wire::Addendum addendum, bool is_from_host, std::any origin) {
   WatchedLog& log = found->second;
   if (const auto* order = std::get_if<Redaction>(&addendum.content)) {
     // So that junk opens no store. Which officer may redact that very record is settled there.
-    if (log.key_pinning(*order) == nullptr) return refuse(Refusal::kForged);
+    if (log.key_pinning(*order) == nullptr) {
+      feed_.note_refused_addendum(addendum);
+      return refuse(Refusal::kForged);
+    }
     pending_bytes_ += order->reason.size();
   } else {
     if (!is_from_host) return refuse(Refusal::kStray);
@@ -40,31 +43,39 @@ void Mirror::take_redactions_of(WatchedLog& log, const Arrival& duplicate) {
     log.amendments.push_back({{log.identity, order}, duplicate.origin});
 }
 
+void Mirror::count(const wire::Addendum& addendum, Branch::Amended result) {
+  switch (result) {
+    case Branch::Amended::kNotHere: return refuse(Refusal::kStray);
+    case Branch::Amended::kRefused: feed_.note_refused_addendum(addendum); return refuse(Refusal::kAltered);
+    case Branch::Amended::kAlready: return refuse(Refusal::kDuplicate);
+    case Branch::Amended::kDone:
+      ++(std::holds_alternative<Redaction>(addendum.content) ? counts_.redactions : counts_.attestations);
+  }
+}
+
 void Mirror::amend(WatchedLog& log) {
   const std::vector<Amendment> amendments = std::exchange(log.amendments, {});
   if (amendments.empty()) return;
-  std::size_t done = 0;
+  if (log.is_uncommitted()) commit({&log});
   try {
     // Its seal may be among the parcels that could not be written.
-    if (log.stall && feed_.has_unwritten(log.identity)) throw Error("{}", log.stall->cause);
+    if (log.stall && (feed_.has_unwritten(log.identity) || needs_replay(log)))
+      throw Error("{}", log.stall->cause);
     MirroredLog& mirrored = log.open_stores(options_.out, clock_.since_boot());
     const KeySuccession keys = log.succession(registry_);
-    for (; done < amendments.size(); ++done) {
-      const wire::Addendum& addendum = amendments[done].addendum;
-      switch (apply_addendum(addendum, mirrored, log, keys)) {
-        case Branch::Amended::kNotHere: refuse(Refusal::kStray); break;
-        case Branch::Amended::kRefused: refuse(Refusal::kAltered); break;
-        case Branch::Amended::kAlready: refuse(Refusal::kDuplicate); break;
-        case Branch::Amended::kDone:
-          ++(std::holds_alternative<Redaction>(addendum.content) ? counts_.redactions : counts_.attestations);
-          break;
-      }
+    bool has_redacted = false;
+    for (const auto& [addendum, origin] : amendments) {
+      const Branch::Amended result = apply_addendum(addendum, mirrored, log, keys);
+      count(addendum, result);
+      if (std::holds_alternative<Redaction>(addendum.content) && result >= Branch::Amended::kAlready)
+        has_redacted = true;
     }
+    mirrored.commit();
+    if (has_redacted && journal_) journal_->erase_released(log.identity);
     if (log.stall && log.stall->awaits_parcels) log.stall.reset();
   } catch (const std::exception& error) {
     stall(log, error.what());
-    for (const Amendment& each : std::span(amendments).subspan(done))
-      feed_.note_unwritten(log.identity, {.origin = each.origin});
+    for (const Amendment& each : amendments) feed_.note_unwritten(log.identity, {.origin = each.origin});
   }
   if (log.stall || log.packing.is_running || count_open_logs() > options_.most_open_logs) log.open.reset();
 }

@@ -1,16 +1,15 @@
 // Stores that stay open between flushes, for a feed that flushes many times a second.
+#include <thread>
+
 #include "daemon/mirror/mirror.hpp"
 
 namespace ratchetlog::mirror {
 namespace {
 
-// A store stays open for a second, or longer if there are many, so that about this many are closed a second.
-constexpr Micros kClosedPerSecond = 20;
+constexpr Micros kLeastTimeOpen = kSecond;
 
 // A check of more would hold up the next flush for long.
 constexpr std::int64_t kMaxUncheckedRecords = 65536;
-
-constexpr std::size_t kCheckedAtOnce = 8;
 
 }  // namespace
 
@@ -19,25 +18,35 @@ std::size_t Mirror::count_open_logs() const {
   return static_cast<std::size_t>(std::ranges::count_if(logs_, is_open));
 }
 
+// Stores that were opened together are not checked together, which would hold up the flushes for long.
 std::optional<Micros> Mirror::check_open_stores(Micros budget) {
+  static const std::size_t processors = std::max(std::thread::hardware_concurrency(), 1U);
   const Micros began_at = clock_.since_boot();
-  const Micros stay = std::max(kSecond, static_cast<Micros>(count_open_logs()) * kSecond / kClosedPerSecond);
-  std::multimap<Micros, WatchedLog*> by_due_time;
-  for (auto& [identity, log] : logs_) {
-    if (!log.open) continue;
-    const bool is_full = log.open->unchecked_records >= kMaxUncheckedRecords;
-    by_due_time.emplace(is_full ? 0 : log.open->since + stay, &log);
-  }
-
-  for (auto next = by_due_time.begin(); next != by_due_time.end();) {
+  const auto due_at = [&](const WatchedLog* log) {
+    const bool is_full = log->open->unchecked_records >= kMaxUncheckedRecords;
+    return is_full ? 0 : log->open->since + kLeastTimeOpen;
+  };
+  if (packing_.is_busy()) take_packing_results();
+  for (;;) {
     std::vector<WatchedLog*> due;
-    for (; next != by_due_time.end() && next->first <= began_at && due.size() < kCheckedAtOnce; ++next)
-      due.push_back(next->second);
-    if (due.empty()) return next->first - began_at;
+    for (auto& [identity, log] : logs_) {
+      if (log.open) due.push_back(&log);
+    }
+    if (due.empty()) return std::nullopt;
+    const std::size_t most = std::min(processors, due.size());
+    std::ranges::partial_sort(due, due.begin() + static_cast<std::ptrdiff_t>(most), {}, due_at);
+    std::size_t count = 0;
+    while (count < most && due_at(due[count]) <= began_at &&
+           (due_at(due[count]) == 0 || count < checks_.allowed(began_at)))
+      ++count;
+    if (count == 0)
+      return std::max<Micros>(std::max(due_at(due[0]), checks_.next_at()) - clock_.since_boot(), 0);
+    due.resize(count);
     write(due, Check::kNow);
+    checks_.use(count, began_at);
+    pack_and_expire();  // While these are closed.
     if (clock_.since_boot() - began_at >= budget) return 0;
   }
-  return std::nullopt;
 }
 
 std::optional<std::vector<wire::SealMark>> Mirror::marks_of(const Digest& identity) {

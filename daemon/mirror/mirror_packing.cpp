@@ -64,23 +64,27 @@ void Mirror::take_packing_result(WatchedLog& log, const PackingResult& result) {
     options_.warn(fmt::format("warning: {}: cannot be packed or expire: {}", log.file_stem, failure));
 }
 
-bool Mirror::start_packing(Micros due_by) {
+void Mirror::take_packing_results() {
   for (const auto& [identity, result] : packing_.take_results()) {
     if (const auto log = logs_.find(identity); log != logs_.end()) take_packing_result(log->second, result);
   }
+}
+
+// An open store waits for its check, which closes it.
+bool Mirror::start_packing(Micros due_by) {
+  take_packing_results();
   if (packing_.is_busy() || !options_.keeping.pack_after) return packing_.is_busy();
 
   // A log that is stalled by a full disk needs its expiry most.
   std::vector<WatchedLog*> due;
   for (auto& [identity, log] : logs_) {
     const bool has_stores = log.status ? log.status->seals > 0 : log.stall.has_value();
-    if (has_stores && log.packing.due_at <= due_by && watches(identity)) due.push_back(&log);
+    if (has_stores && !log.open && log.packing.due_at <= due_by && watches(identity)) due.push_back(&log);
   }
   std::ranges::sort(due, {}, [](const WatchedLog* log) { return log->packing.due_at; });
   due.resize(std::min(due.size(), kLogsInPackingRound));
   std::vector<PackingJob> jobs;
   for (WatchedLog* log : due) {
-    log->open.reset();
     log->packing.is_running = true;
     log->packing.began_at = due_by;
     jobs.push_back(packing_job_for(*log));

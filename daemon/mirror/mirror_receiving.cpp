@@ -65,6 +65,11 @@ LogKeyPtr Mirror::key_of(WatchedLog& log, const Seal& seal, const Arrival& arriv
 }
 
 void Mirror::add(Arrival arrival, Bytes contents) {
+  arrival.arrived_at = arrival_clock_.latest();
+  enqueue(std::move(arrival), contents);
+}
+
+void Mirror::enqueue(Arrival arrival, Bytes contents) {
   wire::Parcel& parcel = arrival.parcel;
   const auto found = logs_.find(parcel.seal().log);
   if (found == logs_.end()) return refuse(Refusal::kUnknownKey);
@@ -84,8 +89,8 @@ void Mirror::add(Arrival arrival, Bytes contents) {
     }
   }
   pending_bytes_ += parcel.memory_of_records() + contents.size() + 2 * sizeof(Arrival) +
-                    parcel.batch.row.signature.size() + 4 * parcel.seal().extensions.encode().size();
-  arrival.arrived_at = arrival_clock_.latest();
+                    parcel.batch.row.signature.size() + 4 * parcel.seal().extensions.encode().size() +
+                    arrival.piece.size();
   log.pending.push_back(std::move(arrival));
 }
 

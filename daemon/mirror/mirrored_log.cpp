@@ -50,6 +50,7 @@ MirroredLog::Outcome MirroredLog::add(Arrival& arrival) {
     if (fit > std::exchange(best, std::max(best, fit))) chosen = index;
   }
   if (best == Branch::Fit::kHeld || best == Branch::Fit::kPassed) return Outcome::kDuplicate;
+  if (best == Branch::Fit::kInPackedHole) return Outcome::kInPackedHole;
 
   // Anyone can send a copy of a seal by another route, where it overtakes those before it.
   const bool leaves_hole =
@@ -109,11 +110,13 @@ void MirroredLog::note_time_of(const Arrival& arrival) {
 // The times go first. One without its seal is still true, but a seal without its time would never get one.
 void MirroredLog::commit() {
   record_arrivals(out_, identity_, std::exchange(unwritten_times_, {}));
-  for (Branch& branch : branches_) branch.commit();
+  for (Branch& branch : branches_) {
+    branch.commit();
+    branch.release_memory();
+  }
 }
 
 Branch::Amended MirroredLog::amend(const std::function<Branch::Amended(Branch&)>& change) {
-  commit();
   Branch::Amended most = Branch::Amended::kNotHere;
   for (Branch& branch : branches_) most = std::max(most, change(branch));
   return most;
@@ -122,20 +125,19 @@ Branch::Amended MirroredLog::amend(const std::function<Branch::Amended(Branch&)>
 MirrorStatus MirroredLog::glance(Micros now) {
   MirrorStatus status{.forks = std::max<std::size_t>(branches_.size(), 1) - 1};
   for (std::size_t index = 0; index < branches_.size(); ++index) {
-    const std::optional<SealRow> newest = branches_[index].queries().newest_seal();
-    if (!newest || !newest->sound) throw Error("{}: the last seal is damaged", file_of(index).string());
-    status.seals = std::max(status.seals, newest->seal.number + 1);
-    status.records = std::max(status.records, newest->seal.end_seq());
+    const std::optional<Seal>& newest = branches_[index].newest_seal();
+    if (!newest) throw Error("{}: the last seal is damaged", file_of(index).string());
+    status.seals = std::max(status.seals, newest->number + 1);
+    status.records = std::max(status.records, newest->end_seq());
     // A seal that is dated ahead must not buy its host silence.
     const Micros heard_at =
-        std::min(newest->seal.sealed_at, has_grown_[index] ? now : modified_at(file_of(index)));
+        std::min(newest->sealed_at, has_grown_[index] ? now : modified_at(file_of(index)));
     if (heard_at < status.heard_at) continue;
-    const std::optional<SealRow> closing = branches_[index].last_closing_seal();
+    const std::optional<Seal>& closing = branches_[index].last_closing_seal();
     status.heard_at = heard_at;
-    status.deadline = closing ? closing->seal.deadline : std::nullopt;
-    status.stopped = newest->seal.stops();
+    status.deadline = closing ? closing->deadline : std::nullopt;
+    status.stopped = newest->stops();
   }
-  for (Branch& branch : branches_) branch.release_memory();
   return status;
 }
 

@@ -31,19 +31,28 @@ class MirroredLog {
  public:
   static constexpr std::size_t kMaxForks = 8;
 
-  enum class Outcome { kStored, kStoredAfterHole, kDuplicate, kAltered, kMisplaced, kTooManyForks };
+  enum class Outcome {
+    kStored,
+    kStoredAfterHole,
+    kDuplicate,
+    kAltered,
+    kMisplaced,
+    kInPackedHole,
+    kTooManyForks
+  };
 
   MirroredLog(std::filesystem::path out, std::string name);
 
   // Unpacks its records, unless its seal alone rules it out.
   Outcome add(Arrival& arrival);
-  // With the times of arrival.
+  // With the times of arrival. It frees what memory it can, for a caller that keeps the stores open.
   void commit();
 
-  // Commits, and then makes the change to each branch. Returns the most that came of it.
+  // Requires that all seals are committed. Makes the change to each branch, and returns the most that came of
+  // it.
   Branch::Amended amend(const std::function<Branch::Amended(Branch&)>& change);
 
-  // All but the verdict. It frees what memory it can, for a caller that keeps the stores open.
+  // All but the verdict.
   MirrorStatus glance(Micros now);
 
   // Each branch's last seal, and earlier ones at doubling distances.

@@ -38,6 +38,8 @@ struct WatchedLog {
     std::unique_ptr<MirroredLog> stores;
     Micros since = 0;
     std::int64_t unchecked_records = 0;
+    std::optional<Micros>
+        uncommitted_since;  // If set, their transaction has the log's entries in the journal.
   };
 
   // Times are since boot.
@@ -70,6 +72,7 @@ struct WatchedLog {
   Micros hole_since = 0;
   std::optional<std::int64_t> latest_hole_ends;
   std::optional<RowSpan> pruned_unseen;  // As last told.
+  bool has_warned_of_packed_hole = false;
   std::optional<Stall> stall;
   Packing packing;
 
@@ -82,6 +85,8 @@ struct WatchedLog {
 
   // Throws Error.
   MirroredLog& open_stores(const std::filesystem::path& out, Micros since_boot);
+
+  bool is_uncommitted() const { return open && open->uncommitted_since; }
 
   void set_status(const MirrorStatus& found, Micros now);
 

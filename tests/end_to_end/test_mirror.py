@@ -4,6 +4,7 @@ import contextlib
 import json
 import random
 import shutil
+import signal
 import socket
 import struct
 import threading
@@ -88,6 +89,28 @@ def test_a_host_that_is_destroyed_in_mid_stream_is_recovered(log, mirror, tmp_pa
     recovered = [entry["message"] for entry in entries if entry["transport"] != "self"]
     assert len(recovered) >= confirmed > 0
     assert recovered == on_host[: len(recovered)]
+
+
+def test_what_many_hosts_were_acknowledged_outlasts_them_and_a_crash_of_the_mirror(new_log, mirror):
+    logs = [new_log(f"host{number}") for number in range(12)]
+    daemons = [ship(log, mirror) for log in logs]
+    for log in logs:
+        wait_until_shipped(log)
+    # So that their shipments wait together, which makes the mirror use its journal.
+    mirror.process.send_signal(signal.SIGSTOP)
+    for log, daemon in zip(logs, daemons, strict=True):
+        daemon.send_lines(["last words"])
+        log.flush()
+    mirror.process.send_signal(signal.SIGCONT)
+    for log, daemon in zip(logs, daemons, strict=True):
+        wait_until_shipped(log)
+        daemon.kill()
+    mirror.kill()
+
+    mirror.start()
+    wait_for(lambda: not any((mirror.out / ".mirror/journal").iterdir()), "the journal to be emptied")
+    mirror.stop()
+    assert [texts(log, mirror.store_of(log)) for log in logs] == [["last words"]] * len(logs)
 
 
 def test_a_host_waits_for_its_key_and_shows_its_lag(log, mirror):

@@ -1,3 +1,5 @@
+#include <sqlite3.h>
+
 #include "daemon/cli/ctl/commands.hpp"
 #include "daemon/seal/secrecy.hpp"
 
@@ -5,6 +7,7 @@ int main(int argc, char** argv) {
   using namespace ratchetlog;
   forbid_memory_dumps();
   lock_stack();
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // Or all threads share one lock on each allocation.
   Target target;
   return run_program("ratchetlogctl", argc, argv, EXIT_FAILURE, [&](CLI::App& app) {
     app.description("Creates a sealed log and directs its daemon.");

@@ -1,5 +1,6 @@
 #include "daemon/mirror/http/command.hpp"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
@@ -153,6 +154,7 @@ class ListeningMirror {
 }  // namespace
 
 void run_listening_mirror(const Arguments& common, const ListenArguments& arguments) {
+  mallopt(M_ARENA_MAX, 1);  // A log moves from thread to thread, and each arena would keep its own peak.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   ListeningMirror(common, arguments).run();

@@ -8,6 +8,9 @@ constexpr std::size_t kHellosAndJoinsPerRound = 128;
 
 constexpr Micros kLeastTimeForChecks = 10 * kMillisecond;
 
+// With many busy hosts. Each round costs a sync, some threads and a look at every log.
+constexpr Micros kLeastTimeBetweenRounds = 20 * kMillisecond;
+
 }  // namespace
 
 FeedThread::FeedThread(HostFeed& feed, const Clock& clock, Micros review_interval,
@@ -77,6 +80,7 @@ void FeedThread::run() {
       std::ranges::move(*round, std::back_inserter(answered_));
       answered_wakeup_.notify();
     }
+    const std::optional<Micros> next_commit = feed_.commit_some();
     // Under load, checks get as much time as writing does.
     const std::optional<Micros> next_check =
         feed_.check_open_stores(std::max(kLeastTimeForChecks, clock_.since_boot() - began_at));
@@ -85,8 +89,14 @@ void FeedThread::run() {
       after_review_();
       review_at = clock_.since_boot() + review_interval_;
     }
-    timeout = std::min(next_check.value_or(review_interval_), review_at - clock_.since_boot());
+    timeout = std::min({next_commit.value_or(review_interval_), next_check.value_or(review_interval_),
+                        review_at - clock_.since_boot()});
+    if (!round->empty() && feed_.is_journaling()) {
+      const Micros early_by = began_at + kLeastTimeBetweenRounds - clock_.since_boot();
+      std::this_thread::sleep_for(std::chrono::microseconds(early_by));
+    }
   }
+  feed_.commit_all();
 }
 
 }  // namespace ratchetlog::mirror

@@ -17,7 +17,7 @@ class FeedThread {
   FeedThread(HostFeed& feed, const Clock& clock, Micros review_interval, std::function<void()> after_review,
              const Wakeup& answered);
 
-  // Finishes the round that is under way. Hosts send the rest again.
+  // Finishes the round that is under way, and commits every store. Hosts send the rest again.
   ~FeedThread();
 
   void submit(Exchange exchange);

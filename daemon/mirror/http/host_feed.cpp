@@ -76,6 +76,16 @@ void HostFeed::note_refused(const Digest& log, const Arrival& arrival, MirroredL
       fmt::format("the records of seal {} are not those that it covers", arrival.parcel.seal().number);
 }
 
+void HostFeed::note_refused_addendum(const wire::Addendum& addendum) {
+  const auto* order = std::get_if<Redaction>(&addendum.content);
+  senders_[addendum.log].problem =
+      order != nullptr
+          ? fmt::format("record {} is not redacted, as no key on the mirror lets the order's officer do that",
+                        order->seq)
+          : fmt::format("an attestation of seal {} does not fit it, or is one too many",
+                        std::get<wire::SealAttestations>(addendum.content).number);
+}
+
 void HostFeed::reload_keys() {
   if (mirror_.reload_keys()) share_keys();
 }
@@ -171,7 +181,8 @@ void HostFeed::take_shipments(std::span<Exchange*> shipments) {
   std::vector<std::vector<Bytes>> messages(groups.size());
 
   // A key is for one thread at a time, so each log is one piece of work.
-  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), groups.size() / 8);
+  static const std::size_t processors = std::thread::hardware_concurrency();
+  const std::size_t threads = std::min(processors, groups.size() / 8);
   for_each_index(groups.size(), threads, [&](std::size_t index) {
     for (Exchange* shipment : groups[index].second) {
       if (const auto decoded = wire::Shipment::decode(bytes_of(shipment->body))) {
@@ -213,6 +224,7 @@ void HostFeed::take_message(const Digest& log, Bytes message) {
   }
   const Seal& seal = *piece->seal;
   Arrival arrival;
+  if (message.size() <= Arrival::kMostJournaled) arrival.piece = to_buffer(message);
   const Mirror::Authentication result = mirror_.authenticate(arrival, seal, piece->signature);
   if (result == Mirror::Authentication::kUnknownKey) {
     problem = fmt::format("seal {} needs the key {}, which the mirror lacks", seal.number, to_hex(seal.key));

@@ -23,6 +23,9 @@ class HostFeed final : private Feed {
   void take_round(std::span<Exchange> round);
 
   // As Mirror's.
+  bool is_journaling() const { return mirror_.is_journaling(); }
+  std::optional<Micros> commit_some() { return mirror_.commit_some(); }
+  void commit_all() { mirror_.commit_all(); }
   std::optional<Micros> check_open_stores(Micros budget) { return mirror_.check_open_stores(budget); }
 
   // Notices new keys, and updates the alarms. Every request from before `read_until` has been answered.
@@ -48,6 +51,7 @@ class HostFeed final : private Feed {
   bool has_unwritten(const Digest& log) const override;
   void bring_again(const Digest& log) override { senders_[log].has_unwritten = false; }
   void note_refused(const Digest& log, const Arrival& arrival, MirroredLog::Outcome why) override;
+  void note_refused_addendum(const wire::Addendum& addendum) override;
 
   void reload_keys();
   void share_keys();

@@ -4,15 +4,18 @@ what real daemons have shipped is recorded first, and then played back by one Py
 cores. Each of the many hosts has a connection of its own. They make 6.7 seals a second on average, about as
 default batching does of ten lines at random times; `--set batch.max_records=1` gives the costliest case.
 There a delay runs from when a seal was due until the mirror has acknowledged it. CPU time and memory are
-the mirror's.
+the mirror's. The many play for six times `--seconds`. A mirror checks 20 stores whole each second, so the
+load of 1,000 hosts is steady only after 50 s: use `--seconds 20`.
 """
 
-import asyncio
 import contextlib
+import heapq
 import math
 import re
 import resource
+import select
 import shutil
+import socket
 import sqlite3
 import ssl
 import time
@@ -29,6 +32,8 @@ from usage import POLL, cpu_seconds
 
 LINES_A_SECOND = 10  # Of each of the many hosts.
 MOST_MESSAGES = 4096  # In one shipment.
+REQUEST = b"POST /v1/%b HTTP/1.1\r\nHost: mirror\r\n%bContent-Length: %d\r\n\r\n%b"
+HEAD = re.compile(rb".*?content-length: (\d+).*?\r\n\r\n", re.I | re.S)
 
 
 @dataclass
@@ -57,14 +62,25 @@ class Result:
         return [name, *map(figure, costs), *delays]
 
 
+def wait_until_recorded(log: Log, recorder: Recorder) -> None:
+    """It starts no program, which would take longer than the sealing."""
+    with socket.socket(socket.AF_UNIX) as control, control.makefile("rb") as answer:
+        control.connect(str(log.folder / "control.sock"))
+        control.sendall(b"flush\n")
+        assert answer.read().startswith(b"ok ")
+    with contextlib.closing(sqlite3.connect(f"{log.store.as_uri()}?mode=ro", uri=True)) as store:
+        [(seals,)] = store.execute("SELECT count(*) FROM seals")
+    harness.wait_for(lambda: len(recorder.messages) >= seals, "all seals to be shipped")
+
+
 def record(plan: Plan, folder: Path, keys: Path, text: bytes, per_seal: int | None) -> Recording:
     settings = {"batch.max_records": per_seal} if per_seal else {}
     with Log(folder).init("--name", folder.name, *plan.init_options("packed")) as log, Recorder() as recorder:
         daemon = log.start("tcp", settings={**settings, **plan.settings, "ship.to": recorder.url})
-        wait_until_shipped(log)
+        wait_until_recorded(log, recorder)
         opening = len(recorder.messages)
         daemon.send_stream(text)
-        wait_until_shipped(log)
+        wait_until_recorded(log, recorder)
         shutil.copy(log.public_key, keys / folder.name)
     shutil.rmtree(folder)
     return Recording(
@@ -75,57 +91,87 @@ def record(plan: Plan, folder: Path, keys: Path, text: bytes, per_seal: int | No
 class Player:
     """Sends as a daemon does: one shipment at a time, with all that is due and fits."""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, mirror: ListeningMirror, tls: ssl.SSLContext) -> None:
         self.recording = recording
-        self.headers = "".join(f"{name}: {value}\r\n" for name, value in recording.headers.items())
-
-    async def connect(self, mirror: ListeningMirror, tls: ssl.SSLContext, turns: asyncio.Semaphore) -> None:
-        async with turns:
-            self.reader, self.writer = await asyncio.open_connection("127.0.0.1", mirror.port, ssl=tls)
-            await self.post("hello", self.recording.hello)
-            await self.post("ship", shipment_of(self.recording.opening))
-
-    async def post(self, path: str, body: bytes) -> None:
-        head = (
-            f"POST /v1/{path} HTTP/1.1\r\nHost: mirror\r\n{self.headers}Content-Length: {len(body)}\r\n\r\n"
+        self.headers = "".join(f"{name}: {value}\r\n" for name, value in recording.headers.items()).encode()
+        self.socket = tls.wrap_socket(
+            socket.create_connection(("127.0.0.1", mirror.port)), server_hostname="127.0.0.1"
         )
-        self.writer.write(head.encode() + body)
-        answer = await self.reader.readuntil(b"\r\n\r\n")
-        length = re.search(rb"content-length: (\d+)", answer, re.I)
-        assert length
-        position = await self.reader.readexactly(int(length[1]))
-        assert answer.startswith(b"HTTP/1.1 200"), position
-        self.end, self.room = end_and_room(position)
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.start = self.spacing = 0.0  # When its first seal is due, and how long after it the next.
+        self.acknowledged = self.sent = 0
+        for path, body in (b"hello", recording.hello), (b"ship", shipment_of(recording.opening)):
+            self.post(path, body)
+            self.read_position()
 
-    async def play(self, start: float, seconds: float, delays: list[float]) -> None:
-        """Spreads the seals evenly over those seconds."""
-        messages, sent = self.recording.messages, 0
-        spacing = seconds / len(messages)
-        while sent < len(messages):
-            await asyncio.sleep(start + sent * spacing - time.perf_counter())
-            due = int((time.perf_counter() - start) / spacing) + 1 if spacing else len(messages)
-            end, size = sent + 1, len(messages[sent])
-            while end < min(due, len(messages), sent + MOST_MESSAGES) and size < self.room:
-                end, size = end + 1, size + len(messages[end])
-            await self.post("ship", shipment_of(messages[sent:end]))
-            now = time.perf_counter()
-            delays += [now - start - number * spacing for number in range(sent, end) if spacing]
-            sent = end
-        assert self.end == len(self.recording.opening) + len(messages)
+    def post(self, path: bytes, body: bytes) -> None:
+        self.socket.sendall(REQUEST % (path, self.headers, len(body), body))
+
+    def read_position(self) -> None:
+        answer = b""
+        while not (head := HEAD.match(answer)) or len(answer) < head.end() + int(head[1]):
+            more = self.socket.recv(4096)
+            assert more, answer
+            answer += more
+        assert answer.startswith(b"HTTP/1.1 200"), answer
+        self.end, self.room = end_and_room(answer[head.end() :])
+
+    def due_at(self, number: int) -> float:
+        return self.start + number * self.spacing
+
+    def ship(self, now: float) -> None:
+        messages, first = self.recording.messages, self.sent
+        most = min(len(messages), first + MOST_MESSAGES)
+        end, size = first + 1, len(messages[first])
+        while end < most and size < self.room and self.due_at(end) <= now:
+            end, size = end + 1, size + len(messages[end])
+        self.post(b"ship", shipment_of(messages[first:end]))
+        self.sent = end
 
 
-async def play(mirror: ListeningMirror, recordings: list[Recording], length: float, lines: int) -> Result:
-    tls = ssl.create_default_context(cafile=mirror.keys / ".mirror/certificate.pem")
-    players, turns = [Player(each) for each in recordings], asyncio.Semaphore(64)
-    await asyncio.gather(*(player.connect(mirror, tls, turns) for player in players))
+def play_all(players: list[Player]) -> list[float]:
+    """Gives the delay of each seal. It is a bare loop, because asyncio would take one of the cores."""
     delays: list[float] = []
+    by_descriptor = {player.socket.fileno(): player for player in players}
+    idle = sorted((player.start, descriptor) for descriptor, player in by_descriptor.items())
+    with select.epoll() as answers:
+        for descriptor in by_descriptor:
+            answers.register(descriptor, select.EPOLLIN)
+        while by_descriptor:
+            now = time.perf_counter()
+            while idle and idle[0][0] <= now:
+                by_descriptor[heapq.heappop(idle)[1]].ship(now)
+            ready = answers.poll(max(idle[0][0] - time.perf_counter(), 0) if idle else harness.PATIENCE)
+            assert ready or idle, "the mirror does not answer"
+            for descriptor, _ in ready:
+                player = by_descriptor[descriptor]
+                player.read_position()
+                now = time.perf_counter()
+                delays += [now - player.due_at(number) for number in range(player.acknowledged, player.sent)]
+                player.acknowledged = player.sent
+                if player.sent < len(player.recording.messages):
+                    heapq.heappush(idle, (player.due_at(player.sent), descriptor))
+                else:
+                    assert player.end == len(player.recording.opening) + player.sent
+                    answers.unregister(descriptor)
+                    del by_descriptor[descriptor]
+    return delays
+
+
+def play(mirror: ListeningMirror, recordings: list[Recording], length: float, lines: int) -> Result:
+    """Spreads each host's seals evenly over `length` seconds."""
+    tls = ssl.create_default_context(cafile=mirror.keys / ".mirror/certificate.pem")
+    with ThreadPoolExecutor(64) as pool:
+        players = list(pool.map(lambda each: Player(each, mirror, tls), recordings))
     start, cpu = time.perf_counter(), cpu_seconds(mirror.process.pid)
-    starts = (start + min(length, 0.2) * number / len(players) for number in range(len(players)))
-    await asyncio.gather(*(each.play(at, length, delays) for each, at in zip(players, starts, strict=True)))
+    for number, player in enumerate(players):
+        player.start = start + min(length, 0.2) * number / len(players)
+        player.spacing = length / len(player.recording.messages)
+    delays = play_all(players)
     seconds, cpu = time.perf_counter() - start, cpu_seconds(mirror.process.pid) - cpu
     for player in players:
-        player.writer.transport.abort()
-    return Result(lines, seconds, cpu, peak_memory(mirror.process.pid), delays)
+        player.socket.close()
+    return Result(lines, seconds, cpu, peak_memory(mirror.process.pid), delays if length else [])
 
 
 def recorded(plan: Plan, per_seal: list[int | None], text: bytes, length: float) -> Result:
@@ -133,13 +179,13 @@ def recorded(plan: Plan, per_seal: list[int | None], text: bytes, length: float)
     hosts = len(per_seal)
     with plan.scratch() as folder, plan.scratch(in_memory=True) as studio:
         mirror = ListeningMirror(folder, "https", "--grace", "1h")
-        with ThreadPoolExecutor(4) as pool:
+        with ThreadPoolExecutor(6) as pool:
             folders = (studio / f"host{number}" for number in range(hosts))
             recordings = list(
                 pool.map(lambda each, most: record(plan, each, mirror.keys, text, most), folders, per_seal)
             )
         with mirror:
-            result = asyncio.run(play(mirror, recordings, length, hosts * text.count(b"\n")))
+            result = play(mirror, recordings, length, hosts * text.count(b"\n"))
         harness.run("ratchetlog", "fleet", mirror.out, "--keys", mirror.keys)
         return result
 
@@ -179,7 +225,6 @@ def run(plan: Plan) -> None:
     single = one_host(plan)
     busy = recorded(plan, [None], plan.workload.text, 0)
     progress(f"recording {plan.mirror_hosts} hosts")
-    # Long enough for each store to be closed and checked more than once.
     lines = plan.workload.part(math.ceil(6 * plan.seconds * LINES_A_SECOND))
     per_seal: list[int | None] = [2 if number % 3 else 1 for number in range(plan.mirror_hosts)]
     many = recorded(plan, per_seal, lines.text, lines.count / LINES_A_SECOND)

@@ -44,6 +44,7 @@ TEST_CASE("a mirror redacts a record only on the order of the officer whom its k
   CHECK(feed.refused(mirror::Refusal::kForged) == 2);
   feed.send({identity, officer.order(log, 0)});  // An event.
   CHECK(feed.refused(mirror::Refusal::kAltered) == 1);
+  CHECK(feed.refused_addenda == 3);
   CHECK(feed.check().report.redacted == 0);
 
   {

@@ -4,6 +4,7 @@
 #include "daemon/mirror/mirror.hpp"
 #include "schema/base/folder_listing.hpp"
 #include "schema/wire/parcel_reader.hpp"
+#include "schema/wire/piece.hpp"
 #include "tests/rig/test_log.hpp"
 
 namespace ratchetlog::test {
@@ -30,14 +31,18 @@ class DirectFeed final : public mirror::Feed {
 
   static wire::ParcelReader reader_of(TestLog& log) { return {log.folder.store(), log.host.sqlite_vfs()}; }
 
+  void add(const wire::Parcel& parcel) {
+    mirror::Arrival arrival{.piece = wire::cut_into_pieces(parcel, SIZE_MAX).front()};
+    if (core->authenticate(arrival, parcel.seal(), parcel.batch.row.signature) ==
+        mirror::Mirror::Authentication::kAuthentic)
+      core->add(std::move(arrival), parcel.pack_contents());
+  }
+
   void ship(TestLog& log, std::int64_t from, std::int64_t end = kMaxOrdinal) {
     wire::ParcelReader reader = reader_of(log);
     for (auto parcel = reader.first_from(from); parcel && parcel->seal().number < end;
          parcel = reader.first_from(parcel->seal().number + 1)) {
-      mirror::Arrival arrival;
-      if (core->authenticate(arrival, parcel->seal(), parcel->batch.row.signature) ==
-          mirror::Mirror::Authentication::kAuthentic)
-        core->add(std::move(arrival), parcel->pack_contents());
+      add(*parcel);
     }
     core->flush();
     core->update_alarms();
@@ -73,6 +78,7 @@ class DirectFeed final : public mirror::Feed {
     return mirror::Coverage();
   }
   void note_unwritten(const Digest& /*log*/, const mirror::Arrival& /*arrival*/) override { ++unwritten; }
+  void note_refused_addendum(const wire::Addendum& /*addendum*/) override { ++refused_addenda; }
   bool has_unwritten(const Digest& /*log*/) const override { return unwritten > 0; }
   void bring_again(const Digest& /*log*/) override { unwritten = 0; }
 
@@ -80,6 +86,7 @@ class DirectFeed final : public mirror::Feed {
   MirrorClock clock;
   std::string said;
   int unwritten = 0;
+  int refused_addenda = 0;
   mirror::Mirror::Options options{.keys = scratch / "keys",
                                   .out = scratch / "out",
                                   .thresholds = {.looks_once = true},

@@ -4,6 +4,7 @@ test(
     'mirror_tests',
     'addenda_test.cpp',
     'arrival_times_test.cpp',
+    'journal_test.cpp',
     'junk_test.cpp',
     'mirror_test.cpp',
     'packing_test.cpp',

@@ -161,6 +161,12 @@ TEST_CASE("packing stops at a gap, and goes on when that is filled") {
 TEST_CASE("what a host pruned before it came is packed as the hole that it is") {
   PackingMirror bench({.min_retention = 0});
   bench.run(6, false);
+  std::vector<wire::Parcel> unpruned;
+  {
+    wire::ParcelReader reader = DirectFeed::reader_of(bench.log);
+    for (std::int64_t number = 5; auto parcel = reader.first_from(number); ++number)
+      unpruned.push_back(*std::move(parcel));
+  }
   {
     Thief host(bench.log);
     host.prune_before(host.period() - 3, bench.log.host.wall());
@@ -176,6 +182,13 @@ TEST_CASE("what a host pruned before it came is packed as the hole that it is") 
   CHECK(bench.feed.check().outcome() == "intact");
   CHECK(bench.feed.check().entries == before.entries);
   CHECK(bench.alarms().empty());
+
+  bench.log.wait(kHour);
+  bench.pack();
+  for (const wire::Parcel& parcel : unpruned) bench.feed.add(parcel);
+  bench.feed.core->flush();
+  CHECK(bench.feed.refused(mirror::Refusal::kMisplaced) > 0);
+  CHECK(bench.feed.said.find("was packed while it was missing") != std::string::npos);
 }
 
 TEST_CASE("nothing leaves a store that has a reader, and a crash before it does loses nothing") {
