@@ -204,10 +204,10 @@ def test_a_redaction_reaches_it(new_log, index_of, officer, tmp_path):
         log.ctl("redact", officer.order(log, entry["seq"]))
     assert SECRET[2:] in index.text()
     index.require_same_answers(searches=[("--word", SECRET, "--count"), ("--word", SECRET)])
-    # A redacted record names no host, so it is now among those of the others.
-    of_no_host = ("--exclude-host", "?*")
+    # A redacted record is empty, so it matches this, as no record of its block did before.
+    of_no_host = ("--exclude-host", "?*", "--exclude-app", "?*")
     assert "redacted" in index.show(*of_no_host).stdout
-    index.require_same_answers(searches=[of_no_host, ("--time", "event", "--until", "2001-01-01")])
+    index.require_same_answers(searches=[of_no_host, (*of_no_host, "--time", "event", "--since", "1d")])
 
     index.update()
     assert SECRET[2:] not in index.text()

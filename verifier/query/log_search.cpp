@@ -48,8 +48,9 @@ indexing::SearchPlan* LogSearch::plan(indexing::Losses losses) {
 }
 
 Scope LogSearch::narrowed(const Scope& scope) {
-  // A record that was redacted since it was indexed is now empty, and some searches want such a record.
-  const bool wants_redacted = passes_time_and_predicate({}) && filter_.would_match({});
+  // A record that was redacted since it was indexed is now empty, with the time of its batch, and so may
+  // match a search that it did not match before.
+  const bool wants_redacted = filter_.would_match({});
   indexing::SearchPlan* planned =
       plan(wants_redacted ? indexing::Losses::kNoticed : indexing::Losses::kIgnored);
   return planned != nullptr ? planned->narrow(scope, predicate()) : scope;
