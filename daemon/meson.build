@@ -52,6 +52,7 @@ commands = declare_dependency(
     'commands',
     'cli/first_start.cpp',
     'cli/key_commands.cpp',
+    'cli/passphrase.cpp',
     'cli/with_daemon.cpp',
     dependencies: commands_needs,
   ),

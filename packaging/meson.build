@@ -29,6 +29,7 @@ install_data(
   install_dir: unit_folder,
 )
 install_data(
+  'systemd/encrypted-key.conf',
   'systemd/read-any-file.conf',
   'systemd/read-var-log.conf',
   install_dir: get_option('datadir') / 'ratchetlog',

@@ -1,6 +1,7 @@
 #include <sqlite3.h>
 
 #include "daemon/cli/first_start.hpp"
+#include "daemon/cli/passphrase.hpp"
 #include "daemon/input/inputs.hpp"
 #include "daemon/kafka/config_check.hpp"
 #include "daemon/output/destinations.hpp"
@@ -21,13 +22,14 @@ void serve(const Arguments& arguments) {
   Config config = load_config(arguments.sources);
   if (arguments.check_config) {
     registry_with(config.plugins);
+    find_passphrase(config.key.passphrase_file);
     Inputs::check(config.input);
     kafka::check_config(config.kafka);
     output::check_destinations(config);
     return fmt::print("{}\n", describe(config));
   }
 
-  const Folder folder{config.dir};
+  const Folder folder{config.dir, find_passphrase(config.key.passphrase_file)};
   if (arguments.init) create_log_if_absent(folder);
   folder.require_log();
   Service service(FolderLock::take(folder), std::move(config), arguments.sources);

@@ -84,6 +84,10 @@ std::string lifetime_of(const sign::Scheme& scheme) {
                      scheme.periods(), amount, unit, format_duration(interval));
 }
 
+void print_encryption(const Folder& folder) {
+  if (folder.passphrase) fmt::print("The secret key is encrypted, and every start needs its passphrase.\n");
+}
+
 void hand_over(const Target& target, const std::string& spec) {
   KeyProgress progress;
   std::string answer;
@@ -103,6 +107,11 @@ void start_afresh(const Target& target, const KeyOptions& options) {
   const PublicKeyFile first_key = load_public_key(target.folder.public_key());
   const Policy policy = choose_policy(options, first_key.policy);
   Host host;
+  if (!target.folder.passphrase && KeyFiles(target.folder, host).is_encrypted() == true) {
+    throw Error(
+        "{}: the key is encrypted; pass --passphrase-file with the passphrase that the fresh key is to have",
+        target.folder.secret_key().string());
+  }
   const auto file = install_fresh_key(*lock, host, first_key, policy,
                                       generate_key(choose_scheme(target, options, first_key.scheme), host));
   // What was not chosen is the first key's, which may not be what the last key had.
@@ -114,6 +123,7 @@ void start_afresh(const Target& target, const KeyOptions& options) {
       first_key.name, first_key.fingerprint(), fresh.scheme, format_duration(policy.min_retention),
       policy.officer ? to_hex(*policy.officer) : "none",
       target.folder.later_public_key(fresh.fingerprint()).string(), fresh.fingerprint());
+  print_encryption(target.folder);
   std::fflush(stdout);
   // The old key is gone, so from here on the command has not failed.
   try {
@@ -147,6 +157,7 @@ void run_init(const Target& target, const KeyOptions& options, const std::option
       "this copy.\n",
       description.name, target.folder.path.string(), scheme->spec(), lifetime_of(*scheme),
       target.folder.public_key().string(), fingerprint);
+  print_encryption(target.folder);
 }
 
 void run_rekey(const Target& target, const KeyOptions& options, bool fresh) {

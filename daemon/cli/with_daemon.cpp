@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "daemon/control/client.hpp"
+#include "daemon/seal/key_files.hpp"
 #include "daemon/service/service.hpp"
 #include "schema/base/error.hpp"
 
@@ -24,6 +25,8 @@ void with_daemon(const Target& target, const std::function<void()>& work) {
 }
 
 void with_own_daemon(FolderLock lock, const Target& target, const std::function<void()>& work) {
+  // Only the daemon encrypts a key just because it has a passphrase. Here that could lock the daemon out.
+  if (Host host; lock.folder().passphrase) KeyFiles(lock.folder(), host).require_own_passphrase();
   Service service(std::move(lock), {.dir = target.folder.path, .plugins = target.plugins}, std::nullopt);
   std::atomic<bool> work_is_over = false;
   std::future<void> served = std::async(std::launch::async, [&] {

@@ -70,7 +70,7 @@ void read_masks(Config& config, const Assignment& list) {
   }
 }
 
-constexpr std::array<Setting, 19> kSettings{{
+constexpr std::array<Setting, 20> kSettings{{
     {"dir", [](Config& c, const Assignment& a) { c.dir = a.path(); },
      [](const Config& c) { return fmt::format("{:?}", c.dir.string()); }},
     {"listen", add_listeners,
@@ -101,6 +101,13 @@ constexpr std::array<Setting, 19> kSettings{{
        for (const Assignment& item : a.items()) c.key.urgent.push_back(item.text());
      },
      [](const Config& c) { return format_list(c.key.urgent, std::identity()); }},
+    {"key.passphrase_file",
+     [](Config& c, const Assignment& a) {
+       c.key.passphrase_file = a.is_unlimited() ? std::nullopt : std::optional(a.path());
+     },
+     [](const Config& c) {
+       return c.key.passphrase_file ? fmt::format("{:?}", c.key.passphrase_file->string()) : "none";
+     }},
 
     {"store.max_size",
      [](Config& c, const Assignment& a) {

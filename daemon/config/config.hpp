@@ -34,6 +34,7 @@ struct Config {
     Micros interval = 60 * kSecond;  // At least 100 ms.
     std::uint64_t threshold = 1'000'000;
     std::vector<std::string> urgent;
+    std::optional<std::filesystem::path> passphrase_file;
   } key;
   struct {
     std::optional<std::uint64_t> max_size;

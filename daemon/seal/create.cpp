@@ -91,9 +91,10 @@ std::filesystem::path install_fresh_key(const FolderLock& lock, Host& host, cons
   const Folder& folder = lock.folder();
   // A kill may have left the last seal unsynced, and the key must not follow one that can still vanish.
   if (size_of_file(folder.wal()) > 0) host.sync(folder.wal());
-  const Signer signer(
+  Signer signer(
       {.name = first_key.name, .policy = policy, .succession = succession_in(folder, first_key.log())},
       std::move(key));
+  signer.try_out();
   KeyFiles key_files(folder, host);
   DiskReserve(folder, host).retry_with_room([&] {
     save_fresh_key_file(folder, host, signer.public_key());

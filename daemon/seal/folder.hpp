@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 
 #include "schema/base/descriptor.hpp"
@@ -11,6 +12,12 @@
 #include "schema/store/store_files.hpp"
 
 namespace ratchetlog {
+namespace sign {
+class Passphrase;
+}
+
+// The name under which systemd hands a service the passphrase of the key.
+inline constexpr std::string_view kPassphraseCredential = "ratchetlog.passphrase";
 
 inline constexpr mode_t kOwnerOnly = 0600;
 inline constexpr mode_t kGroupMayRead = 0640;
@@ -18,6 +25,7 @@ inline constexpr mode_t kAnyoneMayRead = 0644;
 
 struct Folder {
   std::filesystem::path path;
+  std::shared_ptr<sign::Passphrase> passphrase;  // Of its secret files; null if none was given.
 
   std::filesystem::path store() const { return path / "log.db"; }
   std::filesystem::path wal() const { return path / "log.db-wal"; }

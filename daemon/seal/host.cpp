@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <fstream>
+#include <ratchetlog/sign/secret_file.hpp>
 
 #include "schema/base/file_io.hpp"
 
@@ -61,14 +62,7 @@ Digest Host::random_digest() {
 
 void Host::overwrite(const std::filesystem::path& file, Bytes content, mode_t mode) {
   const Descriptor descriptor = open_or_create(file, mode);
-  struct stat status {};
-  require_io(fstat(descriptor.get(), &status) == 0, file);
-  // A secret must not go into a file that a careless copy has opened to others.
-  if (status.st_size == 0 || (status.st_mode & ~mode & 0777) != 0) fchmod(descriptor.get(), mode);
-
-  write_all(descriptor, content, file);
-  const auto old_size = static_cast<std::size_t>(status.st_size);
-  if (old_size > content.size()) write_all(descriptor, Buffer(old_size - content.size()), file);
+  require_io(sign::overwrite_in_place(descriptor.get(), content, mode), file);
 }
 
 void Host::allocate(const std::filesystem::path& file, std::uint64_t size, mode_t mode) {

@@ -1,6 +1,9 @@
-// secret.key is overwritten in place, so that old keys do not linger in freed blocks. Each new content
-// goes into secret.key.next first, so that a torn write loses nothing.
+// secret.key and secret.key.next, which libsign's SecretFile writes: old keys do not linger in freed blocks,
+// and a torn write loses nothing.
 #pragma once
+
+#include <ratchetlog/sign/passphrase.hpp>
+#include <ratchetlog/sign/secret_file.hpp>
 
 #include "daemon/seal/folder.hpp"
 #include "daemon/seal/host.hpp"
@@ -20,15 +23,28 @@ class UnusableKey : public Error {
   std::string cause_;
 };
 
+// It reads with the folder's passphrase, and writes with it too unless told otherwise.
 class KeyFiles {
  public:
-  KeyFiles(Folder folder, Host& host) : folder_(std::move(folder)), host_(host) {}
+  KeyFiles(Folder folder, Host& host);
 
-  // The current key. Throws UnusableKey, or another Error if only its scheme is unknown.
+  // The current key. Throws UnusableKey, or another Error if only its scheme is unknown or its passphrase is
+  // wrong or missing.
   Signer load(const sign::Registry& registry);
 
   // The staged key, if it has this identity.
   std::optional<Signer> load_staged(const Digest& identity, const sign::Registry& registry);
+
+  // Of the current key. Nothing if there is no whole one.
+  std::optional<bool> is_encrypted() const;
+
+  // Throws Error unless the folder has the current key's passphrase, or none for a key that has none.
+  void require_own_passphrase() const;
+
+  // Null for none. The key must have been installed since it was loaded, and must be again before anything is
+  // staged: a start writes what it finds over the staged copy, and only the same bytes cannot tear that.
+  void write_with(sign::PassphrasePtr passphrase) { for_writing_ = std::move(passphrase); }
+  bool encrypts() const { return for_writing_ != nullptr; }
 
   // The permissions of secret.key, if they let others than its owner read it. The next install() ends that.
   std::optional<mode_t> open_mode() const;
@@ -48,13 +64,16 @@ class KeyFiles {
   bool is_outdated() const { return is_outdated_; }
 
  private:
-  void finish_install();
+  SecretKeyFile read_current() const;
   std::optional<SecretKeyFile> read_staged() const;
-  Signer signer_from(const SecretKeyFile& file, const sign::Registry& registry) const;
+  SecretKeyFile decrypted(SecretKeyFile file) const;
+  Signer signer_from(SecretKeyFile file, const sign::Registry& registry) const;
+  sign::Secret encode(const Signer& signer) const;
 
   Folder folder_;
   Host& host_;
-  sign::Secret half_installed_;  // What is staged, while secret.key may be torn.
+  sign::SecretFile files_;
+  sign::PassphrasePtr for_writing_;
   bool is_outdated_ = false;
 };
 

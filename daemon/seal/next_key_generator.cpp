@@ -54,7 +54,9 @@ Signer NextKeyGenerator::take_next(const Signer& current, bool want_successor) {
   if (!want_successor || !successor_.valid()) work_on_successor(current.scheme());
   PublicKeyFile description = current.public_key();
   description.succession = Succession{description.log(), current.period() + 1};
-  return {std::move(description), successor_.get()};
+  Signer successor(std::move(description), successor_.get());
+  successor.try_out();  // While the current key can still carry on.
+  return successor;
 }
 
 void NextKeyGenerator::abandon_successor() {

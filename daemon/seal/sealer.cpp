@@ -18,6 +18,8 @@ Sealer::Sealer(const Folder& folder, Host& host, const sign::Registry& registry,
       state_(damaged_ ? std::move(damaged_->resumption)
                       : resume(folder, std::move(signer), key_files_, tail_, store_.queries(), registry)) {
   resume_step_keys(state_, steps_, store_.queries());
+  // Healing must write the keys as they were found.
+  if (folder.passphrase && key_files_.is_encrypted() == false) write_keys_with(nullptr);
   // With the store, the seal that named this key is gone too, so verifiers will need its file.
   if ((damaged_ || !state_.last_seal) && key_at_start_.succession && !key_at_start_.is_fresh())
     publish_key_file(folder, host, key_at_start_);
@@ -51,6 +53,7 @@ void Sealer::start(Micros interval) {
   interval_ = interval;
   heal();
   describe_start();
+  if (folder_.passphrase && !key_files_.encrypts()) encrypt_keys();
   if (state_.discontinuity) close(interval);
   close_period(interval);
   // A crash may have left a signed stop on the disk, outside the log. The thief of the next period's key
@@ -70,6 +73,20 @@ void Sealer::heal() {
 
   // This comes before the first closing seal, so the main file by itself ends in a bygone period.
   store_.remove_copied_secret();
+}
+
+void Sealer::write_keys_with(const sign::PassphrasePtr& passphrase) {
+  key_files_.write_with(passphrase);
+  steps_.write_with(passphrase);
+}
+
+// secret.key goes first, so a start that needs no passphrase for it needs none for the step key.
+void Sealer::encrypt_keys() {
+  write_keys_with(folder_.passphrase);
+  key_files_.mark_outdated();
+  note({"key-encrypted", "the key is encrypted from now on, and every start needs its passphrase"});
+  key_files_.make_room_for(signer());
+  erase_old_secrets();
 }
 
 // A start that fails is repeated, but described only once.

@@ -39,6 +39,7 @@ class Sealer {
   static void create(const FolderLock& lock, Host& host, Signer first_key);
 
   // Heals what a crash left, and closes the open period, so that messages get a period with a deadline.
+  // If the folder has a passphrase and the key is not encrypted, it is from then on.
   void start(Micros interval);
 
   // Requires 1 to Seal::kMaxCount well-formed records. Work done `ahead` is used if it is for just these.
@@ -106,6 +107,8 @@ class Sealer {
 
   LiveStore open_store(std::int64_t period, const sign::Registry& registry);
   void heal();
+  void write_keys_with(const sign::PassphrasePtr& passphrase);
+  void encrypt_keys();
   void describe_start();
   void seal(SealKind kind, std::span<const Record> records, const Bookmarks& moved,
             std::optional<PreparedRecords> prepared = std::nullopt);

@@ -75,6 +75,30 @@ void Signer::reserve(const std::function<void()>& save) {
 
 sign::Signature Signer::sign(const Seal& seal) {
   const Digest hash = seal.hash();
+  sign::Signature signature = sign_hash(hash);
+  if (!has_verified_ && !verifies(hash, signature)) {
+    throw Error(
+        "{} made a signature in period {} that does not verify, so nothing is sealed with it; mend its "
+        "plugin, "
+        "or stop the daemon and run 'ratchetlogctl rekey --fresh --scheme SPEC'",
+        scheme()->spec(), period());
+  }
+  has_verified_ = true;
+  return signature;
+}
+
+void Signer::try_out() {
+  if (scheme()->signing_changes_state()) return;
+  const Bytes message = bytes_of("a trial, and no seal's hash");
+  if (!verifies(message, key_.sign(message)))
+    throw Error("a new key of {} made a signature that does not verify", scheme()->spec());
+}
+
+bool Signer::verifies(Bytes message, const sign::Signature& signature) const {
+  return sign::VerifyingKey(scheme(), public_key_.key).accepts(key_.period(), message, signature.bytes);
+}
+
+sign::Signature Signer::sign_hash(const Digest& hash) {
   // The same key and the same seal give the same bytes, which tell nobody anything new.
   if (pending_closing_ && pending_closing_->seal.hash() == hash) return copy_of_key().sign(hash);
   if (signatures_left() != sign::kUnlimited) {
@@ -93,6 +117,7 @@ Signer Signer::copy() const { return {public_key_, copy_of_key()}; }
 void Signer::update() {
   key_.update();
   reserved_ = 0;
+  has_verified_ = false;
   pending_closing_.reset();
 }
 

@@ -50,8 +50,12 @@ class Signer {
   void bind_last_key(PendingClosing closing) { pending_closing_ = std::move(closing); }
   const std::optional<PendingClosing>& pending_closing() const { return pending_closing_; }
 
-  // The seal must name this key and its log.
+  // The seal must name this key and its log. Throws Error if the period's first signature does not verify.
   sign::Signature sign(const Seal& seal);
+
+  // Throws Error if this key, which has not signed yet, makes a signature that does not verify. One-time keys
+  // are not tried, as none may sign twice.
+  void try_out();
 
   // Does ahead of time what it can of the next signature.
   void prepare() { key_.prepare(); }
@@ -64,12 +68,15 @@ class Signer {
 
  private:
   sign::SigningKey copy_of_key() const;
+  sign::Signature sign_hash(const Digest& hash);
+  bool verifies(Bytes message, const sign::Signature& signature) const;
 
   PublicKeyFile public_key_;
   sign::SigningKey key_;
   Digest identity_{};
   Digest log_{};
   std::uint64_t reserved_ = 0;
+  bool has_verified_ = false;  // A seal of this period.
   std::optional<PendingClosing> pending_closing_;
 };
 

@@ -9,18 +9,41 @@ namespace {
 // The seed is there twice, in different sectors, so that one which a power cut tears loses nothing.
 constexpr std::size_t kSecondCopy = 4096;
 constexpr std::size_t kStepFileSize = kSecondCopy + StepKey::kSeedSize;
+constexpr std::size_t kEncryptedSeedSize = StepKey::kSeedSize + sign::Passphrase::kOverhead;
+constexpr std::size_t kEncryptedStepFileSize = kSecondCopy + kEncryptedSeedSize;
+constexpr std::string_view kStepKeyContext = "step key";
 
 // After this many steps the sealer waits for a sync. That bounds how far a start has to search.
 constexpr int kMostUnsyncedSteps = 1024;
 
 }  // namespace
 
+bool StepFile::holds_key(const Folder& folder) {
+  const sign::Secret file = read_secret_file(folder.step_key(), kEncryptedStepFileSize);
+  return std::ranges::any_of(file.expose(), [](std::uint8_t byte) { return byte != 0; });
+}
+
+// Each copy shows by itself whether it is encrypted, as a crash can come while that changes. One that is torn
+// gives a key that no seal names.
+StepKey StepFile::key_in(Bytes copy) const {
+  if (for_reading_ && sign::is_encrypted(copy) && copy.size() >= kEncryptedSeedSize) {
+    try {
+      return StepKey(
+          for_reading_->decrypt(copy.first(kEncryptedSeedSize), bytes_of(kStepKeyContext)).expose());
+    } catch (const sign::KeyError&) {  // NOLINT(bugprone-empty-catch): the passphrase has opened secret.key.
+    }
+  }
+  return StepKey(copy.first(StepKey::kSeedSize));
+}
+
 bool StepFile::recover(const StepPublicKey& wanted, StoreQueries& store) {
-  if (size_of_file(path_) != kStepFileSize) return false;
-  const sign::Secret file = read_secret_file(path_, kStepFileSize);
-  if (file.size() != kStepFileSize) return false;
-  std::array copies{StepKey(file.expose().first(StepKey::kSeedSize)),
-                    StepKey(file.expose().subspan(kSecondCopy))};
+  const auto fits = [](std::uint64_t bytes) {
+    return bytes >= kStepFileSize && bytes <= kEncryptedStepFileSize;
+  };
+  if (!fits(size_of_file(path_))) return false;
+  const sign::Secret file = read_secret_file(path_, kEncryptedStepFileSize);
+  if (!fits(file.size())) return false;
+  std::array copies{key_in(file.expose()), key_in(file.expose().subspan(kSecondCopy))};
   const auto copy_of = [&](const std::optional<StepPublicKey>& key) {
     return std::ranges::find_if(copies, [&](const StepKey& copy) { return copy.public_key() == key; });
   };
@@ -77,16 +100,22 @@ void StepFile::follow(const Seal& seal) {
 
 void StepFile::save() {
   if (!owes_save()) return;
-  if (size_of_file(path_) > kStepFileSize) std::filesystem::remove(path_);  // Not one of ours.
+  // Not one of ours, or the zeros that were left when the key was decrypted.
+  if (size_of_file(path_) > size()) std::filesystem::remove(path_);
   host_.write_durably(path_, content().expose(), kOwnerOnly);
   unsynced_steps_ = 0;
 }
 
+std::size_t StepFile::size() const { return for_writing_ ? kEncryptedStepFileSize : kStepFileSize; }
+
 sign::Secret StepFile::content() const {
-  sign::Secret content(kStepFileSize);
+  sign::Secret content(size());
   if (key_) {
+    const sign::Secret encrypted =
+        for_writing_ ? for_writing_->encrypt(key_->expose_seed(), bytes_of(kStepKeyContext)) : sign::Secret();
+    const Bytes copy = for_writing_ ? encrypted.expose() : key_->expose_seed();
     for (const std::size_t start : {std::size_t{0}, kSecondCopy})
-      std::ranges::copy(key_->expose_seed(), content.expose_for_writing().subspan(start).begin());
+      std::ranges::copy(copy, content.expose_for_writing().subspan(start).begin());
     sign::wipe_traces();
   }
   return content;

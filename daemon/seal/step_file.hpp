@@ -4,6 +4,8 @@
 // leave it some steps behind the store, which a start makes up for. It is never ahead.
 #pragma once
 
+#include <ratchetlog/sign/passphrase.hpp>
+
 #include "daemon/seal/folder.hpp"
 #include "daemon/seal/host.hpp"
 #include "daemon/seal/step_key.hpp"
@@ -13,7 +15,18 @@ namespace ratchetlog {
 
 class StepFile {
  public:
-  StepFile(const Folder& folder, Host& host) : path_(folder.step_key()), host_(host) {}
+  // It reads with the folder's passphrase, and writes with it too unless told otherwise.
+  StepFile(const Folder& folder, Host& host)
+      : path_(folder.step_key()), host_(host), for_reading_(folder.passphrase), for_writing_(for_reading_) {}
+
+  // False after a clean stop. Throws Error if the file cannot be read.
+  static bool holds_key(const Folder& folder);
+
+  // Null for none. Makes save() owed.
+  void write_with(sign::PassphrasePtr passphrase) {
+    for_writing_ = std::move(passphrase);
+    unsynced_steps_.reset();
+  }
 
   // Takes up this key, if the store's last seals lead from the file to it. Writes nothing.
   // Throws Error if the file cannot be read.
@@ -33,10 +46,14 @@ class StepFile {
   void save();
 
  private:
+  StepKey key_in(Bytes copy) const;
+  std::size_t size() const;
   sign::Secret content() const;
 
   std::filesystem::path path_;
   Host& host_;
+  sign::PassphrasePtr for_reading_;
+  sign::PassphrasePtr for_writing_;
   std::optional<StepKey> key_;
   std::optional<int> unsynced_steps_;  // Since the last save(). None if what the file holds is unknown.
 };

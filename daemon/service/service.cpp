@@ -13,6 +13,7 @@
 #include "daemon/net/signals.hpp"
 #include "daemon/output/destinations.hpp"
 #include "daemon/output/publish/publisher.hpp"
+#include "daemon/output/publish/submission_key.hpp"
 #include "daemon/pipeline/batcher.hpp"
 #include "daemon/retention/retention_service.hpp"
 #include "daemon/seal/secrecy.hpp"
@@ -72,6 +73,7 @@ class Service::Parts {
     if (sources_) sealer_.note(configured_event(config_));
     kafka::check_config(config_.kafka);
     output::check_destinations(config_);
+    if (lock_.folder().passphrase) encrypt_submission_key();
     make_subsystems();
     pacer_.start();
     thread_.launch();
@@ -90,6 +92,15 @@ class Service::Parts {
   std::vector<std::string> listening() const { return inputs_.listening(); }
 
  private:
+  // Only witnesses need that key, so a failure does not stop the log.
+  void encrypt_submission_key() {
+    try {
+      publish::store_submission_key(lock_.folder(), lock_.folder().passphrase);
+    } catch (const Error& error) {
+      sealer_.note(Event::warning("submission-key-failed", error.what()));
+    }
+  }
+
   // Every subsystem, with what it is given. They are told of each change, and finished, in this order.
   void make_subsystems() {
     uv_loop_t* loop = loop_.get();
@@ -247,6 +258,8 @@ class Service::Parts {
   void take_configuration(Config config) {
     if (config.dir != config_.dir || config.plugins != config_.plugins)
       throw Error("'dir' and 'plugins' change only at a restart");
+    if (config.key.passphrase_file != config_.key.passphrase_file)
+      throw Error("'key.passphrase_file' changes only at a restart");
     input::ListenerSet::require_use_of_passed_sockets(config.input.listeners);
     output::check_destinations(config);
     const bool metrics_move = config.metrics != config_.metrics;

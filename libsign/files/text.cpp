@@ -33,6 +33,17 @@ Secret from_marked_utf16(Bytes saved) {
   return in_left != 0 ? std::move(units) : Secret::copy_of(text.expose().first(text.size() - out_left));
 }
 
+// Mail and web pages put no-break spaces in place of blanks.
+std::string with_plain_blanks(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+  std::string plain;
+  for (std::size_t at = 0; (at = text.find(kNoBreakSpace)) != std::string_view::npos;) {
+    plain.append(text.substr(0, at)).append(" ");
+    text.remove_prefix(at + kNoBreakSpace.size());
+  }
+  return plain.append(text);
+}
+
 // Takes it off `text`. Empty at the end.
 std::string_view take_filled_line(std::string_view& text) {
   text = without_blank_ends(text);
@@ -86,8 +97,8 @@ std::string TextForm::write(std::string_view value, Bytes bytes) const {
 
 TextForm::Content TextForm::read(std::string_view saved) const {
   const auto damaged = [](const std::string& text) { return KeyError(KeyError::Cause::kDamaged, text); };
-  const Secret typed = as_typed(bytes_of(saved));
-  std::string_view rest = text_of(typed.expose());
+  const std::string plain = with_plain_blanks(text_of(as_typed(bytes_of(saved)).expose()));
+  std::string_view rest = plain;
   const std::string what(kind);
   const std::string title = "ratchetlog " + what + " 1";
   for (std::string_view line; (line = take_filled_line(rest)) != title;) {

@@ -29,9 +29,10 @@ TsaRoots load_tsa_roots(const std::filesystem::path& path) {
 
 SecretKeyFile load_secret_key(const std::filesystem::path& path) {
   const sign::Secret encoded = read_secret_file(path, SecretKeyFile::kMaxSize);
-  refuse_newer_format(text_of(encoded.expose()), "secret key", path);
   try {
     return SecretKeyFile::decode(encoded.expose());
+  } catch (const NewerFormat& error) {
+    throw NewerFormat("{}: {}", path.string(), error.what());
   } catch (const Error& error) {
     throw Error("{}: {}", path.string(), error.what());
   }

@@ -77,7 +77,7 @@ def test_pipes_and_files_as_people_save_them():
     public_key = tool("public-key").stdout
     assert public_key == Path("k.pub").read_text()
     for encoding in ("utf-8-sig", "utf-16"):
-        Path("k.pub").write_text(public_key, encoding=encoding, newline="\r\n")
+        Path("k.pub").write_text(public_key.replace(" ", "\u00a0"), encoding=encoding, newline="\r\n")
         Path("a.sig").write_text(f"Here it is:\n\n{signature}\n", encoding=encoding, newline="\r\n")
         verify("-", "--signature", "a.sig", stdin=b"first\n")
 

@@ -2,6 +2,7 @@
 // line to the list.
 #pragma once
 
+#include "daemon/cli/passphrase.hpp"
 #include "daemon/cli/with_daemon.hpp"
 #include "schema/cli/program.hpp"
 
@@ -30,7 +31,8 @@ namespace ratchetlog {
 RATCHETLOG_CTL_COMMANDS(RATCHETLOG_DECLARE)
 #undef RATCHETLOG_DECLARE
 
-// Adds a command that works on a log, with --dir and --plugin. Options go before or after the command's name.
+// Adds a command that works on a log, with --dir, --plugin and --passphrase-file. Options go before or after
+// the command's name.
 inline CLI::App& add_command(CLI::App& app, const char* name, const char* help, Target& target) {
   CLI::App& command = *app.add_subcommand(name, help);
   command.add_option("--dir", target.folder.path, "The log's folder")
@@ -39,6 +41,12 @@ inline CLI::App& add_command(CLI::App& app, const char* name, const char* help, 
   command.add_option("--plugin", target.plugins, "A shared object with a signature scheme")
       ->type_name("FILE")
       ->allow_extra_args(false);
+  command
+      .add_option_function<std::string>(
+          "--passphrase-file",
+          [&target](const std::string& file) { target.folder.passphrase = find_passphrase(file); },
+          "What the log's key is encrypted with; a running daemon has its own")
+      ->type_name("FILE");
   return command;
 }
 

@@ -1,4 +1,4 @@
-// `ratchetlogctl init` and `rekey`.
+// `ratchetlogctl init`, `rekey`, `encrypt-key` and `decrypt-key`.
 #include "daemon/cli/ctl/commands.hpp"
 #include "daemon/cli/key_commands.hpp"
 
@@ -9,6 +9,7 @@ struct KeyArguments {
   KeyOptions key;
   std::optional<std::string> name;
   std::string layout = "rows";
+  std::string new_passphrase_file;
   bool fresh = false;
 };
 
@@ -44,6 +45,22 @@ void add_key_commands(CLI::App& app, Target& target) {
   add_key_options(rekey, arguments->key);
   rekey.add_flag("--fresh", arguments->fresh, "After a break-in: a key that verifiers must be handed");
   rekey.callback([&target, arguments] { run_rekey(target, arguments->key, arguments->fresh); });
+
+  CLI::App& encrypt =
+      add_command(app, "encrypt-key", "Encrypt a stopped log's key, or change its passphrase", target);
+  encrypt.add_option("--new-passphrase-file", arguments->new_passphrase_file, "What to encrypt it with")
+      ->type_name("FILE")
+      ->required();
+  encrypt.callback([&target, arguments] {
+    change_passphrase(target, find_passphrase(arguments->new_passphrase_file));
+    fmt::print("The key is encrypted. Give the daemon the new passphrase before you start it.\n");
+  });
+
+  add_command(app, "decrypt-key", "Store a stopped log's key unencrypted", target).callback([&target] {
+    change_passphrase(target, nullptr);
+    fmt::print(
+        "The key is not encrypted. Take the passphrase from the daemon, or it encrypts the key again.\n");
+  });
 }
 
 }  // namespace ratchetlog

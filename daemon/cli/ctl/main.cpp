@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   return run_program("ratchetlogctl", argc, argv, EXIT_FAILURE, [&](CLI::App& app) {
     app.description("Creates a sealed log and directs its daemon.");
     app.require_subcommand(1);
+    target.folder.passphrase = find_passphrase(std::nullopt);
     app.add_option("--dir", target.folder.path)->group("");
 #define RATCHETLOG_ADD(add) add(app, target);
     RATCHETLOG_CTL_COMMANDS(RATCHETLOG_ADD)

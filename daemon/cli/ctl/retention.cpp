@@ -43,7 +43,7 @@ std::optional<Target> own_log_of(const std::filesystem::path& store, const Diges
   for (auto above = std::filesystem::weakly_canonical(std::filesystem::absolute(store));
        above.has_relative_path();) {
     above = above.parent_path();
-    if (is_its_log({above})) return Target{{above}, target.plugins};
+    if (is_its_log({above})) return Target{{above, target.folder.passphrase}, target.plugins};
   }
   return is_its_log(target.folder) ? std::optional(target) : std::nullopt;
 }

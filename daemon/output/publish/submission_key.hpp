@@ -2,7 +2,7 @@
 // can lead a witness along a fork from then on, but cannot take back or backdate what was cosigned.
 #pragma once
 
-#include <ratchetlog/sign/secret.hpp>
+#include <ratchetlog/sign/passphrase.hpp>
 
 #include "daemon/seal/folder.hpp"
 #include "schema/log/attest/note.hpp"
@@ -22,6 +22,10 @@ class SubmissionKey {
   NoteKey public_key_;
   sign::Secret secret_;
 };
+
+// Stores the log's key, if it has one, under `passphrase`, or unencrypted if that is null, and erases the old
+// file. It may be under either passphrase before, so the call can be repeated. Throws Error.
+void store_submission_key(const Folder& log, const sign::PassphrasePtr& passphrase);
 
 // What `ratchetlogctl submission-key` does.
 void print_submission_key(const Folder& log);

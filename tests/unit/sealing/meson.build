@@ -2,6 +2,7 @@ test(
   'sealing',
   executable(
     'sealing_tests',
+    'faulty_scheme_test.cpp',
     'one_time_keys_test.cpp',
     'pacer_test.cpp',
     'power_cut_test.cpp',

@@ -1,5 +1,7 @@
 // The disk fails or loses power at every write and sync of a start, a commit, a key update, a rekey and a
 // stop.
+#include <ratchetlog/sign/passphrase.hpp>
+
 #include "tests/rig/test_log.hpp"
 #include "tests/unit/test.hpp"
 
@@ -54,6 +56,7 @@ class PowerCuts {
     CHECK(outcomes_.size() > 5);
     for (const auto& [image, flushed] : outcomes_) {
       TestLog survivor(log_, image);
+      survivor.folder.passphrase = log_.folder.passphrase;
       check(survivor, flushed);
     }
   }
@@ -62,6 +65,12 @@ class PowerCuts {
   TestLog& log_;
   std::map<Image, std::vector<std::string>> outcomes_;
 };
+
+// One for all tests, so that it is stretched only once.
+sign::PassphrasePtr test_passphrase() {
+  static const auto passphrase = std::make_shared<sign::Passphrase>(bytes_of("a passphrase"));
+  return passphrase;
+}
 
 }  // namespace
 
@@ -75,8 +84,27 @@ TEST_CASE("after a power cut at any moment the log verifies, holds what was flus
   cuts.check_each(check_recovery);
 }
 
+TEST_CASE("a power cut while the keys of a crashed log are encrypted, or later, loses nothing") {
+  TestLog log({.scheme = "isum(ed25519,3)"});
+  log.start();
+  log.send_numbered(1);
+  log.crash();
+  log.folder.passphrase = test_passphrase();
+  PowerCuts cuts(log);
+  log.start();
+  log.send_numbered(1);
+  log.rekey("isum(ed25519,4)");
+  cuts.check_each(check_recovery);
+  for (const char* name : {"secret.key", "secret.key.step"})
+    CHECK_THAT(log.image().at(name), mentions("ratchetlog encrypted 1"));
+}
+
 TEST_CASE("a second power cut, while a start heals a torn key file, loses nothing either") {
+  // Never encrypted, always, or from the second start on.
+  const auto [before, after] =
+      GENERATE(std::pair(false, false), std::pair(true, true), std::pair(false, true));
   TestLog original({.scheme = "isum(ed25519,3)"});
+  if (before) original.folder.passphrase = test_passphrase();
   original.start();
   original.send_numbered(2);
   std::optional<Image> torn;
@@ -90,6 +118,7 @@ TEST_CASE("a second power cut, while a start heals a torn key file, loses nothin
   torn.value().at("secret.key").replace(100, 50, 50, 'x');
 
   TestLog log(original, *torn);
+  if (after) log.folder.passphrase = test_passphrase();
   PowerCuts cuts(log);
   log.start();
   cuts.check_each([](TestLog& survivor, const std::vector<std::string>& flushed) {
