@@ -67,7 +67,11 @@ std::optional<merkle::Range> frontier_at(LogQueries& store, std::int64_t size) {
 // No frontier holds a right child, but the one a record short of it holds all of its parts except the last
 // leaf.
 std::optional<Digest> subtree_root(LogQueries& store, std::int64_t begin, std::int64_t end) {
-  const auto frontier = frontier_at(store, end - 1);
+  auto frontier = frontier_at(store, end - 1);
+  // For a slice's first record, that frontier lies with the batch.
+  if (const auto row = frontier ? std::nullopt : store.seal_holding(end - 1);
+      row && row->seal.first_seq == end - 1)
+    frontier = frontier_before_batch(store, row->seal);
   const auto leaf = stored_leaf(store, end - 1);
   if (!frontier || !leaf) return std::nullopt;
   return fold_last(*frontier, std::popcount(static_cast<std::uint64_t>(end - 1 - begin)), *leaf);

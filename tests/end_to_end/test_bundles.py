@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import re
 
 import pytest
 
@@ -167,6 +168,39 @@ def test_a_stamp_is_carried_across_segments_and_with_the_bookmarks_that_it_cover
     assert b"private" not in content_of(out)
 
 
+def test_attestations_are_carried_across_segments_of_one_record(log, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    authority, parts = OpensslAuthority(tmp_path / "tsa"), tmp_path / "parts"
+    with contextlib.closing(Server(authority.answer)) as server:
+        daemon = log.start("tcp")
+        for line in ("zero", "one", "two"):
+            daemon.send_lines([line])
+            log.flush()
+        daemon.stop()
+        daemon = log.start(settings=authority.setting(server.url))
+        wait_for(lambda: log.status()["stamped_at"], "a stamp")
+        daemon.stop()
+
+    # One of these begins at an odd number, and so with the last leaf of a subtree.
+    parts.mkdir()
+    _, one, two = (entry["seq"] for entry in log.messages())
+    for seqs in (f"0..{one - 1}", one, two, f"{two + 1}.."):
+        run(
+            "ratchetlog",
+            "export",
+            log.store,
+            "--seq",
+            seqs,
+            "--layout",
+            "segment",
+            "--out",
+            parts / f"{seqs}.seg",
+        )
+    for seq in (one - 1, one):
+        bundle(out := tmp_path / f"{seq}.bundle", [parts], [log.public_key], "--partial", "--seq", seq)
+        check(out, [log.public_key], "--tsa-root", authority.root, "--require-vouched")
+
+
 def test_each_authority_gets_its_first_stamp_in(log, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     first, second = (OpensslAuthority(tmp_path / name) for name in ("first", "second"))
@@ -180,6 +214,9 @@ def test_each_authority_gets_its_first_stamp_in(log, tmp_path, monkeypatch):
     bundle(out := tmp_path / "evidence.bundle", [log.store], [log.public_key], "--word", "wanted")
     check(out, [log.public_key], "--tsa-root", first.root, "--tsa-root", second.root, "--require-vouched")
     assert content_of(out).count(b" rfc3161 ") == 2
+    assert re.search(
+        r"1 record of log \S+ was sealed in period \d+, at ", check(out, [log.public_key]).stdout
+    )
 
 
 def test_a_damaged_closing_seal_costs_only_its_attestations(tmp_path):

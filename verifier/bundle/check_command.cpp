@@ -43,9 +43,14 @@ class BundleReport {
 
     const Seal& first = log.batches.front().seal;
     const Seal& last = log.batches.back().seal;
-    words_ += fmt::format("{} record{} of log {} {} sealed in periods {} to {}, from {} to {}.\n", records,
-                          records == 1 ? "" : "s", log.name, records == 1 ? "was" : "were", first.period,
-                          last.period, format_for_people(first.sealed_at), format_for_people(last.sealed_at));
+    const std::string periods = first.period == last.period
+                                    ? fmt::format("period {}", first.period)
+                                    : fmt::format("periods {} to {}", first.period, last.period);
+    const std::string from = format_for_people(first.sealed_at);
+    const std::string to = format_for_people(last.sealed_at);
+    words_ += fmt::format("{} record{} of log {} {} sealed in {}, {}.\n", records, records == 1 ? "" : "s",
+                          log.name, records == 1 ? "was" : "were", periods,
+                          from == to ? "at " + from : fmt::format("from {} to {}", from, to));
     if (request_.attesters) {
       words_ += vouched_records == 0
                     ? "The quorum of the parties given vouches for none of them.\n"
