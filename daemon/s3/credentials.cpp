@@ -9,6 +9,7 @@
 #include "daemon/process/run_command.hpp"
 #include "schema/base/clock.hpp"
 #include "schema/base/lower_case.hpp"
+#include "schema/base/quoted.hpp"
 #include "schema/base/saved_text.hpp"
 #include "schema/base/typed_time.hpp"
 
@@ -33,13 +34,23 @@ Credentials checked_credentials(Credentials credentials) {
   return credentials;
 }
 
+// Without the quotes around it, or a comment after it.
+std::string bare_value(std::string_view value) {
+  if (!is_in_quotes(value)) {
+    value =
+        value.substr(0, std::min({value.find(" #"), value.find(" ;"), value.find("\t#"), value.find("\t;")}));
+    value = without_end_blanks(value);
+  }
+  return std::string(is_in_quotes(value) ? value.substr(1, value.size() - 2) : value);
+}
+
 std::map<std::string, std::string> settings_of_profile(std::string_view text, const std::string& profile) {
   std::map<std::string, std::string> settings;
   bool is_inside = false;
   bool was_found = false;
   for (const std::string& saved : tidy_lines(text)) {
     const std::string_view line = saved;
-    const std::size_t equals = line.find('=');
+    const std::size_t equals = line.find_first_of("=:");
     if (line.starts_with('[')) {
       const std::string_view name = without_end_blanks(line.substr(1, line.find(']') - 1));
       is_inside = name == profile || name == "profile " + profile;
@@ -136,8 +147,9 @@ Credentials CredentialSource::read_file(const std::filesystem::path& file,
     std::map<std::string, std::string> settings = settings_of_profile(text, profile);
     if (settings["aws_access_key_id"].empty() && !settings["credential_process"].empty())
       return ask_command({"/bin/sh", "-c", settings["credential_process"]}, cancelled);
-    return checked_credentials(
-        {settings["aws_access_key_id"], settings["aws_secret_access_key"], settings["aws_session_token"]});
+    return checked_credentials({bare_value(settings["aws_access_key_id"]),
+                                bare_value(settings["aws_secret_access_key"]),
+                                bare_value(settings["aws_session_token"])});
   });
 }
 

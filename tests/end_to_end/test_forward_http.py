@@ -181,6 +181,8 @@ def test_https_takes_certificates_and_a_renewed_token_and_seals_no_secret(log, t
     said = run("ratchetlogd", "--dir", log.folder, "--set", setting, exits=1).stderr
     assert "must hold one token" in said
     assert "hunter" not in said
+    (tmp_path / "token").write_text('"hunter3"')
+    assert "without quotes" in run("ratchetlogd", "--dir", log.folder, "--set", setting, exits=1).stderr
 
 
 def test_refused_records_give_way_to_notices_and_the_rest_arrive_once_in_order(log, siem):

@@ -207,7 +207,12 @@ def test_tokens_are_required_reloaded_and_never_sealed(log, tmp_path):
         yield exported(1)
 
     assert post(daemon, "/upload", upload(), {"Authorization": f"Bearer {TOKEN}"}).status == 401
-    for text, words in ((f"{TOKEN} shop", "line 1: must be TOKEN"), ("# none", "holds no token")):
+    for text, words in (
+        (f"{TOKEN} shop", "line 1: must be TOKEN"),
+        ("# none", "holds no token"),
+        (f"shop:{TOKEN}", "put a blank after"),
+        (f'shop: "{TOKEN}"', "without quotes"),
+    ):
         tokens.write_text(text)
         assert words in log.ctl("reload", exits=1).stderr
     assert "no valid token" in refusals(log)

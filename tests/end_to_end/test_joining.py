@@ -181,10 +181,13 @@ def test_a_token_is_taken_as_people_save_it(log, mirror):
         codecs.BOM_UTF8 + f"{token}\r\n".encode(),
         f"{token}\r\n".encode("utf-16"),
         f"\n  {token[:60]}\n{token[60:]} \n\n",
+        f"Hello,\n\nthe token is '{token}'.\n",
+        f"Hello\n{token}\nThanks\nAnn\n",
     ):
         assert "has joined" in join(log, saved)
     assert "damaged" in join(log, token[:-8], exits=1)
     assert "not a token" in join(log, "", exits=1)
+    assert "more than one" in join(log, f"{token}\n{token}\n", exits=1)
 
 
 def test_a_host_sends_nothing_to_a_mirror_that_it_cannot_trust(log, mirror):

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ratchetlog/sign/sha256.hpp"
+#include "schema/base/quoted.hpp"
 #include "schema/base/saved_text.hpp"
 
 namespace ratchetlog::input {
@@ -48,6 +49,9 @@ void TokenList::add(std::string_view line) {
     line.remove_prefix(line.find_first_not_of(" \t", blank));
   }
   if (!is_visible_ascii(line) || line.ends_with(':')) throw Error("a token is one word in ASCII");
+  if (is_in_quotes(line)) throw Error("write the token without quotes");
+  if (name.empty() && line.find(':') != std::string_view::npos)
+    throw Error("put a blank after \"NAME:\"; a token with a colon in it needs a name");
   const auto [place, is_new] = names_.emplace(hash_of_token(line), name);
   if (!is_new && place->second != name) throw Error("this token is listed above under another name");
 }

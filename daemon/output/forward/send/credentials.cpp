@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "schema/base/quoted.hpp"
 #include "schema/base/saved_text.hpp"
 
 namespace ratchetlog::forward {
@@ -34,6 +35,7 @@ std::string read_token(std::string_view text) {
   const std::vector<std::string> lines = lines_without_comments(text);
   if (lines.size() != 1 || !is_token(lines.front()))
     throw Error("must hold one token, as one word on one line");
+  if (is_in_quotes(lines.front())) throw Error("must hold the token without quotes");
   return lines.front();
 }
 
