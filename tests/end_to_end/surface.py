@@ -1,5 +1,7 @@
 """The released names in tests/golden/surface.txt, and how tests compare them with what the programs offer."""
 
+import re
+
 from harness import ROOT
 
 SURFACE = ROOT / "tests/golden/surface.txt"
@@ -35,3 +37,21 @@ def assert_kept_and_listed(kind, offered):
 def assert_subject_kept(kind, subject, offered):
     missing = released(kind)[subject] - set(offered)
     assert not missing, f"{kind} {subject}: this was released, and must stay"
+
+
+def members_of(value, path=""):
+    """Such as `findings[].kind:str`. One that is null or an empty list is just its path."""
+    if isinstance(value, dict):
+        return {
+            word for name, each in value.items() for word in members_of(each, f"{path}.{name}".lstrip("."))
+        }
+    if isinstance(value, list) and value:
+        return {word for each in value for word in members_of(each, f"{path}[]" * bool(path))}
+    return {path if value in (None, []) else f"{path}:{type(value).__name__}"}
+
+
+def series_and_labels(page):
+    """Of a page of metrics: each `NAME`, and `NAME.LABEL`, without `ratchetlog_`."""
+    series = re.findall(r"^ratchetlog_(\w+)(\{.*\})? ", page, re.M)
+    labels = {f"{name}.{label}" for name, text in series for label in re.findall(r'[{,](\w+)="', text)}
+    return {name for name, _ in series} | labels

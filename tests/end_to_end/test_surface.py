@@ -1,6 +1,7 @@
 """What scripts and programs rely on stays: every word of tests/golden/surface.txt must still be offered.
 
-The names that programs print only in some state are in test_surface_output.py.
+The names that programs print only in some state are in test_surface_output.py, and those that other systems
+meet in test_surface_destinations.py.
 """
 
 import json
@@ -16,7 +17,7 @@ from attesters import toml_tables
 from devices import CLIENT, Device, listed
 from golden import GOLDEN
 from harness import BUILD, PATIENCE, PROGRAMS, ROOT, SIGNING_TOOL, run, wait_for
-from surface import assert_kept, assert_kept_and_listed, assert_subject_kept, released
+from surface import assert_kept, assert_kept_and_listed, assert_subject_kept, released, series_and_labels
 
 sys.path.append(str(ROOT / "packaging/manual"))
 from interface import read_command
@@ -107,9 +108,7 @@ def test_status_and_metrics(log, tmp_path, monkeypatch):
         daemon.kill()
     for subject, names in members.items():
         assert_subject_kept("json", subject, names)
-    series = re.findall(r"^ratchetlog_(\w+)(\{.*\})? ", page, re.M)
-    labels = {f"{name}.{label}" for name, text in series for label in re.findall(r'[{,](\w+)="', text)}
-    assert_kept("metrics", {"ratchetlogd": {name for name, _ in series} | labels})
+    assert_kept("metrics", {"ratchetlogd": series_and_labels(page)})
 
 
 def test_signbenchs_json():
@@ -131,7 +130,14 @@ def test_the_columns_of_csv(log):
 
 def test_installed_units():
     installed = json.loads((BUILD / "meson-info/intro-installed.json").read_text()).values()
-    assert_kept("units", {"systemd": {Path(file).name for file in installed}})
+    names = {Path(file).name for file in installed}
+    assert_kept("units", {"systemd": names})
+    assert_kept("installed", {"files": names})
+
+
+def test_the_variables_of_units():
+    units = {file.stem: file.read_text() for file in (ROOT / "packaging/systemd").glob("*.service.in")}
+    assert_kept("variables", {name: set(re.findall(r"\$\{?(\w+)", text)) for name, text in units.items()})
 
 
 def test_what_libsigns_headers_declare():

@@ -11,7 +11,7 @@ from attesters import toml_tables
 from devices import LISTENER, Model, arbitrate, ask, edit_roster, impostor_of
 from golden import GOLDEN, json_lines, unpack
 from harness import BUILD, PATIENCE, PROGRAMS, ROOT, run, wait_for
-from surface import assert_subject_kept, released
+from surface import assert_subject_kept, members_of, released
 
 pytestmark = pytest.mark.repetitive
 
@@ -21,6 +21,7 @@ EVENTS_TESTED_ELSEWHERE = {
     "clock-stepped": "unit/sealing/pacer_test.cpp",
     "deadline-missed": "unit/sealing/pacer_test.cpp",
     "file-gap": "end_to_end/test_followed_files.py",
+    "forward-error": "end_to_end/test_forward_http.py",
     "input-error": "end_to_end/test_journal_local.py",
     "intake-paused": "end_to_end/test_full_disk.py",
     "intake-resumed": "end_to_end/test_full_disk.py",
@@ -31,22 +32,13 @@ EVENTS_TESTED_ELSEWHERE = {
     "mask-failed": "end_to_end/test_masking.py",
     "old-keys-kept": "end_to_end/test_full_disk.py",
     "publish-resumed": "end_to_end/test_witnesses.py",
+    "ship-credential": "end_to_end/test_surface_destinations.py",
+    "ship-error": "end_to_end/test_ship_bucket.py",
     "submission-key-failed": "end_to_end/test_encrypted_keys.py",
     "wal-blocked": "end_to_end/test_full_disk.py",
     "wal-emptied": "end_to_end/test_full_disk.py",
     "witness-fork": "end_to_end/test_witnesses.py",
 }
-
-
-def members_of(value, path=""):
-    """Such as `findings[].kind:str`. One that is null or an empty list is just its path."""
-    if isinstance(value, dict):
-        return {
-            word for name, each in value.items() for word in members_of(each, f"{path}.{name}".lstrip("."))
-        }
-    if isinstance(value, list) and value:
-        return {word for each in value for word in members_of(each, f"{path}[]" * bool(path))}
-    return {path if value in (None, []) else f"{path}:{type(value).__name__}"}
 
 
 @pytest.fixture
@@ -112,6 +104,29 @@ def test_the_members_of_entries_seals_and_fleets(in_golden):
     assert_subject_kept("members", "fleet", members_of(fleet))
 
 
+def test_the_names_of_context_and_of_counts(in_golden):
+    assert_subject_kept(
+        "members", "show context", members_of(in_golden("rows", "show log --seq 40 -C 1 -o json"))
+    )
+    for name in released("words")["counts"]:
+        # Any other name is taken for a field, which no entry has.
+        rows = in_golden("rows", f"show log --count-by {name} -o json")
+        assert any(row[name] is not None and row["count"] > 0 for row in rows), name
+
+
+def test_the_columns_and_functions_of_sql(log):
+    def ask(query):
+        return json_lines(
+            run("ratchetlog", "sql", log.store, "--key", log.public_key, "-o", "json", query).stdout
+        )
+
+    [row] = ask("SELECT * FROM entries LIMIT 1")
+    assert_subject_kept("sql", "entries", (f"{number}:{name}" for number, name in enumerate(row, 1)))
+    functions = (word.split("/") for word in released("sql")["functions"])
+    calls = (f"{name}({', '.join(['message'] * int(count))})" for name, count in functions)
+    assert ask(f"SELECT {', '.join(calls)} FROM entries LIMIT 0") == []
+
+
 def test_rulings_and_their_members(new_log):
     log = new_log("log", "--min-retention", "0s")
     device = Model(log, "meter").enrol()
@@ -170,6 +185,7 @@ def test_events(new_log, officer, nobody, tmp_path, monkeypatch):
         Model(log, name).enrol()
     log.ctl("device", "revoke", "pump")
     log.start().kill()
+    (log.folder / "devices").unlink()
 
     def seen():
         stores = [log.store, *archive.glob("*.db")]
@@ -226,10 +242,28 @@ def test_events(new_log, officer, nobody, tmp_path, monkeypatch):
         assert not expected - seen(), "this was released, and must stay"
 
 
+@pytest.fixture(scope="module")
+def sources():
+    return "".join(
+        file.read_text() for name in ("daemon", "schema") for file in (ROOT / name).rglob("*.[ch]pp")
+    )
+
+
 @pytest.mark.parametrize(("event", "test"), EVENTS_TESTED_ELSEWHERE.items())
-def test_an_event_that_is_hard_to_bring_about_is_named_by_the_daemon_and_expected_by_its_test(event, test):
+def test_an_event_that_is_hard_to_bring_about_is_named_by_the_daemon_and_expected_by_its_test(
+    event, test, sources
+):
     assert f'"{event}"' in (ROOT / "tests" / test).read_text()
-    assert any(f'"{event}"' in file.read_text() for file in (ROOT / "daemon").rglob("*.[ch]pp"))
+    assert f'"{event}"' in sources
+
+
+def test_the_names_that_no_test_brings_about_are_still_in_the_sources(sources):
+    assert_subject_kept("words", "rare", re.findall(r'"([a-z_-]+)\\?"', sources))
+
+
+def test_the_notices_of_forwarding_are_expected_by_their_tests():
+    expected = (ROOT / "tests/end_to_end/test_forward_http.py").read_text()
+    assert_subject_kept("words", "notices", re.findall(r'"(notice-\w+)"', expected))
 
 
 @pytest.mark.skipif("sanitized" in BUILD.name, reason="under a sanitizer, locking memory never fails")
