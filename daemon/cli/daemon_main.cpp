@@ -45,8 +45,9 @@ void describe_options(CLI::App& app, Arguments& arguments) {
       ->type_name("FILE");
   app.add_option("--dir", sources.dir, "The log's folder; without --config, no configuration is read")
       ->type_name("DIR");
-  app.add_option("--listen", sources.listen,
-                 "udp://HOST:PORT, tcp://, tls://, relp://, unix:///PATH or journal://")
+  app.add_option(
+         "--listen", sources.listen,
+         "udp://HOST:PORT, tcp://, tls://, relp://, http://, unix:///PATH, file:///PATH or journal://")
       ->type_name("URL");
   app.add_option("--set", sources.set, "Override a setting, such as key.interval=10s")
       ->type_name("KEY=VALUE");

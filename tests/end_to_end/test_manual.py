@@ -238,6 +238,21 @@ def test_a_fleet_of_snapshots_is_checked(tmp_path):
     assert re.findall(r"^intact +(\w+)", shell(gather + checks, tmp_path), re.M) == ["web1", "web2"] * 2
 
 
+def test_the_steps_with_segments_an_index_and_a_bundle_run(log, tmp_path):
+    fill = "echo from 203.0.113.7 and 198.51.100.9 | ratchetlogctl import -\n"
+    fill += "ratchetlogctl snapshot log.db; cp log/public.key .\n"
+    steps = [
+        *(step for name in ("segments", "indexing") for step in manual.steps(f"guides/{name}.md")),
+        *manual.steps("guides/evidence.md")[:2],
+        manual.example("docs/guides/evidence.md", "ratchetlog check case").splitlines()[0],
+    ]
+    script = re.sub(r"2026-03-0\d(?!\S)", "yesterday", "".join(steps)).replace("2026-04-01", "+1h")
+    output = shell(fill + script, tmp_path)
+    assert re.findall(r"^Verdict: +(\w+)", output, re.M) == ["intact"] * 2
+    assert output.count("from 203.0.113.7 and") == 2
+    assert "Case 2026-114" in output
+
+
 def test_the_steps_of_a_redaction_run(tmp_path):
     fill = "seq 100 | ratchetlogctl import -; ln -s log/log.db log/public.key .\n"
     script = manual.example("docs/guides/redaction.md", "officer keygen")

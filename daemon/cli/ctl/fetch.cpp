@@ -66,7 +66,7 @@ void add_fetch_command(CLI::App& app, Target& target) {
   option("--plugin", target.plugins, "FILE", "A shared object with a signature scheme");
   command.add_flag("--json", given->options.json, "Print one JSON object for each finding, and a summary");
   command.footer(
-      "Exit status: 0 if all was copied; 1 if not; 3 if someone has deleted, shadowed or added objects.");
+      "Exit codes: 0 if all was copied; 1 if not; 3 if someone has deleted, shadowed or added objects.");
   command.callback([given, &target] { run_fetch(*given, target); });
 }
 

@@ -72,7 +72,8 @@ void add_mirror_commands(CLI::App& app, Target& target) {
   add_mirror_command(app);
 
   const auto from = std::make_shared<std::string>("0");
-  CLI::App& reship = add_command(app, "reship", "Ship the log again, to fill a mirror's gap", target);
+  CLI::App& reship =
+      add_command(app, "reship", "Send the log again, to a destination that has lost some", target);
   reship.add_option("--from", *from, "The first seal to send")->type_name("NUMBER")->capture_default_str();
   const auto to = std::make_shared<std::string>();
   reship.add_option("--to", *to, "Only this one, as status names it; needed for one of forward.to")
