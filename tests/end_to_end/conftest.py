@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "surface")
+pytest.register_assert_rewrite("golden", "harness", "surface")
 
 import collector  # noqa: E402
 from browser import Browser, find_chromium  # noqa: E402

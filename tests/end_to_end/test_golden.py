@@ -1,6 +1,5 @@
 """What release 1.0.0 stored must open, whole, in this one. A failure here is never the files' fault."""
 
-import hashlib
 import json
 import socket
 import struct
@@ -10,7 +9,15 @@ from pathlib import Path
 import pytest
 
 from devices import CLIENT, LISTENER, listed
-from golden import CASES, GOLDEN, contents, json_lines, narrowed, unpack
+from golden import (
+    CASES,
+    GOLDEN,
+    assert_answers_as_recorded,
+    assert_unchanged,
+    narrowed,
+    recorded_entries,
+    unpack,
+)
 from harness import ROOT, raw, run
 from test_second_verifier import as_shown, key_options, keys
 
@@ -52,10 +59,6 @@ def accepted():
     return words[words.index("--accept") :][:2] if "--accept" in words else []
 
 
-def recorded_entries():
-    return json_lines(Path("records.jsonl").read_text())
-
-
 def stores(log):
     """Each store of the case, with the options under which it is intact."""
     slices = sorted(set(Path().resolve().rglob("*.db")) - {log.store.resolve()})
@@ -68,25 +71,12 @@ def second_verdict(log, store, options):
 
 
 def test_the_files_are_those_of_the_release():
-    files = contents(GOLDEN)
-    listing = files.pop("SHA256SUMS")
-    assert hashlib.sha256(listing).hexdigest() == HASH_OF_HASHES
-    hashes = {name: digest for digest, name in map(str.split, listing.decode().splitlines())}
-    assert {name: hashlib.sha256(content).hexdigest() for name, content in files.items()} == hashes
+    assert_unchanged(GOLDEN, HASH_OF_HASHES)
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_each_command_answers_as_it_did(golden, tmp_path):
-    before = contents(tmp_path)
-    for check in map(corrected, checks()):
-        printed = run("ratchetlog", *check["run"].split(), exits=check["exit"]).stdout
-        if check.get("prints_file") == "records.jsonl":
-            check["prints"] = recorded_entries()
-        elif "prints_file" in check:
-            assert printed == Path(check["prints_file"]).read_text(), check["run"]
-        if "prints" in check:
-            assert narrowed(json_lines(printed), check["prints"]) == check["prints"], check["run"]
-    assert contents(tmp_path) == before
+    assert_answers_as_recorded(tmp_path, map(corrected, checks()))
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case not in FMTSEQ_CASES])

@@ -14,6 +14,7 @@ import pytest
 import zstandard
 
 from conftest import unavailable
+from golden import GOLDEN, unpack
 from harness import Log, run, wait_for
 from s3_rig import ADMIN, MINIO, REGION, Keys, minio
 from shipped import (
@@ -25,6 +26,7 @@ from shipped import (
     texts_in,
     wait_for_error,
 )
+from surface import assert_subject_kept
 
 
 @pytest.fixture(autouse=True)
@@ -96,6 +98,9 @@ def fetch(bucket, out, *arguments, exits=0):
     url = f"s3://{bucket.name}/logs"
     done = run("ratchetlogctl", "fetch", url, "--out", out, "--json", *arguments, exits=exits)
     *findings, summary = map(json.loads, done.stdout.splitlines())
+    for finding in findings:
+        assert_subject_kept("json", "fetch", finding)
+    assert_subject_kept("json", "fetch summary", summary)
     return findings, summary
 
 
@@ -234,6 +239,19 @@ def test_without_versioning_a_later_fetch_reports_what_is_gone(log, bucket, out)
     assert texts_in(log, out) == ["one"]
 
 
+def test_a_fetch_carries_on_from_the_list_that_release_1_1_kept(server, bucket, tmp_path):
+    def list_for(url):
+        return tmp_path / "fetched" / f".fetched-{hashlib.sha256(url.encode()).hexdigest()[:16]}"
+
+    unpack("release-1.1.0", tmp_path, GOLDEN.parent)
+    list_for((tmp_path / "fetched-from").read_text().strip()).rename(
+        list_for(f"{server.url}/{bucket.name}/logs/")
+    )
+    findings, _ = fetch(bucket, tmp_path / "fetched", exits=3)
+    segments = {str(file.relative_to(tmp_path / "fetched")) for file in tmp_path.glob("fetched/**/*.seg")}
+    assert {(each["kind"], each["file"]) for each in findings} == {("gone", name) for name in segments}
+
+
 def test_a_bucket_that_is_not_there_yet_is_waited_for(log, bucket, out):
     name = bucket.name + "-late"
     daemon = log.start("tcp", settings=settings_for(f"s3://{name}/logs"))
@@ -270,6 +288,18 @@ def test_a_put_has_its_checksums_and_a_command_is_asked_again_when_due(log, list
     for headers, body in listener.puts:
         assert base64.b64decode(headers["Content-MD5"]) == hashlib.md5(body).digest()
         assert headers["x-amz-content-sha256"] == hashlib.sha256(body).hexdigest()
+
+
+def test_credentials_are_read_as_people_write_them(log, bucket, tmp_path):
+    file = tmp_path / "credentials"
+    file.write_text(ADMIN.as_file())
+    daemon = log.start("tcp", settings=settings_for(f"s3://{bucket.name}/logs?credentials={file}"))
+    for form in ('{} = "{}"', "{}: {}", "{} = {}  # Of the vault", "{}='{}' ; renewed"):
+        settings = map(form.format, ("aws_access_key_id", "AWS_SECRET_ACCESS_KEY"), ADMIN)
+        file.with_suffix(".new").write_bytes("\r\n".join(["[default]", *settings]).encode("utf-16"))
+        file.with_suffix(".new").rename(file)
+        ship_lines(daemon, "line")
+    assert log.status()["destinations"][0]["error"] is None
 
 
 def test_no_secret_reaches_an_error_or_the_log(log, listener, tmp_path):
