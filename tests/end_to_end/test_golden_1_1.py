@@ -4,6 +4,7 @@ import base64
 import contextlib
 import hashlib
 import json
+import re
 import shutil
 import struct
 from pathlib import Path
@@ -125,7 +126,7 @@ def test_a_mirror_carries_on_with_its_certificate_its_invitation_and_its_copy(lo
         daemon = log.start(settings={"ship.to": f"{mirror.url}?pin={Path('mirror-pin').read_text().strip()}"})
         wait_until_shipped(log)
         daemon.stop()
-    assert "alarm" not in mirror.output().replace("quiet", "")
+    assert not re.search(r"\b(fork|gap|tampered|unwritable)\b", mirror.output())
     assert log.show("--partial", store=mirror.store_of(log)) == log.show("archive")
 
 
