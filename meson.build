@@ -35,7 +35,7 @@ if get_option('optimization') != '0' and get_option('b_sanitize') == 'none'
   endif
 endif
 # Outside the system's own folders, the installed programs would not find libsign.
-if get_option('prefix') != '/usr' or get_option('libdir').endswith('ratchetlog')
+if get_option('prefix') != '/usr'
   add_project_link_arguments('-Wl,-rpath,$ORIGIN' / '..' / get_option('libdir'), language: 'cpp')
 endif
 if get_option('fuzzers')

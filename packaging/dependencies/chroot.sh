@@ -26,7 +26,7 @@ bootstrap() {
   echo "Making a Debian $release system in $root"
   as_root rm -rf --one-file-system "$root"
   mkdir -p "$(dirname "$root")"
-  as_root mmdebstrap --quiet --variant=apt --include="$*" "$release" "$root" ${RATCHETLOG_MIRROR:+"$RATCHETLOG_MIRROR"}
+  as_root mmdebstrap --quiet --variant=apt --include="mount $*" "$release" "$root" ${RATCHETLOG_MIRROR:+"$RATCHETLOG_MIRROR"}
   forbid_services "$root"
   as_root touch "$root/etc/bootstrapped"
 }
@@ -65,6 +65,13 @@ share_with() {
   done
 }
 
+# copy_sources FOLDER: the files keep their times and build-* stays, so a second run builds only what changed.
+copy_sources() {
+  as_root mkdir -p "$1"
+  as_root find "$1" -mindepth 1 -maxdepth 1 ! -name 'build-*' -exec rm -rf {} +
+  project_files | tar --create --null --files-from - | as_root tar --extract --no-same-owner -C "$1"
+}
+
 # test_on RELEASE [COMPILER [DEV ARGUMENT...]]
 test_on() {
   local release=${1:?name a Debian release, such as trixie} compiler=${2:-g++} packages
@@ -78,12 +85,10 @@ test_on() {
   install_lists chroot
   # Of a choice such as A|B, ./dev installs the one that it finds inside.
   mapfile -t packages < <(listed build | grep -v '|' && listed test)
-  bootstrap "$root" "$release" ca-certificates ccache clang git mount "${packages[@]}"
+  bootstrap "$root" "$release" ca-certificates ccache clang git "${packages[@]}"
 
-  # The files keep their times and each compiler its build folder, so a second run builds only what changed.
+  copy_sources "$root$checkout"
   as_root mkdir -p "$root$checkout/build-$compiler"
-  as_root find "$root$checkout" -mindepth 1 -maxdepth 1 ! -name 'build-*' -exec rm -rf {} +
-  project_files | tar --create --null --files-from - | as_root tar --extract --no-same-owner -C "$root$checkout"
   as_root ln -s "build-$compiler" "$root$checkout/build"
   share_with "$root" "$checkout"
   in_chroot "$root" CXX="ccache $compiler" ${CI:+CI="$CI"} \

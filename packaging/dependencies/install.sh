@@ -143,7 +143,7 @@ install_lists() {
       echo "dev: there is no list $lists/$list.txt" >&2
       exit 2
     elif ! command -v apt-get >/dev/null; then
-      echo "dev: this is not Debian or Ubuntu; assuming that you have what $lists/$list.txt names"
+      echo "dev: there is no apt here; assuming that you have what $lists/$list.txt names"
     elif [[ $list == peers ]]; then
       unpack_peers
       set_up_rigs

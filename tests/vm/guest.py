@@ -1,249 +1,25 @@
-"""A service's life, from installing to purging. It runs as root in the machine that host.sh boots."""
+"""Runs the scenario that the kernel's command line names, as root in the machine that host.sh boots.
 
-import json
+A scenario is a module with BOOTS: a list of steps for each boot. A step that fails does not stop the others.
+"""
+
+import importlib
 import os
-import shutil
-import sqlite3
-import subprocess
+import re
 import sys
-import time
 import traceback
-from collections import Counter
 from pathlib import Path
 
-from machine import (
-    KEPT_KEY,
-    LOG,
-    SENT,
-    await_successor,
-    entries,
-    new_message,
-    send,
-    sh,
-    steady_datagrams,
-    unit,
-    wait_for,
-)
+from machine import say, sh
 
-CONF_D = Path("/etc/ratchetlog/conf.d")
 FAILED = Path("/test/failed")
-RECEIVED = Path("/test/received")  # The last checkpoint that receiver.service got.
-REBOOTED = Path("/test/rebooted")
-SOCKETS = "ratchetlogd-udp.socket ratchetlogd-tcp.socket ratchetlogd-unix.socket"
+BOOTS_DONE = Path("/test/boots-done")
 
 
-def installing_starts_sealing_the_journal() -> None:
-    send("logger")
-    printed = sh("dpkg --install /test/first.deb")
-    shutil.copy(LOG / "public.key", KEPT_KEY)
-    fingerprint = sh(f"sha256sum {KEPT_KEY}").split()[0]
-    assert fingerprint in printed, printed
-    send("logger", "systemd-cat")
-    assert any(
-        fingerprint in (entry["message"] or "") for entry in entries() if entry["transport"] == "journal"
-    )
-    assert unit("StatusText").startswith("Sealing")
-    sh("systemctl is-active rsyslog ratchetlog-verify.timer && grep -q probe-logger /var/log/syslog")
-    sh("systemd-analyze security --threshold=15 ratchetlogd.service")
-
-
-def socket_units_bring_the_ports() -> None:
-    (CONF_D / "ports.toml").write_text(
-        'listen = ["udp://*:514", "tcp://*:514", "unix:///run/ratchetlog/syslog"]'
-    )
-    sh(f"systemctl enable {SOCKETS} && systemctl restart ratchetlogd")
-    assert "CapEff:\t0000000000000000" in Path(f"/proc/{unit('MainPID')}/status").read_text()
-    send()
-
-
-def reloads_and_a_restart_lose_nothing() -> None:
-    with steady_datagrams():
-        (CONF_D / "more.toml").write_text('key.intervall = "5s"')
-        sh("systemctl reload ratchetlogd", fails=True)
-        assert "more.toml:1" in sh("ratchetlogctl status")
-        assert "nearest valid key" in sh("journalctl --sync && journalctl -u ratchetlogd -p warning")
-        (CONF_D / "more.toml").write_text('key.interval = "30s"\nmetrics.listen = "127.0.0.1:9514"')
-        sh("systemctl reload ratchetlogd")
-        page = sh(
-            r"""bash -c 'exec 3<>/dev/tcp/127.0.0.1/9514; printf "GET /metrics HTTP/1.0\n\n" >&3; cat <&3'"""
-        )
-        assert "ratchetlog_reload_refused 0" in page
-        sh("systemctl restart ratchetlogd")
-    send()
-
-
-def a_killed_daemon_comes_back() -> None:
-    pid = unit("MainPID")
-    sh("ratchetlogctl flush")
-    send("logger")
-    sh(f"kill -KILL {pid}")
-    send()
-    await_successor(pid)
-    assert [entry["transport"] for entry in entries() if entry["msgid"] == "recovered"] == ["self"]
-
-
-def the_watchdog_replaces_a_stuck_daemon() -> None:
-    drop_in = Path("/run/systemd/system/ratchetlogd.service.d/watchdog.conf")
-    drop_in.parent.mkdir()
-    drop_in.write_text("[Service]\nWatchdogSec=12s\n")
-    sh("systemctl daemon-reload && systemctl restart ratchetlogd")
-    pid = unit("MainPID")
-    time.sleep(16)
-    assert unit("MainPID") == pid
-    sh(f"kill -STOP {pid}")
-    send()
-    await_successor(pid)
-    drop_in.unlink()
-    sh("systemctl daemon-reload && systemctl restart ratchetlogd")
-
-
-def readers_get_the_log_but_not_the_key() -> None:
-    sh("useradd --groups ratchetlog-readers auditor")
-    sh(f"runuser -u auditor -- ratchetlog verify {LOG}/log.db --key {LOG}/public.key")
-    for forbidden in (
-        f"cat {LOG}/secret.key",
-        f"touch {LOG}/log.db",
-        f"touch {LOG}/new",
-        "ratchetlogctl evolve",
-    ):
-        assert "Permission denied" in sh(f"runuser -u auditor -- {forbidden}", fails=True)
-    sh(f"runuser -u nobody -- cat {LOG}/log.db", fails=True)
-    sh("systemctl start ratchetlog-verify")
-
-
-def root_does_not_lock_the_service_out() -> None:
-    sh(f"systemctl stop {SOCKETS} ratchetlogd")
-    sh(f"umask 077; echo {new_message('file', 'import')} | ratchetlogctl import -")
-    sh("umask 077; ratchetlogctl evolve && ratchetlogctl rekey && ratchetlogctl snapshot /test/snapshot.db")
-    with subprocess.Popen(["ratchetlogctl", "import", "-"], stdin=subprocess.PIPE, umask=0o077) as importing:
-        assert importing.stdin
-        importing.stdin.write(b"a line that may be lost\n" * 4000)
-        importing.stdin.flush()
-        wait_for((LOG / "control.sock").exists, "the import to start")
-        importing.kill()
-    assert sh(f"find {LOG} ! -type s ! -user ratchetlog") == ""
-    sh("systemctl start ratchetlogd")
-    sh(f"runuser -u auditor -- ratchetlog verify {LOG}/log.db --key {LOG}/public.key")
-    send()
-
-
-def checkpoints_go_over_a_network() -> None:
-    Path("/etc/network/interfaces").write_text(
-        "auto wire\niface wire inet static\n  address 192.0.2.1/24\n"
-        "  pre-up ip link add wire type veth peer name far-end && ip link set far-end up\n"
-    )
-    sh("systemctl restart networking && systemctl enable --now network-manager && systemctl start receiver")
-    (CONF_D / "publish.toml").write_text(
-        'publish.command = ["bash", "-c", "exec 3<>/dev/tcp/192.0.2.1/9000 && (cat; echo .) >&3 && cat <&3"]'
-    )
-    sh("systemctl reload ratchetlogd && ratchetlogctl evolve")
-    wait_for(RECEIVED.exists, "a checkpoint")
-
-
-def an_ordinary_service_prepares_its_last_words() -> None:
-    words = new_message("udp", "farewell")
-    farewell = f'sh -c "sleep 3; logger --server 127.0.0.1 --port 514 --udp {words}"'
-    sh(f"systemd-run --property RemainAfterExit=yes --property 'ExecStop={farewell}' true")
-
-
-def it_stopped_late_and_started_early() -> None:
-    started = int(unit("ActiveEnterTimestampMonotonic"))
-    assert 0 < started <= int(unit("ActiveEnterTimestampMonotonic", "basic.target"))
-    assert "ordering cycle" not in sh("journalctl -p notice")
-    log = entries()
-    [farewell] = [entry for entry in log if entry["transport"] == "udp" and "farewell" in entry["message"]]
-    assert any(entry["msgid"] == "stopped" for entry in log if entry["seq"] > farewell["seq"])
-    send()
-
-
-def the_last_checkpoint_found_the_network() -> None:
-    (CONF_D / "publish.toml").unlink()
-    sh("systemctl reload ratchetlogd && systemctl is-active network-manager ratchetlogd-shutdown")
-    stopped = [entry["seq"] for entry in entries() if entry["msgid"] == "stopped"][-1]
-    published = int(RECEIVED.read_text().splitlines()[1])
-    assert published == stopped + 1, f"{published} of {stopped + 1} records were published"
-    pid = unit("MainPID")
-    sh("systemctl restart ratchetlogd-shutdown")
-    assert unit("MainPID") == pid
-
-
-def an_upgrade_loses_nothing() -> None:
-    pid = unit("MainPID")
-    with steady_datagrams():
-        sh("dpkg --install /test/next.deb")
-        await_successor(pid)
-    send()
-    sh("systemctl start ratchetlog-verify")
-
-
-def purging_keeps_the_log_and_the_key() -> None:
-    sh("dpkg --remove ratchetlog")
-    sh(f"systemctl is-active ratchetlogd {SOCKETS}", fails=True)
-    before = sh(f"cd {LOG} && sha256sum log.db public.key secret.key")
-    sh("dpkg --purge ratchetlog")
-    assert sh(f"cd {LOG} && sha256sum log.db public.key secret.key") == before
-    send("logger")
-    (CONF_D / "ports.toml").unlink()
-    sh("dpkg --install /test/first.deb")
-
-
-def the_log_verifies_with_every_message_once() -> None:
-    sent = Counter(SENT.read_text().splitlines())
-    log = entries()
-    stored = Counter(f"{entry['transport']} {entry['message']}" for entry in log)
-    wrong = {message: stored[message] for message in sent if stored[message] != 1}
-    assert not wrong, f"{len(wrong)} of {len(sent)}: {list(wrong.items())[:5]}"
-    losses = [
-        entry["message"] for entry in log if entry["msgid"] in ("dropped", "journal-gap", "memory-unlocked")
-    ]
-    assert not losses, losses
-    report = json.loads(sh(f"ratchetlog verify {LOG}/log.db --key {KEPT_KEY} --json"))
-    assert (report["verdict"], report["complete"]) == ("intact", True)
-    say(f"     {len(sent)} messages sent, {report['records']} records in {report['periods']} periods")
-
-
-def the_timers_check_fails_on_an_edit() -> None:
-    sh("systemctl start ratchetlog-verify")
-    send("logger")
-    seq = next(entry["seq"] for entry in reversed(entries()) if entry["transport"] == "journal")
-    sh("systemctl stop ratchetlogd")
-    sqlite3.connect(LOG / "log.db", isolation_level=None).execute(
-        "UPDATE records SET received_at = received_at + 1 WHERE seq = ?", (seq,)
-    )
-    for _ in range(2):
-        sh("systemctl start ratchetlog-verify", fails=True)
-    assert "ratchetlog-verify.service" in sh("systemctl --failed")
-    assert str(seq) in sh("journalctl --sync && journalctl -o cat -t ratchetlog-verify")
-
-
-BEFORE_REBOOT = [
-    installing_starts_sealing_the_journal,
-    socket_units_bring_the_ports,
-    reloads_and_a_restart_lose_nothing,
-    a_killed_daemon_comes_back,
-    the_watchdog_replaces_a_stuck_daemon,
-    readers_get_the_log_but_not_the_key,
-    root_does_not_lock_the_service_out,
-    checkpoints_go_over_a_network,
-    an_ordinary_service_prepares_its_last_words,
-]
-AFTER_REBOOT = [
-    it_stopped_late_and_started_early,
-    the_last_checkpoint_found_the_network,
-    an_upgrade_loses_nothing,
-    purging_keeps_the_log_and_the_key,
-    the_log_verifies_with_every_message_once,
-    the_timers_check_fails_on_an_edit,
-]
-
-
-def say(text: str) -> None:
-    for line in text.splitlines():
-        print("guest:", line)
-
-
-def main() -> None:
-    for step in AFTER_REBOOT if REBOOTED.exists() else BEFORE_REBOOT:
+def main(scenario: str) -> None:
+    done = int(BOOTS_DONE.read_text()) if BOOTS_DONE.exists() else 0
+    steps, *later = importlib.import_module(scenario).BOOTS[done:]
+    for step in steps:
         try:
             step()
             say("ok   " + step.__name__.replace("_", " "))
@@ -251,14 +27,14 @@ def main() -> None:
             FAILED.touch()
             say(f"FAIL {step.__name__}\n{traceback.format_exc()}")
             say(sh("journalctl -o short-monotonic -n 20 -u 'ratchetlog*' || true"))
-    if REBOOTED.exists():
+    if not later:
         say("FAILED" if FAILED.exists() else "PASSED")
-    action = "poweroff" if REBOOTED.exists() else "reboot"
-    REBOOTED.touch()
-    os.execvp("systemctl", ["systemctl", action])
+    BOOTS_DONE.write_text(str(done + 1))
+    os.execvp("systemctl", ["systemctl", "reboot" if later else "poweroff"])
 
 
 if __name__ == "__main__":
-    if "systemd.wants=guest.service" not in Path("/proc/cmdline").read_text():
+    chosen = re.search(r"systemd.wants=guest.service scenario=(\w+)", Path("/proc/cmdline").read_text())
+    if not chosen:
         sys.exit("guest.py changes the machine that it runs on; use ./dev test-vm")
-    main()
+    main(chosen[1])
