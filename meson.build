@@ -35,7 +35,7 @@ if get_option('optimization') != '0' and get_option('b_sanitize') == 'none'
   endif
 endif
 # Outside the system's own folders, the installed programs would not find libsign.
-if get_option('prefix') != '/usr'
+if get_option('prefix') != '/usr' and not get_option('static_verifier')
   add_project_link_arguments('-Wl,-rpath,$ORIGIN' / '..' / get_option('libdir'), language: 'cpp')
 endif
 if get_option('fuzzers')
@@ -46,11 +46,17 @@ project_root = include_directories('.')
 # A header, so that a new version rebuilds only the files that print it.
 configure_file(output: 'version.hpp', configuration: {'RATCHETLOG_VERSION': '"@0@"'.format(meson.project_version())})
 
+# Debian has no static fmt or cctz. The first works from its headers alone, and Abseil contains the second.
+static = get_option('static_verifier')
 fmt = dependency('fmt')
+if static
+  add_project_arguments('-DRATCHETLOG_STATIC', '-DFMT_HEADER_ONLY', language: 'cpp')
+  fmt = fmt.partial_dependency(compile_args: true, includes: true)
+endif
 json = dependency('nlohmann_json')
-libcrypto = dependency('libcrypto', version: '>=3.0')
-sodium = dependency('libsodium')
-sqlite = dependency('sqlite3', version: '>=3.38')
+libcrypto = dependency('libcrypto', version: '>=3.0', static: static)
+sodium = dependency('libsodium', static: static)
+sqlite = dependency('sqlite3', version: '>=3.38', static: static)
 threads = dependency('threads')
 cpp.has_header('CLI/CLI.hpp', required: true)
 
@@ -61,6 +67,9 @@ subdir('libsign')
 subdir('schema')
 subdir('daemon/net')  # The viewer's server needs it too.
 subdir('verifier')
+if static
+  subdir_done()
+endif
 subdir('daemon')
 subdir('packaging')
 subdir('tests')

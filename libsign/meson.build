@@ -21,7 +21,7 @@ libsign_inner_loops = static_library(
   pic: true,
 )
 
-libsign_library = shared_library(
+libsign_library = build_target(
   'ratchetlog-sign',
   assisted_sources,
   'base/dsa.cpp',
@@ -78,6 +78,7 @@ libsign_library = shared_library(
   link_whole: libsign_inner_loops,
   include_directories: [project_root, libsign_headers],
   dependencies: [libcrypto, sodium, threads, dependency('dl')],
+  target_type: static ? 'static_library' : 'shared_library',
   # The soname's number never changes, whatever the release's: see docs/compatibility.md.
   version: '1.0.0',
   install: true,
@@ -85,6 +86,10 @@ libsign_library = shared_library(
 )
 
 libsign = declare_dependency(include_directories: libsign_headers, link_with: libsign_library)
+
+if static
+  subdir_done()
+endif
 
 # `meson install --tags libsign,devel` installs the library by itself.
 install_subdir('include/ratchetlog', install_dir: get_option('includedir'), install_tag: 'devel')

@@ -73,5 +73,6 @@ verifier_main = declare_dependency(
 verifier_program = executable(
   'ratchetlog',
   dependencies: [verifier.as_link_whole(), verifier_main, serve],
+  link_args: static ? ['-static-pie'] : [],
   install: true,
 )

@@ -1,5 +1,5 @@
-# Debian 12 and Ubuntu 24.04 have llhttp only as C sources, in node-llhttp.
-llhttp = dependency('libllhttp', version: '>=8.1', required: false)
+# Debian 12 has llhttp only as C sources, in node-llhttp.
+llhttp = dependency('libllhttp', version: '>=8.1', required: false, static: static)
 if not llhttp.found()
   add_languages('c', native: false)
   llhttp_args = ['-DLLHTTP_STRICT_MODE=1', '-isystem', '/usr/share/include/llhttp']
@@ -17,7 +17,9 @@ if not llhttp.found()
   )
 endif
 
-net_needs = [dependency('dl'), base, libcrypto, threads, dependency('libuv'), dependency('libssl', version: '>=3.0')]
+net_needs = [dependency('dl'), base, libcrypto, threads]
+net_needs += dependency(static ? 'libuv-static' : 'libuv', static: static)
+net_needs += dependency('libssl', version: '>=3.0', static: static)
 net = declare_dependency(
   dependencies: net_needs,
   link_with: static_library(

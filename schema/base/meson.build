@@ -1,4 +1,5 @@
-base_needs = [libsign, fmt, sodium, cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')]
+time_zones = static ? dependency('absl_time', static: true) : cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
+base_needs = [libsign, fmt, sodium, time_zones]
 base = declare_dependency(
   include_directories: project_root,
   dependencies: base_needs,

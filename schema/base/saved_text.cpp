@@ -1,10 +1,9 @@
 #include "schema/base/saved_text.hpp"
 
-#include <iconv.h>
-
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <locale>
 #include <memory>
 
 #include "schema/base/error.hpp"
@@ -25,19 +24,23 @@ std::string with_plain_spaces(std::string_view text) {
   return plain.append(text);
 }
 
-std::optional<std::string> from_utf16(std::string units) {
-  std::string text(2 * units.size(), '\0');
-  char* in = units.data();
-  char* out = text.data();
-  std::size_t in_left = units.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) return std::nullopt;
-  text.resize(text.size() - out_left);
-  return text;
+// `saved` starts with its byte order mark. iconv would load a module, which the static verifier cannot.
+std::optional<std::string> from_utf16(std::string_view saved) {
+  if (saved.size() % 2 != 0) return std::nullopt;
+  const std::size_t high = saved.starts_with('\xfe') ? 0 : 1;
+  std::u16string units;
+  for (std::size_t at = 2; at < saved.size(); at += 2) {
+    units += static_cast<char16_t>(static_cast<unsigned char>(saved[at + high]) << 8 |
+                                   static_cast<unsigned char>(saved[at + 1 - high]));
+  }
+  std::u8string text(3 * units.size(), u8'\0');
+  std::mbstate_t state{};
+  const char16_t* in = nullptr;
+  char8_t* out = nullptr;
+  std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic())
+      .out(state, units.data(), units.data() + units.size(), in, text.data(), text.data() + text.size(), out);
+  if (in != units.data() + units.size()) return std::nullopt;
+  return std::string(text.data(), out);
 }
 
 }  // namespace
@@ -60,7 +63,7 @@ std::string read_small_file(const std::filesystem::path& path, std::size_t limit
 
 std::optional<std::string> as_utf8(std::string_view saved) {
   if (saved.starts_with("\xef\xbb\xbf")) saved.remove_prefix(3);
-  if (saved.starts_with("\xff\xfe") || saved.starts_with("\xfe\xff")) return from_utf16(std::string(saved));
+  if (saved.starts_with("\xff\xfe") || saved.starts_with("\xfe\xff")) return from_utf16(saved);
   return std::string(saved);
 }
 

@@ -1,6 +1,10 @@
 #include "schema/base/typed_time.hpp"
 
+#ifdef RATCHETLOG_STATIC
+#include <absl/time/time.h>
+#else
 #include <cctz/time_zone.h>
+#endif
 
 #include <algorithm>
 #include <chrono>
@@ -107,8 +111,39 @@ std::optional<Micros> parse_relative(std::string_view text, Micros now) {
   return text == "0" ? std::nullopt : from_now(-1, parse_distance(text, false));
 }
 
+// Empty unless tzdata has a zone of exactly that name.
+ZoneOffsets load_zone(const std::string& name) {
+#ifdef RATCHETLOG_STATIC
+  absl::TimeZone zone;
+  if (!absl::LoadTimeZone(name, &zone)) return {};
+  return [zone](Micros at) { return zone.At(absl::FromUnixSeconds(at / kSecond)).offset * kSecond; };
+#else
+  cctz::time_zone zone;
+  if (!cctz::load_time_zone(name, &zone)) return {};
+  return [zone](Micros at) {
+    return zone.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(at / kSecond))).offset * kSecond;
+  };
+#endif
+}
+
+[[noreturn]] void refuse_zone(std::string_view text, std::string_view zone) {
+  refuse_time(text, fmt::format("this machine knows no zone {}; check the name, install tzdata, or give an "
+                                "offset such as +01:00",
+                                printable(zone)));
+}
+
+// The C library silently takes a TZ that it cannot find for UTC. A TZ with a comma holds its own rules, and
+// only the C library reads the zones in right/.
+void require_local_zone(std::string_view text) {
+  const char* setting = std::getenv("TZ");
+  const std::string name = setting == nullptr ? "" : setting + (*setting == ':' ? 1 : 0);
+  const bool is_from_database = name.find('/') != std::string::npos && name.find(',') == std::string::npos &&
+                                !name.starts_with('/') && !name.starts_with("right/");
+  if (is_from_database && name != "Etc/UTC" && !load_zone(name)) refuse_zone(text, name + ", which TZ names");
+}
+
 // The database spells its names as America/New_York, with exceptions such as US/Eastern and Etc/UTC.
-std::optional<cctz::time_zone> zone_from_database(const std::string& typed) {
+ZoneOffsets zone_from_database(const std::string& typed) {
   std::string usual = folded(typed);
   for (std::size_t index = 0; index < usual.size(); ++index) {
     if (index == 0 || std::string_view("/_-").find(usual[index - 1]) != std::string_view::npos)
@@ -116,9 +151,8 @@ std::optional<cctz::time_zone> zone_from_database(const std::string& typed) {
   }
   if (usual.starts_with("Us/")) usual[1] = 'S';
   if (usual.starts_with("Etc/")) usual = "Etc/" + in_capitals(usual.substr(4));
-  cctz::time_zone zone;
-  return cctz::load_time_zone(usual, &zone) || cctz::load_time_zone(typed, &zone) ? std::optional(zone)
-                                                                                  : std::nullopt;
+  const ZoneOffsets zone = load_zone(usual);
+  return zone ? zone : load_zone(typed);
 }
 
 // An abbreviation with several meanings, such as IST, counts if the local zone bears it around that time.
@@ -166,15 +200,15 @@ class TimeReading {
   // To learn what day it is, an unknown abbreviation may pass for the local zone: it can be its summer name.
   ZoneOffsets zone_around(Micros instant, bool is_lenient) const {
     const auto fixed = [](Micros offset) { return [offset](Micros) { return offset; }; };
-    if (is_local()) return local_offset;
+    if (is_local()) {
+      require_local_zone(text_);
+      return local_offset;
+    }
     if (parts_.zone.empty()) return fixed(*parts_.offset);
     if (parts_.zone.find('/') != std::string::npos) {
-      const auto zone = zone_from_database(parts_.zone);
-      if (!zone) refuse_time(text_, fmt::format("this machine knows no zone {}", parts_.zone));
-      if (parts_.offset) return fixed(*parts_.offset);
-      return [zone](Micros at) {
-        return zone->lookup(cctz::time_point<cctz::seconds>(cctz::seconds(at / kSecond))).offset * kSecond;
-      };
+      const ZoneOffsets zone = zone_from_database(parts_.zone);
+      if (!zone) refuse_zone(text_, parts_.zone);
+      return parts_.offset ? fixed(*parts_.offset) : zone;
     }
 
     const std::string name = in_capitals(parts_.zone);

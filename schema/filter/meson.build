@@ -1,4 +1,4 @@
-filter_needs = [log_format, dependency('libpcre2-8', version: '>=10.34')]
+filter_needs = [log_format, dependency('libpcre2-8', version: '>=10.34', static: static)]
 filter = declare_dependency(
   dependencies: filter_needs,
   link_with: static_library(

@@ -1,4 +1,4 @@
-log_format_needs = [base, libcrypto, dependency('libzstd')]
+log_format_needs = [base, libcrypto, dependency('libzstd', static: static)]
 log_format = declare_dependency(
   dependencies: log_format_needs,
   link_with: static_library(

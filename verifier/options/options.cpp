@@ -101,6 +101,10 @@ Scope scope_of(const RangeOptions& options) {
 }
 
 sign::Registry registry_of(const CheckOptions& options) {
+#ifdef RATCHETLOG_STATIC
+  if (!options.plugins.empty())
+    throw Error("--plugin: this static ratchetlog cannot load plugins; use the one from the package");
+#endif
   sign::Registry registry;
   for (const std::string& path : options.plugins) registry.load_plugin(path);
   return registry;

@@ -31,6 +31,14 @@ TEST_CASE("times are read as people type them") {
   CHECK(read_as("@1772632800.25") == "2026-03-04T14:00:00.250000Z");
 }
 
+TEST_CASE("a local time is refused if TZ names a zone that this machine lacks") {
+  setenv("TZ", ":Europe/Atlantis", 1);
+  CHECK_THROWS_WITH(parse_typed_time("2026-03-04 14:00", 0), mentions("no zone Europe/Atlantis"));
+  CHECK(parse_typed_time("1970-01-01T00:00Z", 0).instant == 0);
+  setenv("TZ", "Europe/Berlin", 1);
+  CHECK(parse_typed_time("1970-01-01 01:00", 0).instant == 0);
+}
+
 TEST_CASE("times are read as other programs print them") {
   for (const char* text : {"Mar  4 14:00:00",
                            "mar 4 2PM",
