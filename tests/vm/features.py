@@ -168,7 +168,8 @@ def a_credential_keeps_the_key_encrypted() -> None:
 
 def removing_stops_every_unit() -> None:
     sh("dpkg --purge ratchetlog")
-    assert sh("systemctl list-units --state=active --no-legend 'ratchetlog*'") == ""
+    active = sh("systemctl list-units --state=active --no-legend 'ratchetlog*'")
+    assert not active, active
     assert list((MIRROR / "stores").glob("*.db"))
 
 
