@@ -8,6 +8,7 @@ libsign_arguments = ['-DOPENSSL_SUPPRESS_DEPRECATED', '-fno-semantic-interpositi
 # Optimised in every build: otherwise these loops are thirty times slower, and a key takes minutes.
 libsign_inner_loops = static_library(
   'inner-loops',
+  'curve/prepared_key.cpp',
   'hashbased/one_time_key.cpp',
   'lanes/avx.cpp',
   'lanes/engine.cpp',

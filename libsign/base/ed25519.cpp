@@ -1,8 +1,11 @@
 // Ed25519 (RFC 8032) from libsodium. The seed is the private key.
 #include <sodium/crypto_sign_ed25519.h>
 
+#include <optional>
+
 #include "libsign/core/signer.hpp"
 #include "libsign/core/sodium.hpp"
+#include "libsign/curve/prepared_key.hpp"
 #include "libsign/registry/arguments.hpp"
 
 namespace ratchetlog::sign {
@@ -33,12 +36,23 @@ class Ed25519Verifier : public Verifier {
   explicit Ed25519Verifier(Bytes public_key) : public_key_(to_digest(public_key)) {}
 
   bool accepts(std::uint64_t /*period*/, Bytes message, Bytes signature) override {
-    return crypto_sign_ed25519_verify_detached(signature.data(), message.data(), message.size(),
-                                               public_key_.data()) == 0;
+    if (accepted_ >= kAcceptedBeforePreparing && !prepared_) prepared_.emplace(public_key_);
+    if (prepared_ && prepared_->accepts(message, signature)) return true;
+    // Only libsodium ever calls a signature false.
+    if (crypto_sign_ed25519_verify_detached(signature.data(), message.data(), message.size(),
+                                            public_key_.data()) != 0) {
+      return false;
+    }
+    ++accepted_;
+    return true;
   }
 
  private:
+  static constexpr unsigned kAcceptedBeforePreparing = 2;  // Many keys sign no more than this.
+
   Digest public_key_;
+  unsigned accepted_ = 0;
+  std::optional<curve::PreparedKey> prepared_;
 };
 
 class Ed25519 : public Scheme {

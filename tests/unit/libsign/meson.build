@@ -14,6 +14,7 @@ test(
     'memory_test.cpp',
     'plugin_test.cpp',
     'plugin_trial_test.cpp',
+    'prepared_key_test.cpp',
     'sha256_many_test.cpp',
     'spec_test.cpp',
     'theft_test.cpp',
