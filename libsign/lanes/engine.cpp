@@ -19,8 +19,10 @@ struct EngineList {
     std::array<unsigned, 4> leaf{};  // Clang 14's __builtin_cpu_supports does not know "sha".
     __get_cpuid_count(7, 0, &leaf[0], &leaf[1], &leaf[2], &leaf[3]);
     const bool has_sha = (leaf[1] & bit_SHA) != 0 && __builtin_cpu_supports("sse4.1");
+    // Lanes that are left over go to OpenSSL, which has the SHA instructions if the processor does.
+    if (__builtin_cpu_supports("avx512f"))
+      engines[count++] = {"avx-512", 16, has_sha ? 8U : 4U, step_with_avx512};
     if (has_sha) engines[count++] = {"sha-ni", 2, 2, step_with_sha_ni};
-    if (__builtin_cpu_supports("avx512f")) engines[count++] = {"avx-512", 16, 4, step_with_avx512};
     if (__builtin_cpu_supports("avx2")) engines[count++] = {"avx2", 8, 4, step_with_avx2};
 #endif
     engines[count++] = {"portable", 1, 1, step_with_openssl};
