@@ -80,10 +80,12 @@ bool read_plain_form(ByteReader texts, std::size_t count, std::vector<Record>& r
   ByteReader labels(texts.bytes(texts.varint()));
   if (columns.back().rest().size() < count) return false;
 
-  records.reserve(count);
-  Record last{.event_time = 0};
+  records.assign(count, Record{});
+  Micros received_at = 0;
+  Micros event_time = 0;
+  std::string_view peer;
   bool fits = true;
-  while (fits && records.size() < count) {
+  for (Record& record : records) {
     auto column = columns.begin();
     const auto next = [&](std::uint64_t most = UINT64_MAX) {
       const std::uint64_t value = column++->varint();
@@ -91,26 +93,25 @@ bool read_plain_form(ByteReader texts, std::size_t count, std::vector<Record>& r
       return value;
     };
     const auto next32 = [&] { return static_cast<std::uint32_t>(next(UINT32_MAX)); };
-    Record& record = records.emplace_back();
-    record.received_at = last.received_at = take_step(last.received_at, next());
+    record.received_at = received_at = take_step(received_at, next());
     const std::uint64_t kind = next(0xff);
     record.transport = static_cast<Transport>(kind / 2);
     if (const std::uint64_t priority = next(0xff)) record.priority = static_cast<std::uint8_t>(priority - 1);
     const std::uint64_t event_step = next(kind % 2 == 1 ? UINT64_MAX : 0);
-    if (kind % 2 == 1) record.event_time = last.event_time = take_step(*last.event_time, event_step);
+    if (kind % 2 == 1) record.event_time = event_time = take_step(event_time, event_step);
     for (Slice* name : {&record.host, &record.app, &record.procid, &record.msgid}) *name = unpacked(next32());
     record.message.start = next32();
     const std::uint64_t outside_message = std::uint64_t{record.message.start} + next32();
     record.full_length = next();
     const std::uint64_t label_sizes = next();
-    if (const std::uint64_t peer = label_sizes % (1 << 11)) last.peer = text_of(labels.bytes(peer - 1));
-    record.peer = last.peer;
+    if (const std::uint64_t size = label_sizes % (1 << 11)) peer = text_of(labels.bytes(size - 1));
+    record.peer = peer;
     record.sd = text_of(labels.bytes(label_sizes >> 11));
     record.raw = text_of(texts.bytes(next()));
     record.message.length = static_cast<std::uint32_t>(record.raw.size() - outside_message);
-    fits = fits && outside_message <= record.raw.size() && record.well_formed();
+    if (!fits || outside_message > record.raw.size() || !record.well_formed()) return false;
   }
-  return fits && texts.finished() && labels.finished() && std::ranges::all_of(columns, &ByteReader::finished);
+  return texts.finished() && labels.finished() && std::ranges::all_of(columns, &ByteReader::finished);
 }
 
 Buffer compressed(Bytes plain) {
