@@ -71,6 +71,9 @@ def main() -> int:
                 if result.name not in worst or result.failed > worst[result.name].failed:
                     worst[result.name] = result
 
+    for result in worst.values():
+        if result.failed:
+            print(f"failed: {result.name}")
     passed = sum(result.passed for result in worst.values())
     failed = max(sum(result.failed for result in worst.values()), arguments.failed_stages)
     print(f"{passed} passed, {failed} failed")
