@@ -8,7 +8,7 @@ import ssl
 
 import pytest
 
-from harness import PATIENCE, raw, run, wait_for
+from harness import PATIENCE, raw, run, send_stream, wait_for
 from journals import exported
 from posting import (
     ANY_HTTP,
@@ -288,3 +288,17 @@ def test_http_on_a_syslog_port_is_refused_and_explained(log, scheme):
     assert "HTTP sent to a syslog port" in refusals(log)
     assert log.messages() == []
     assert TOKEN.encode() not in all_raw(log)
+
+
+@pytest.mark.parametrize(
+    "start", ["\r\nPOST /", "\n\nPOST /", "POST /?" + "q" * 9000], ids=["crlf", "lf", "long"]
+)
+def test_http_on_a_syslog_port_is_known_after_empty_lines_and_with_a_long_path(log, start):
+    daemon = log.start("tcp")
+    with socket.create_connection(daemon.address("tcp"), timeout=PATIENCE) as connection:
+        connection.sendall(f"{start} HTTP/1.1\r\nAuthorization: Bearer {TOKEN}\r\n\r\n".encode())
+        assert connection.recv(100).startswith(b"HTTP/1.1 400")
+    send_stream(daemon.address("tcp"), [b"\n\nGET /a plain message\n"])
+    assert "HTTP sent to a syslog port" in refusals(log)
+    wait_for(log.messages, "the message to be sealed")
+    assert [entry["message"] for entry in log.messages()] == ["GET /a plain message"]
