@@ -5,6 +5,7 @@
 #include "daemon/input/inputs.hpp"
 #include "daemon/kafka/config_check.hpp"
 #include "daemon/output/destinations.hpp"
+#include "daemon/seal/early_writeback.hpp"
 #include "daemon/seal/secrecy.hpp"
 #include "daemon/service/service.hpp"
 #include "schema/cli/program.hpp"
@@ -67,6 +68,7 @@ int main(int argc, char** argv) {
   forbid_memory_dumps();
   // Counting SQLite's memory takes a lock on every allocation.
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  start_writeback_early();
   Arguments arguments;
   return run_program("ratchetlogd", argc, argv, EXIT_FAILURE,
                      [&](CLI::App& app) { describe_options(app, arguments); });

@@ -31,6 +31,7 @@ seal = declare_dependency(
     'step_file.cpp',
     'step_key.cpp',
     'tail_file.cpp',
+    'early_writeback.cpp',
     dependencies: seal_needs,
   ),
 )

@@ -40,10 +40,11 @@ Database open_for_writing(const std::filesystem::path& path, const char* vfs, Jo
   sqlite3_db_config(database.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
 
   // secure_delete, or old tokens and the copied secret would linger in the page's free space.
+  // A small cache passes a large batch on to the disk while its later rows are still being inserted.
   if (journal == Journal::kWal) database.execute("PRAGMA journal_mode = WAL");
   database.execute(
       "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-      "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 1024; PRAGMA journal_size_limit = 16777216;");
+      "PRAGMA cache_size = -256; PRAGMA wal_autocheckpoint = 1024; PRAGMA journal_size_limit = 16777216;");
   return database;
 }
 
