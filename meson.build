@@ -29,6 +29,8 @@ add_project_link_arguments('-Wl,-z,relro', '-Wl,-z,noexecstack', language: 'cpp'
 if get_option('optimization') != '0' and get_option('b_sanitize') == 'none'
   hardening = ['-fstack-protector-strong', '-fstack-clash-protection', '-fcf-protection']
   add_project_arguments(cpp.get_supported_arguments(hardening), language: 'cpp')
+  # g++ would clear and copy each record with `rep stos` and `rep movs`, which are slow to start.
+  add_project_arguments(cpp.get_supported_arguments('-mstringop-strategy=libcall'), language: 'cpp')
   # Some compilers fortify by themselves, and further. Some C libraries warn of it in unoptimised files.
   if cpp.get_define('_FORTIFY_SOURCE', args: '-O2') == ''
     add_project_arguments('-D_FORTIFY_SOURCE=2', '-Wno-cpp', language: 'cpp')

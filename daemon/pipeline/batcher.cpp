@@ -66,7 +66,7 @@ void Batcher::deliver(const Record& record) {
   }
   moved_.clear();
   ++delivered_;
-  open_.records.push_back(open_.arena.keep(config_.input.mask.is_set() ? masked(record) : record));
+  open_.arena.keep_text_of(open_.records.emplace_back(config_.input.mask.is_set() ? masked(record) : record));
 
   if (!open_.urgent && is_urgent(record)) {
     open_.urgent = true;

@@ -66,8 +66,7 @@ void HashEngine::compress(std::span<const Lane> lanes, std::size_t blocks) const
   step(filled.data(), blocks);
 }
 
-// Inlined, its short memset becomes a slow `rep stos` under g++.
-[[gnu::noinline]] void pad_for_hashing(std::uint8_t* end, std::size_t size, std::uint64_t whole_size) {
+void pad_for_hashing(std::uint8_t* end, std::size_t size, std::uint64_t whole_size) {
   const std::uint64_t bits = htobe64(8 * whole_size);
   const std::size_t length_at = padded_size(size) - sizeof bits;
   end[size] = 0x80;

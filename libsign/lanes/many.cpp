@@ -10,15 +10,12 @@
 namespace ratchetlog::sign {
 namespace {
 
-// Out of line: g++ turns a copy that it knows to be short into `rep movs`, which costs as much as the hash.
-[[gnu::noinline]] void copy_few(Bytes bytes, std::uint8_t* to) { std::copy(bytes.begin(), bytes.end(), to); }
-
 // A message is two runs of blocks: its whole ones where they lie, and then a padded copy of the rest.
 class MessageInLane {
  public:
   void begin(Bytes message, Digest& digest, Lane& lane) {
     const Bytes rest = message.last(message.size() % kHashBlockSize);
-    copy_few(rest, end_.data());
+    std::copy(rest.begin(), rest.end(), end_.data());
     pad_for_hashing(end_.data(), rest.size(), message.size());
     end_blocks_ = padded_size(rest.size()) / kHashBlockSize;
     run_ = message.size() / kHashBlockSize;

@@ -15,11 +15,16 @@ namespace ratchetlog {
 class Arena {
  public:
   Record keep(Record record) {
+    keep_text_of(record);
+    return record;
+  }
+
+  // In place, which spares a copy of the record.
+  void keep_text_of(Record& record) {
     if (record.peer != last_peer_) last_peer_ = keep(record.peer);
     record.peer = last_peer_;
     record.raw = keep(record.raw);
     record.sd = keep(record.sd);
-    return record;
   }
 
   // Keeps what `other` kept.

@@ -73,7 +73,7 @@ def run(plan: Plan) -> None:
         targets += [
             Target(f"{name}: intake, as a ratio", rates[1] / rates[0], "at least", 0.95),
             Target(f"{name}: more bytes a quiet record", sizes[1] - sizes[0], "at most", 110),
-            Target(f"{name}: time to verify a quiet log, as a ratio", times[1] / times[0], "at most", 2),
+            Target(f"{name}: time to verify a quiet log, as a ratio", times[1] / times[0], "at most", 1.5),
             Target(f"{name}: more MB an idle day", idle[1] - idle[0], "at most", 0),
         ]
     print_table(["beside 1.0.0", "1.0.0", "this build"], rows)

@@ -12,9 +12,9 @@ from receivers.rsyslog import Rsyslog
 from receivers.syslog_ng import SecureLogging, ToSqlite
 from tables import Target, print_targets
 
-LEAST_INTAKE = {"rows": 0.6, "packed": 1.5}
-AIM_OF_INTAKE = {"rows": 1, "packed": 3}
-LEAST_CHECKING = {"rows": 2, "packed": 3.5}
+LEAST_INTAKE = {"rows": 1.2, "packed": 3}
+AIM_OF_INTAKE = {"rows": 1.5, "packed": 4}
+LEAST_CHECKING = {"rows": 4, "packed": 8}
 MOST_BYTES = {"rows": 250, "packed": 40}
 
 
@@ -23,10 +23,8 @@ def targets(layout: str, ours: Entrant, r: float | None) -> Iterator[Target]:
         intake = ours.intake.rate() / r
         yield Target(f"{ours.name}: intake, in R", intake, "at least", LEAST_INTAKE[layout])
         yield Target(f"{ours.name}: intake, in R (the aim)", intake, "at least", AIM_OF_INTAKE[layout])
-        for command, costs in ours.checks.items():
-            yield Target(
-                f"{ours.name}: `{command}`, in R", costs.rate() / r, "at least", LEAST_CHECKING[layout]
-            )
+        checking = ours.checks["verify"].rate() / r
+        yield Target(f"{ours.name}: `verify`, in R", checking, "at least", LEAST_CHECKING[layout])
     yield Target(f"{ours.name}: bytes a record", median(ours.bytes_each), "at most", MOST_BYTES[layout])
     yield ours.memory_target()
     peak = max(costs.peak_mb() for costs in ours.checks.values())
