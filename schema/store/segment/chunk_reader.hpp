@@ -27,6 +27,11 @@ class ChunkReader {
   std::shared_ptr<const SealFrame> seals(std::size_t chunk) { return seals_.get(chunk); }
   std::shared_ptr<const RecordFrame> records(std::size_t chunk, const SealFrame& seals);
 
+  // So many of the chunk's records have been handed on, and are unlikely to be asked for again.
+  void note_streamed(std::size_t chunk, std::size_t count, const SealFrame& seals) {
+    records_.note_read(chunk, count, seals.records);
+  }
+
   // Whether the records are so few that many threads may each unpack such a chunk at once.
   [[nodiscard]] bool is_small(std::size_t chunk) const;
 

@@ -27,6 +27,14 @@ class FrameCache {
     return frame.get();
   }
 
+  // A frame is dropped once all its parts have been read. The next then takes its memory, which costs less
+  // than fresh pages do.
+  void note_read(std::size_t chunk, std::size_t parts, std::size_t all_parts) {
+    const std::lock_guard lock(mutex_);
+    const auto slot = std::ranges::find(slots_, chunk, &Slot::chunk);
+    if (slot != slots_.end() && (slot->parts_read += parts) >= all_parts) slots_.erase(slot);
+  }
+
   void clear() {
     const std::lock_guard lock(mutex_);
     slots_.clear();
@@ -46,6 +54,7 @@ class FrameCache {
     std::size_t chunk;
     std::shared_future<Loaded> frame;
     std::size_t memory = 0;
+    std::size_t parts_read = 0;
   };
 
   static bool is_ready(const std::shared_future<Loaded>& frame) {

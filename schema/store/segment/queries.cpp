@@ -172,6 +172,7 @@ bool SegmentQueries::stream_whole_batch(RowSpan seqs, const MayHold& /*may_hold*
   for (std::int64_t seq = seqs.first; seq <= seqs.last; ++seq) {
     if (!take(seq, frame->records[place++])) return false;
   }
+  chunks_.note_streamed(chunk, place - stored.first_record, *seals);
   return true;
 }
 

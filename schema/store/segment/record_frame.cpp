@@ -21,10 +21,12 @@ constexpr std::uint64_t kOmitsFraction = 256;
 constexpr std::size_t kFractionDigits = 6;
 
 std::uint8_t* put_fraction(std::uint8_t* to, Micros time) {
-  auto left = static_cast<std::uint32_t>(static_cast<std::uint64_t>(time) % kSecond);
-  for (std::size_t place = kFractionDigits; place-- > 0; left /= 10)
-    to[place] = static_cast<std::uint8_t>('0' + left % 10);
-  return to + kFractionDigits;
+  const auto fraction = static_cast<std::uint32_t>(static_cast<std::uint64_t>(time) % kSecond);
+  for (const std::uint32_t pair : {fraction / 10000, fraction / 100 % 100, fraction % 100}) {
+    *to++ = static_cast<std::uint8_t>('0' + pair / 10);
+    *to++ = static_cast<std::uint8_t>('0' + pair % 10);
+  }
+  return to;
 }
 
 // 0 if the header does not spell the fraction out.
@@ -41,7 +43,14 @@ class StreamReader {
   StreamReader() = default;
   explicit StreamReader(Bytes bytes) : next_(bytes.data()), end_(bytes.data() + bytes.size()) {}
 
-  std::uint64_t varint() { return next_ != end_ && *next_ < 0x80 ? *next_++ : long_varint(); }
+  [[gnu::always_inline]] std::uint64_t varint() {
+    if (next_ != end_ && *next_ < 0x80) [[likely]]
+      return *next_++;
+    // Two bytes, of which the second is not zero: only the shortest spelling counts.
+    if (left() < 2 || next_[1] == 0 || next_[1] >= 0x80) return long_varint();
+    next_ += 2;
+    return (next_[-2] & 0x7fU) | std::uint64_t{next_[-1]} << 7;
+  }
 
   std::string_view take(std::uint64_t size) {
     if (size > left()) return fail();
@@ -62,7 +71,7 @@ class StreamReader {
   [[nodiscard]] bool finished() const { return !has_failed_ && next_ == end_; }
 
  private:
-  std::uint64_t long_varint() {
+  [[gnu::noinline]] std::uint64_t long_varint() {
     ByteReader in({next_, left()});
     const std::uint64_t value = in.varint();
     next_ = end_ - in.rest().size();
@@ -149,7 +158,7 @@ class RecordParser {
     return value;
   }
 
-  void read_name(Slice& name, std::uint32_t message_start) {
+  [[gnu::always_inline]] void read_name(Slice& name, std::uint32_t message_start) {
     name.length = static_cast<std::uint32_t>(at_most(Record::kMaxName, headers_.varint()));
     if (name.empty()) return;
     const auto start = static_cast<std::uint64_t>(take_step(message_start, headers_.varint()));

@@ -12,6 +12,10 @@ namespace {
 constexpr std::size_t kChunkEstimate = 3 << 20;
 static_assert(2 * kChunkEstimate <= segment::kMaxSharedFrame);
 
+// A check reads a segment's first and last chunk of seals on one thread, before it does anything else.
+constexpr std::size_t kSealsInWrittenChunk = 1024;
+static_assert(kSealsInWrittenChunk <= segment::kMaxSealsInChunk);
+
 // Leaving out a batch's digest and root saves 64 bytes, and has a reader hash the batch twice.
 constexpr std::size_t kSmallBatch = 16;
 
@@ -53,7 +57,7 @@ bool SegmentWriter::add_batch(const SealedBatch& batch, Bytes attestations) {
   const auto next_key = keys_.upper_bound(seal.period);
   const KnownKey* key = next_key != keys_.begin() ? &std::prev(next_key)->second : nullptr;
   const std::size_t estimate = estimate_of(batch, attestations);
-  if (chunk_estimate_ + estimate > kChunkEstimate || seals_.seals.size() == segment::kMaxSealsInChunk ||
+  if (chunk_estimate_ + estimate > kChunkEstimate || seals_.seals.size() == kSealsInWrittenChunk ||
       seals_.records + batch.records.size() > Seal::kMaxCount ||
       (key != nullptr && key->identity != seals_.key)) {
     write_chunk();
