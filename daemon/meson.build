@@ -58,7 +58,7 @@ commands = declare_dependency(
   ),
 )
 
-# Optimised, unlike the other mains: the linker keeps its copies of inline functions for the whole program.
+# These two are optimised, unlike the other mains: the linker keeps their copies of inline functions for the whole program.
 executable('ratchetlogd', 'cli/daemon_main.cpp', dependencies: commands, install: true)
 executable(
   'ratchetlogctl',
@@ -77,7 +77,6 @@ executable(
   'cli/ctl/snapshot.cpp',
   'cli/ctl/submission_key.cpp',
   dependencies: [commands, fetch],
-  override_options: command_line_options,
   install: true,
 )
 
