@@ -132,7 +132,7 @@ std::vector<std::string> SearchPlan::notes() const {
                                 ruled_out_redacted ? " Some of them are redacted." : ""));
   }
   if (warnings_.empty() && uncovered > 0)
-    notes.push_back(fmt::format("The index does not cover {}, which are searched without it.",
+    notes.push_back(fmt::format("The index does not cover {}; that part is searched without it.",
                                 counted(uncovered, "record")));
   return notes;
 }

@@ -21,7 +21,8 @@ TEST_CASE("the defaults listen nowhere") {
   CHECK_THAT(
       describe(load_config({.dir = "here"})),
       mentions("dir=\"here\" listen=[] plugins=[] batch.max_delay=100ms batch.max_records=4096 "
-               "key.interval=1min key.threshold=1000000 key.urgent=[] store.max_size=none "
+               "key.interval=1min key.threshold=1000000 key.urgent=[] key.passphrase_file=none "
+               "store.max_size=none "
                "input.max_message=64KiB input.max_connections=8192 input.max_connections_per_host=6144 "
                "input.max_buffered=64MiB input.handshake_timeout=10s input.idle_timeout=never"));
 }
