@@ -18,7 +18,7 @@ SPAN = re.compile(r"`([^`]+)`")
 INVOCATION = re.compile(
     r"(?:^|[$|;&] |sudo )((?:ratchetlog(?:d|ctl|-device|-sign)?|signbench) .*?)(?= [|&>#]|;|$)", re.M
 )
-FILE_TITLE = re.compile(r"ratchetlog [a-z ]+ (\d+|N)")  # As in "ratchetlog proof 1".
+FILE_TITLE = re.compile(r"ratchetlog [a-z ]+ (\d+|N)( encrypted)?")  # As in "ratchetlog proof 1".
 
 
 def prose(page: Path) -> str:

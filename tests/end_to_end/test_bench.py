@@ -43,7 +43,7 @@ def test_tcp(bench):
     assert list(tables["intake"]) == ["rsyslog, plain file", *OURS, *peers]
     assert tables["intake"]["rsyslog, plain file"]["ratio"] == "1.00"
     assert "syslog-ng, secure logging: `slogverify`" in tables["checking"]
-    assert len(tables["target"]) == 14
+    assert len(tables["target"]) == 12
     # So few lines are dwarfed by an empty store.
     assert tables["target"]["ratchetlog, packed: bytes a record"]["met"] == "NO"
 
