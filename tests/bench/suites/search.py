@@ -161,13 +161,17 @@ def ask(
     plan: Plan, question: Question, logs: dict[str, IndexedLog], theirs: VictoriaLogs | None, text: Path
 ) -> tuple[dict[str, float], int]:
     """The median CPU seconds of each that can answer, and the number of lines in our answer."""
-    costs, lines = collections.defaultdict(list), {}
+    costs, lines, records = collections.defaultdict(list), {}, {}
     for _ in range(plan.runs):
         for name, log in logs.items():
             cost, answer = log.run("show", "--output", "json", *question.ours)
             costs[name].append(cost.cpu_seconds)
             if log.is_whole:
-                lines[name] = len([json.loads(line) for line in answer.splitlines()])
+                printed = [json.loads(line) for line in answer.splitlines()]
+                lines[name] = len(printed)
+                # Each daemon's own events fall into other minutes, so only the totals must agree.
+                counts = (line["count"] for line in printed)
+                records[name] = sum(counts) if "--count-by" in question.ours else len(printed)
         if theirs:
             seconds, answer = theirs.query(question.theirs)
             costs[THEIRS].append(seconds)
@@ -176,8 +180,8 @@ def ask(
             cost, answer = timed(peer("rg"), "-a", *question.ripgrep, text)
             costs["ripgrep"].append(cost.cpu_seconds)
             if question.lists_matches:
-                lines["ripgrep"] = answer.count("\n")
-    assert len(set(lines.values())) <= 1, f"the answers differ in length: {lines}"
+                records["ripgrep"] = answer.count("\n")
+    assert len(set(records.values())) <= 1, f"the answers differ in their records: {records}"
     return {name: median(each) for name, each in costs.items()}, max(lines.values(), default=0)
 
 
