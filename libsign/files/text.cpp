@@ -101,8 +101,9 @@ TextForm::Content TextForm::read(std::string_view saved) const {
   std::string_view rest = plain;
   const std::string what(kind);
   const std::string title = "ratchetlog " + what + " 1";
+  const std::string without_title = "not a " + what + ": it lacks the line '" + title + "'";
   for (std::string_view line; (line = take_filled_line(rest)) != title;) {
-    if (line.empty()) throw damaged("not a " + what + ": it lacks the line '" + title + "'");
+    if (line.empty()) throw damaged(without_title);
     refuse_later_format(line, kind);
   }
 

@@ -165,7 +165,7 @@ TEST_CASE("what a host pruned before it came is packed as the hole that it is") 
   {
     wire::ParcelReader reader = DirectFeed::reader_of(bench.log);
     for (std::int64_t number = 5; auto parcel = reader.first_from(number); ++number)
-      unpruned.push_back(*std::move(parcel));
+      unpruned.push_back(*parcel);
   }
   {
     Thief host(bench.log);
