@@ -164,8 +164,11 @@ TEST_CASE("what a host pruned before it came is packed as the hole that it is") 
   std::vector<wire::Parcel> unpruned;
   {
     wire::ParcelReader reader = DirectFeed::reader_of(bench.log);
-    for (std::int64_t number = 5; auto parcel = reader.first_from(number); ++number)
-      unpruned.push_back(*parcel);
+    for (std::int64_t number = 5;; ++number) {
+      auto parcel = reader.first_from(number);
+      if (!parcel) break;
+      unpruned.push_back(*std::move(parcel));
+    }
   }
   {
     Thief host(bench.log);
