@@ -102,6 +102,20 @@ unpack_peers() {
 
 go_is_new_enough() { [[ $(go env GOVERSION 2>/dev/null) =~ ^go1\.([0-9]+) && ${BASH_REMATCH[1]} -ge 21 ]]; }
 
+# fetch_from_conda_forge FOLDER PACKAGE NAME WHAT_HAPPENS_WITHOUT_IT: into build-tools/FOLDER, unless it is there.
+fetch_from_conda_forge() {
+  local rig=$PWD/build-tools/$1 package=$2
+  [[ $(cat "$rig/fetched.txt" 2>/dev/null) != "$package" ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "dev: fetching $3 takes micromamba on PATH; $4"
+    return 0
+  fi
+  echo "Fetching $3 into build-tools/$1"
+  rm -rf "$rig"
+  quietly micromamba create --yes --prefix "$rig" --override-channels --channel conda-forge "$package"
+  echo "$package" >"$rig/fetched.txt"
+}
+
 # Some rigs are written in Go. From 1.21 on, Go fetches a later version of itself when a module needs one.
 find_go() {
   go_is_new_enough && return 0

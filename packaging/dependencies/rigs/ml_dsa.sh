@@ -2,19 +2,6 @@
 # For the tests of ML-DSA: OpenSSL 3.5 in build-tools/openssl, since Debian 12's lacks the algorithm, and
 # dilithium-py, an implementation that shares no code with it, in build-tools/dilithium.
 
-fetch_openssl() {
-  local rig=$PWD/build-tools/openssl package=openssl=3.5
-  [[ $(cat "$rig/fetched.txt" 2>/dev/null) != "$package" ]] || return 0
-  if ! command -v micromamba >/dev/null; then
-    echo "dev: fetching OpenSSL 3.5 takes micromamba on PATH; unless the system has it, the tests of ML-DSA will be skipped"
-    return 0
-  fi
-  echo "Fetching OpenSSL 3.5 into build-tools/openssl"
-  rm -rf "$rig"
-  quietly micromamba create --yes --prefix "$rig" --override-channels --channel conda-forge "$package"
-  echo "$package" >"$rig/fetched.txt"
-}
-
 fetch_dilithium() {
   local rig=$PWD/build-tools/dilithium package=dilithium-py==1.5.1
   [[ $(cat "$rig/fetched.txt" 2>/dev/null) != "$package" ]] || return 0
@@ -25,5 +12,5 @@ fetch_dilithium() {
   echo "$package" >"$rig/fetched.txt"
 }
 
-fetch_openssl
+fetch_from_conda_forge openssl openssl=3.5 "OpenSSL 3.5" "unless the system has it, the tests of ML-DSA will be skipped"
 fetch_dilithium
