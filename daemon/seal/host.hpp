@@ -46,6 +46,9 @@ class Host : public Clock {
   // Null for SQLite's default.
   virtual const char* sqlite_vfs() { return nullptr; }
 
+  // False where the writes to a store must come from one thread, in an order that can be repeated.
+  virtual bool allows_background_writes() const { return true; }
+
   Digest random_digest();
 
   // Overwrites, and returns when content and name would survive a power cut.

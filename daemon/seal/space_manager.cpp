@@ -115,6 +115,8 @@ void SpaceManager::tend() {
     if (is_too_large || space.disk_is_short() || wal_is_blocked_) {
       const WalFile wal = is_too_large || space.wal_file > kSmallWal ? WalFile::kTruncate : WalFile::kReuse;
       if (!empty_wal(space, 0, wal) && space.wal_is_overgrown()) warn_of_reader(space);
+    } else if (host_.allows_background_writes()) {
+      sealer_.store().copy_wal_ahead();
     }
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the write that this leaves no room for says why.
   }

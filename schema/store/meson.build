@@ -38,6 +38,7 @@ store = declare_dependency(
     'store_files.cpp',
     'untrusted_connection.cpp',
     'untrusted_store.cpp',
+    'wal_copier.cpp',
     'writer.cpp',
     dependencies: store_needs,
   ),

@@ -44,7 +44,7 @@ Database open_for_writing(const std::filesystem::path& path, const char* vfs, Jo
   if (journal == Journal::kWal) database.execute("PRAGMA journal_mode = WAL");
   database.execute(
       "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-      "PRAGMA cache_size = -256; PRAGMA wal_autocheckpoint = 1024; PRAGMA journal_size_limit = 16777216;");
+      "PRAGMA cache_size = -256; PRAGMA journal_size_limit = 16777216;");
   return database;
 }
 
@@ -64,6 +64,7 @@ void StoreWriter::create(const std::filesystem::path& path, const char* vfs, Lay
 
 StoreWriter::StoreWriter(const std::filesystem::path& path, const char* vfs, Journal journal, EndCheck check)
     : database_(open_for_writing(path, vfs, journal, check)),
+      wal_copier_(database_, vfs),
       queries_(database_),
       insert_record_(database_, queries_.layout() == Layout::kRows
                                     ? insert_statement("records", kRecordColumns)
@@ -202,7 +203,7 @@ bool StoreWriter::checkpoint(Micros timeout, WalFile wal) {
   const auto usual_timeout = static_cast<int>(database_.integer("PRAGMA busy_timeout"));
   sqlite3_busy_timeout(database_.get(), static_cast<int>(timeout / kMillisecond));
   const int mode = wal == WalFile::kTruncate ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_RESTART;
-  const int result = sqlite3_wal_checkpoint_v2(database_.get(), "main", mode, nullptr, nullptr);
+  const int result = wal_copier_.checkpoint(mode);
   sqlite3_busy_timeout(database_.get(), usual_timeout);
   if (result != SQLITE_OK && result != SQLITE_BUSY) database_.fail();
   return result == SQLITE_OK;

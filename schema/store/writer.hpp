@@ -9,6 +9,7 @@
 #include "schema/log/format/block.hpp"
 #include "schema/store/block_placer.hpp"
 #include "schema/store/queries.hpp"
+#include "schema/store/wal_copier.hpp"
 
 namespace ratchetlog {
 
@@ -67,6 +68,9 @@ class StoreWriter {
   // Moves the WAL into the main file and empties it. False if a reader is in the way.
   [[nodiscard]] bool checkpoint(Micros timeout, WalFile wal = WalFile::kTruncate);
 
+  // Under load, has another thread do most of the next checkpoint's work.
+  void copy_wal_ahead() { wal_copier_.start_if_worthwhile(); }
+
   // A commit that failed can still appear after a crash, and one that a killed process left unsynced can
   // still vanish. After this, what the store shows is what it keeps.
   void settle();
@@ -95,6 +99,7 @@ class StoreWriter {
   void add_records(std::int64_t seq, std::span<const Record> records);
 
   Database database_;
+  WalCopier wal_copier_;
   StoreQueries queries_;
   std::optional<Statement> insert_many_records_;
   Statement insert_record_;  // Or block.

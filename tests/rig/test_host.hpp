@@ -39,6 +39,7 @@ class TestHost : public Host {
   void sync_soon(const std::filesystem::path& /*file*/) override {}  // The worst case: it never comes.
   DiskSpace space(const std::filesystem::path& /*folder*/) override { return disk_space; }
   const char* sqlite_vfs() override { return vfs_name_.c_str(); }
+  bool allows_background_writes() const override { return false; }
 
   DiskSpace disk_space{1 << 30, 1 << 30};
 

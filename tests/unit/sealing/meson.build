@@ -7,6 +7,7 @@ test(
     'pacer_test.cpp',
     'power_cut_test.cpp',
     'restart_test.cpp',
+    'wal_copier_test.cpp',
     dependencies: [test_support, rig],
     override_options: test_options,
   ),
