@@ -1,4 +1,4 @@
-// Keeps an engine's lanes full of messages of unequal lengths: a lane that finishes takes the next message.
+// Keeps an engine's lanes full of messages of unequal lengths.
 #include <algorithm>
 #include <utility>
 
@@ -10,39 +10,51 @@
 namespace ratchetlog::sign {
 namespace {
 
-// A message is two runs of blocks: its whole ones where they lie, and then a padded copy of the rest.
-class MessageInLane {
+// Far more than an engine's width, so that it stays full while the shorter messages drop out.
+constexpr std::size_t kMessagesAtOnce = 64;
+
+// Lanes with a number of blocks each. No branch depends on one message's length, which cannot be predicted.
+class UnequalLanes {
  public:
-  void begin(Bytes message, Digest& digest, Lane& lane) {
-    const Bytes rest = message.last(message.size() % kHashBlockSize);
-    std::copy(rest.begin(), rest.end(), end_.data());
-    pad_for_hashing(end_.data(), rest.size(), message.size());
-    end_blocks_ = padded_size(rest.size()) / kHashBlockSize;
-    run_ = message.size() / kHashBlockSize;
-    lane = {kHashStart.data(), message.data(), digest.data()};
-    if (run_ == 0) turn_to_end(lane);
+  void add(const Lane& lane, std::size_t blocks) {
+    lanes_[busy_] = lane;
+    blocks_[busy_] = blocks;
+    busy_ += blocks > 0 ? 1 : 0;
   }
 
-  std::size_t run() const { return run_; }
-
-  // After a step of at most run() blocks. A run of 0 then means that the digest is ready.
-  void advance(std::size_t blocks, Lane& lane) {
-    lane.from = lane.to;
-    lane.blocks += blocks * kHashBlockSize;
-    run_ -= blocks;
-    if (run_ == 0) turn_to_end(lane);
+  void finish(const HashEngine& engine) {
+    while (busy_ > 0) {
+      const std::size_t count = std::exchange(busy_, 0);
+      const std::size_t step = std::ranges::min(std::span(blocks_).first(count));
+      engine.compress(std::span(lanes_).first(count), step);
+      for (std::size_t i = 0; i < count; ++i)
+        add({lanes_[i].to, lanes_[i].blocks + step * kHashBlockSize, lanes_[i].to}, blocks_[i] - step);
+    }
   }
 
  private:
-  void turn_to_end(Lane& lane) {
-    lane.blocks = end_.data();
-    run_ = std::exchange(end_blocks_, 0);
-  }
-
-  std::array<std::uint8_t, 2 * kHashBlockSize> end_;
-  std::size_t end_blocks_;
-  std::size_t run_;
+  std::array<Lane, kMessagesAtOnce> lanes_;
+  std::array<std::size_t, kMessagesAtOnce> blocks_;
+  std::size_t busy_ = 0;
 };
+
+// A message is two runs of blocks: its whole ones where they lie, and then a padded copy of the rest.
+void hash_side_by_side(const HashEngine& engine, std::span<const Bytes> messages, std::span<Digest> digests) {
+  std::array<std::array<std::uint8_t, 2 * kHashBlockSize>, kMessagesAtOnce> ends;
+  UnequalLanes whole_blocks;
+  UnequalLanes padded_ends;
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    const Bytes rest = messages[i].last(messages[i].size() % kHashBlockSize);
+    std::copy(rest.begin(), rest.end(), ends[i].data());
+    pad_for_hashing(ends[i].data(), rest.size(), messages[i].size());
+    digests[i] = kHashStart;
+    std::uint8_t* state = digests[i].data();
+    whole_blocks.add({state, messages[i].data(), state}, messages[i].size() / kHashBlockSize);
+    padded_ends.add({state, ends[i].data(), state}, padded_size(rest.size()) / kHashBlockSize);
+  }
+  whole_blocks.finish(engine);
+  padded_ends.finish(engine);
+}
 
 }  // namespace
 
@@ -53,32 +65,9 @@ void HashEngine::hash(std::span<const Bytes> messages, std::span<Digest> digests
     for (std::size_t i = 0; i < messages.size(); ++i) digests[i] = alone.update(messages[i]).finish();
     return;
   }
-
-  // Even a narrow engine gets many lanes: reading a padded copy right after writing it stalls the processor.
-  std::array<MessageInLane, kMostLanes> places;
-  std::array<MessageInLane*, kMostLanes> held;
-  std::array<Lane, kMostLanes> lanes;
-  std::size_t next = 0;
-  for (; next < std::min(kMostLanes, messages.size()); ++next) {
-    held[next] = &places[next];
-    held[next]->begin(messages[next], digests[next], lanes[next]);
-  }
-
-  for (std::size_t busy = next; busy > 0;) {
-    std::size_t blocks = held[0]->run();
-    for (std::size_t i = 1; i < busy; ++i) blocks = std::min(blocks, held[i]->run());
-    compress(std::span(lanes).first(busy), blocks);
-    for (std::size_t i = busy; i-- > 0;) {
-      held[i]->advance(blocks, lanes[i]);
-      if (held[i]->run() > 0) continue;
-      if (next < messages.size()) {
-        held[i]->begin(messages[next], digests[next], lanes[i]);
-        ++next;
-      } else {
-        held[i] = held[--busy];
-        lanes[i] = lanes[busy];
-      }
-    }
+  for (std::size_t done = 0; done < messages.size(); done += kMessagesAtOnce) {
+    const std::size_t count = std::min(kMessagesAtOnce, messages.size() - done);
+    hash_side_by_side(*this, messages.subspan(done, count), digests.subspan(done, count));
   }
 }
 

@@ -29,9 +29,16 @@ inline std::uint8_t* put_bytes(std::uint8_t* to, Bytes value) {
   return std::copy(value.begin(), value.end(), to);
 }
 
-// Unsigned LEB128, of at most kLongestVarint bytes.
+// Unsigned LEB128. It needs room for kLongestVarint bytes.
 inline constexpr std::size_t kLongestVarint = 10;
 inline std::uint8_t* put_varint(std::uint8_t* to, std::uint64_t value) {
+  // Whether a number takes one byte or two is hard to predict, so that takes no branch.
+  if (value < 1 << 14) {
+    const std::uint64_t more = value >= 0x80 ? 1 : 0;
+    to[0] = static_cast<std::uint8_t>(value | more << 7);
+    to[1] = static_cast<std::uint8_t>(value >> 7);
+    return to + 1 + more;
+  }
   for (; value >= 0x80; value >>= 7) *to++ = static_cast<std::uint8_t>(value | 0x80);
   *to = static_cast<std::uint8_t>(value);
   return to + 1;
@@ -76,6 +83,7 @@ class ByteWriter {
 // Reading past the end gives zeros and fails the reader for good, so a decoder checks once, at its end.
 class ByteReader {
  public:
+  ByteReader() = default;
   explicit ByteReader(Bytes input) : rest_(input) {}
 
   template <std::integral T>
@@ -98,6 +106,26 @@ class ByteReader {
 
   // Only the shortest spelling.
   std::uint64_t varint() {
+    if (rest_.size() < 2) return long_varint();
+    // As in put_varint, there is no branch between one byte and two.
+    const unsigned first = rest_[0];
+    const unsigned more = first >> 7;
+    const unsigned second = rest_[1] * more;
+    if (second - more >= 0x7f) return long_varint();
+    rest_ = rest_.subspan(1 + more);
+    return (first & 0x7f) | second << 7;
+  }
+
+  Bytes counted() { return bytes(integer<std::uint32_t>()); }
+  Bytes sized() { return bytes(varint()); }
+  Digest digest() { return to_digest(bytes(sizeof(Digest))).value_or(Digest{}); }
+
+  Bytes rest() const { return rest_; }
+  [[nodiscard]] bool failed() const { return failed_; }
+  [[nodiscard]] bool finished() const { return !failed_ && rest_.empty(); }
+
+ private:
+  std::uint64_t long_varint() {
     std::uint64_t value = 0;
     for (std::size_t at = 0; at < rest_.size() && at < kLongestVarint; ++at) {
       const std::uint8_t byte = rest_[at];
@@ -112,15 +140,6 @@ class ByteReader {
     return 0;
   }
 
-  Bytes counted() { return bytes(integer<std::uint32_t>()); }
-  Bytes sized() { return bytes(varint()); }
-  Digest digest() { return to_digest(bytes(sizeof(Digest))).value_or(Digest{}); }
-
-  Bytes rest() const { return rest_; }
-  [[nodiscard]] bool failed() const { return failed_; }
-  [[nodiscard]] bool finished() const { return !failed_ && rest_.empty(); }
-
- private:
   Bytes rest_;
   bool failed_ = false;
 };

@@ -73,19 +73,19 @@ Buffer plain_form(std::span<const Record> records) {
   return plain;
 }
 
-bool read_plain_form(ByteReader texts, std::size_t count, std::vector<Record>& records) {
-  std::vector<ByteReader> columns;
-  columns.reserve(kNumberColumns);
-  while (columns.size() < kNumberColumns) columns.emplace_back(texts.bytes(texts.varint()));
+[[gnu::flatten]] bool read_plain_form(ByteReader texts, std::size_t count, std::vector<Record>& records) {
+  std::array<ByteReader, kNumberColumns> columns;
+  for (ByteReader& column : columns) column = ByteReader(texts.sized());
   ByteReader labels(texts.bytes(texts.varint()));
   if (columns.back().rest().size() < count) return false;
 
-  records.assign(count, Record{});
+  records.reserve(count);
   Micros received_at = 0;
   Micros event_time = 0;
   std::string_view peer;
   bool fits = true;
-  for (Record& record : records) {
+  while (records.size() < count) {
+    Record& record = records.emplace_back();
     auto column = columns.begin();
     const auto next = [&](std::uint64_t most = UINT64_MAX) {
       const std::uint64_t value = column++->varint();
@@ -99,7 +99,10 @@ bool read_plain_form(ByteReader texts, std::size_t count, std::vector<Record>& r
     if (const std::uint64_t priority = next(0xff)) record.priority = static_cast<std::uint8_t>(priority - 1);
     const std::uint64_t event_step = next(kind % 2 == 1 ? UINT64_MAX : 0);
     if (kind % 2 == 1) record.event_time = event_time = take_step(event_time, event_step);
-    for (Slice* name : {&record.host, &record.app, &record.procid, &record.msgid}) *name = unpacked(next32());
+    record.host = unpacked(next32());
+    record.app = unpacked(next32());
+    record.procid = unpacked(next32());
+    record.msgid = unpacked(next32());
     record.message.start = next32();
     const std::uint64_t outside_message = std::uint64_t{record.message.start} + next32();
     record.full_length = next();

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -63,5 +64,18 @@ struct Record {
   // Whether the limits above hold, and every slice lies inside `raw`.
   [[nodiscard]] bool well_formed() const;
 };
+
+inline bool Record::well_formed() const {
+  const auto inside = [&](Slice slice) { return std::size_t{slice.start} + slice.length <= raw.size(); };
+  const auto is_name = [&](Slice slice) {
+    return slice.empty() ? slice.start == 0 : slice.length <= kMaxName && inside(slice);
+  };
+  const bool length_fits =
+      full_length > raw.size() && full_length <= std::numeric_limits<std::int64_t>::max();
+  return transport <= Transport::kSelf && raw.size() <= kMaxRaw && peer.size() <= kMaxPeer &&
+         sd.size() <= kMaxStructuredData && (full_length == 0 || length_fits) &&
+         priority.value_or(0) <= 191 && is_name(host) && is_name(app) && is_name(procid) && is_name(msgid) &&
+         inside(message);
+}
 
 }  // namespace ratchetlog

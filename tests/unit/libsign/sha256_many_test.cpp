@@ -47,7 +47,7 @@ TEST_CASE("every hash engine agrees with OpenSSL, whatever the lengths and the n
   check_against_openssl(engine, every_length);
 
   std::mt19937 random;
-  for (std::size_t count = 0; count <= 2 * kMostLanes + 3; ++count) {
+  for (std::size_t count = 0; count <= 8 * kMostLanes + 3; ++count) {
     CAPTURE(count);
     std::vector<std::size_t> sizes(count, 64);
     check_against_openssl(engine, sizes);
