@@ -45,21 +45,38 @@ bool take_time_of_day(Scanner& text, CivilTime& shown) {
   return true;
 }
 
+// Java and JavaScript put a narrow or a plain no-break space before and within "p. m.".
+bool take_any_space(Scanner& text) { return text.take(' ') || text.take("\u202f") || text.take("\u00a0"); }
+
+// Other languages' AM or PM, as 'a' or 'p', or else 0. Those that are also ordinary words are left out.
+char take_local_half_of_day(Scanner& text) {
+  constexpr std::pair<std::string_view, std::string_view> kNames[]{
+      {"上午", "下午"}, {"午前", "午後"},     {"오전", "오후"},    {"πμ", "μμ"},     {"π.μ.", "μ.μ."},
+      {"ÖÖ", "ÖS"},     {"\u0635", "\u0645"}, {"vorm.", "nachm."}, {"dop.", "odp."}, {"ap.", "ip."}};
+  for (const auto& [morning, afternoon] : kNames) {
+    const bool is_morning = text.rest().starts_with(morning);
+    if (!is_morning && !text.rest().starts_with(afternoon)) continue;
+    text.take_bytes((is_morning ? morning : afternoon).size());
+    return is_morning ? 'a' : 'p';
+  }
+  return 0;
+}
+
 // " PM", "pm" or " p.m."
 void take_half_of_day(Scanner& text, Timestamp& time) {
   Scanner ahead = text;
-  // Java and JavaScript put a narrow or a plain no-break space here.
-  if (!ahead.take(' ') && !ahead.take("\u202f")) ahead.take("\u00a0");
-  char half = Scanner::to_lower(ahead.peek());
+  take_any_space(ahead);
+  char half = take_local_half_of_day(ahead);
   bool small = false;
-  if (ahead.take("上午") || ahead.take("午前") || ahead.take("오전")) {
-    half = 'a';
-  } else if (ahead.take("下午") || ahead.take("午後") || ahead.take("오후")) {
-    half = 'p';
-  } else {
+  if (half == 0) {
+    half = Scanner::to_lower(ahead.peek());
     if (!ahead.take_one_of("aApP")) return;
     small = ahead.take('m');
-    if (!small && !ahead.take('M') && !ahead.take(".m.") && !ahead.take(".M.") && !ahead.take(". m.")) return;
+    if (!small && !ahead.take('M')) {
+      if (!ahead.take('.')) return;
+      take_any_space(ahead);
+      if (!ahead.take("m.") && !ahead.take("M.")) return;
+    }
   }
   if (!at_name_end(ahead)) return;
   // In "Mar  4 10:15:02 pm sshd[5]:" it is the host.
@@ -87,7 +104,7 @@ bool take_year_after_time(Scanner& text, Timestamp& time) {
   return true;
 }
 
-// In most messages a host follows the time. This rules out AM, PM, a year and every zone at a glance.
+// In most syslog messages a host follows the time. This rules out AM, PM, a year and every zone at a glance.
 bool plain_word_follows(Scanner text) {
   if (!text.take(' ')) return false;
   const char second = text.peek(1);
@@ -274,7 +291,7 @@ bool take_numeric_date(Scanner& text, CivilTime& shown) {
 
 bool take_time_and_zone(Scanner& text, Timestamp& time) {
   if (!take_time_of_day(text, time.shown)) return false;
-  if (plain_word_follows(text)) return true;
+  if (time.style != Style::kSpaced && plain_word_follows(text)) return true;
   if (const char next = text.peek(); next != '+' && next != '-' && next != 'Z') take_half_of_day(text, time);
   take_attached_zone(text, time);
   if (time.has_year && time.utc_offset) return true;

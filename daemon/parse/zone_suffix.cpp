@@ -21,16 +21,19 @@ constexpr std::string_view kWordsLikeZones =
 constexpr std::string_view kZoneAreas =
     "Africa America Antarctica Arctic Asia Atlantic Australia Canada Etc Europe Indian Pacific US";
 
-bool at_signed_number(const Scanner& text) {
-  return (text.peek() == '+' || text.peek() == '-') && Scanner::is_digit(text.peek(1));
+// 1 or -1, or 0 if there is no sign. French and Nordic locales write the typographer's minus.
+int take_sign(Scanner& text) {
+  if (text.take('+')) return 1;
+  return text.take('-') || text.take("\u2212") ? -1 : 0;
 }
+
+bool at_signed_number(Scanner text) { return take_sign(text) != 0 && Scanner::is_digit(text.peek()); }
 
 // Requires at_signed_number(). After UTC or GMT, the hours may be one digit.
 void take_offset_of(Scanner& text, Timestamp& time, bool after_utc) {
   time.utc_offset = take_utc_offset(text);
   if (time.utc_offset && !(text.peek() == '.' && Scanner::is_digit(text.peek(1)))) return;
-  const int sign = text.peek() == '-' ? -1 : 1;
-  text.take_one_of("+-");
+  const int sign = take_sign(text);
   const std::string_view hours = text.take_digits();
   bool understood = after_utc && hours.size() == 1;
   while (Scanner::is_digit(text.peek(1)) && text.take_one_of(":.")) {
@@ -192,8 +195,8 @@ bool take_spaced_offset(Scanner& text, Timestamp& time) {
 
 std::optional<Micros> take_utc_offset(Scanner& text) {
   Scanner ahead = text;
-  const bool west = ahead.take('-');
-  if (!west && !ahead.take('+')) return std::nullopt;
+  const int sign = take_sign(ahead);
+  if (sign == 0) return std::nullopt;
   int hours = 0;
   int minutes = 0;
   if (int both = 0; ahead.take_number<4>(both)) {
@@ -208,7 +211,7 @@ std::optional<Micros> take_utc_offset(Scanner& text) {
   }
   if (hours > 23 || minutes > 59) return std::nullopt;
   text = ahead;
-  return (west ? -1 : 1) * (hours * kHour + minutes * kMinute);
+  return sign * (hours * kHour + minutes * kMinute);
 }
 
 void take_attached_zone(Scanner& text, Timestamp& time) {
