@@ -63,6 +63,7 @@ def test_the_metrics_agree_with_status_and_pass_promtool(new_log, promtool):
 def test_odd_and_idle_clients_do_not_keep_the_scraper_out(log):
     log.start(settings=ANY_PORT)
     assert ask(log, b"GET / HTTP/1.0\n\n")[0] == 404
+    assert ask(log, b"GET /metrics HTTP/1.1\nHost: x\nConnection: close\n\n")[0] == 200
     assert ask(log, b"POST /metrics HTTP/1.1\r\nHost: x\r\n\r\n")[0] == 405
     assert ask(log, b"HEAD /metrics?x=1 HTTP/1.1\r\nHost: x\r\n\r\n") == (200, "")
     assert ask(log, b"GET /metrics HTTP/1.1\r\nHost: ".ljust(16384, b"x"))[0] == 431

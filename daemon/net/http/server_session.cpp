@@ -146,7 +146,7 @@ void HttpSession::feed(std::string_view bytes) {
   }
 }
 
-// Goes no further than the end of one request. Returns how many bytes that was.
+// Goes no further than the end of one request, or of one line of its head. Returns how many bytes that was.
 std::size_t HttpSession::parse(std::string_view bytes) {
   if (state_ == State::kIdle) {
     state_ = State::kInHead;
@@ -154,8 +154,12 @@ std::size_t HttpSession::parse(std::string_view bytes) {
     wants_body_ = true;
   }
   if (state_ == State::kInHead) {
-    bytes = bytes.substr(0, max_head_ - head_size_);
+    bytes = bytes.substr(0, std::clamp<std::size_t>(bytes.find('\n'), 1, max_head_ - head_size_));
     head_size_ += bytes.size();
+    // RFC 9112 lets a line of the head end in a bare LF, as in a request that is typed. llhttp does not,
+    // unless other checks are given up too. If it refuses this CR, the next call says so.
+    if (bytes == "\n" && !is_after_cr_) llhttp_execute(parser_.get(), "\r", 1);
+    is_after_cr_ = bytes.ends_with('\r');
   }
   const llhttp_errno_t result = llhttp_execute(parser_.get(), bytes.data(), bytes.size());
   if (thrown_) {

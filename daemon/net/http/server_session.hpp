@@ -64,6 +64,7 @@ class HttpSession {
   std::unique_ptr<llhttp__internal_s> parser_;
   State state_ = State::kIdle;
   std::size_t head_size_ = 0;
+  bool is_after_cr_ = false;
   std::string target_;
   std::string header_name_;
   std::string header_value_;

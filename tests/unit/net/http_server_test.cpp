@@ -33,6 +33,15 @@ TEST_CASE("a chunked body reaches the handler whole, and its connection serves a
   CHECK_THAT(bench.receive(client), mentions("HTTP/1.1 204"));
 }
 
+TEST_CASE("the lines of a head may end in a bare line feed") {
+  HttpBench bench;
+  const Descriptor client = bench.connect_client();
+  HttpBench::send_to(client, "POST /typed HTTP/1.1\nHost: x\nContent-Length: 2\n\nab");
+  bench.await_requests(1);
+  CHECK(bench.requests[0].path == "/typed");
+  CHECK(bench.requests[0].body == "ab");
+}
+
 TEST_CASE("a body over the limit never reaches the handler") {
   HttpBench bench({.max_body = 4});
   const Descriptor client = bench.connect_client();
