@@ -88,15 +88,27 @@ bool is_audit_record(const Record& record) {
   return record.text(record.app) == "audit";
 }
 
-void for_each_attached_field(const Record& record, const FieldVisitor& visit) {
-  std::string_view object;
+std::string_view sd_within_raw(const Record& record) {
+  if (record.sd.empty() || !record.raw.starts_with('{')) return {};
+  std::string_view object = record.message.empty() ? record.raw : record.raw.substr(0, record.message.start);
+  if (object.ends_with(' ')) object.remove_suffix(1);
+  const std::string_view members = record.sd.substr(1);
+  return object.ends_with(members) ? object.substr(object.size() - members.size()) : std::string_view();
+}
+
+void for_each_field_beside_sd(const Record& record, const FieldVisitor& visit) {
   if (is_journal_entry(record)) {
     for_each_journal_field(record.raw, visit);
+  } else if (const std::string_view repeated = sd_within_raw(record); !repeated.empty()) {
+    for_each_json_member({record.raw.data(), repeated.data()}, visit);
   } else if (record.message.start != 0 || record.message.empty()) {
-    object = record.raw.substr(0, for_each_json_member(record.raw, visit));
+    for_each_json_member(record.raw, visit);
   }
-  // The structured data of a record that came by OTLP or HEC repeats the last members of that object.
-  if (!record.sd.empty() && !object.ends_with(record.sd.substr(1))) for_each_json_member(record.sd, visit);
+}
+
+void for_each_attached_field(const Record& record, const FieldVisitor& visit) {
+  for_each_field_beside_sd(record, visit);
+  for_each_json_member(record.sd, visit);
 }
 
 void for_each_message_field(const Record& record, const FieldVisitor& visit) {

@@ -14,6 +14,13 @@ namespace ratchetlog {
 // starts with, and structured data. The journal's MESSAGE, and its names that start with __, are left out.
 void for_each_attached_field(const Record& record, const FieldVisitor& visit);
 
+// The same, without those that the structured data has.
+void for_each_field_beside_sd(const Record& record, const FieldVisitor& visit);
+
+// A record of OTLP or HEC has a JSON object before its message, whose last members are its structured data.
+// This is that part of `raw`, which is `sd` without its first brace. It is empty for other records.
+std::string_view sd_within_raw(const Record& record);
+
 // Those inside the message: JSON members, and key=value pairs, with auditd's hex decoded.
 void for_each_message_field(const Record& record, const FieldVisitor& visit);
 

@@ -129,4 +129,10 @@ std::size_t for_each_json_member(std::string_view text, const FieldVisitor& visi
   return text.size() - reader.rest().size();
 }
 
+std::size_t json_string_length(std::string_view text) {
+  std::size_t end = 1;
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2U : 1U;
+  return std::min(end + 1, text.size());
+}
+
 }  // namespace ratchetlog

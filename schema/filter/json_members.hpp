@@ -12,4 +12,7 @@ namespace ratchetlog {
 // its name. Returns how many bytes it read.
 std::size_t for_each_json_member(std::string_view text, const FieldVisitor& visit);
 
+// The length of the JSON string that `text` starts with, quotes included.
+std::size_t json_string_length(std::string_view text);
+
 }  // namespace ratchetlog

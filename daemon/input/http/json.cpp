@@ -9,6 +9,7 @@
 #include "daemon/input/http/refusal.hpp"
 #include "schema/base/escape.hpp"
 #include "schema/base/unicode.hpp"
+#include "schema/filter/json_members.hpp"
 
 namespace ratchetlog::input {
 namespace {
@@ -76,7 +77,7 @@ std::size_t length_of_json_container(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (c == '"') {
-      for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2U : 1U;
+      at += json_string_length(text.substr(at)) - 1;
     } else if ((c == '{' || c == '[') && ++depth > kDeepestJson) {
       throw HttpRefusal(400, fmt::format("the JSON is nested more than {} deep", kDeepestJson));
     } else if ((c == '}' || c == ']') && --depth == 0) {

@@ -67,6 +67,16 @@ TEST_CASE("structured data of any shape becomes elements with valid names") {
           R"("][a___ x.y="1" x.y="}," _="z"][relayed@32473 seq="1"][fields@32473 n="1" l="u" l="v"] m)"));
 }
 
+TEST_CASE("an attribute that is both in a record's text and in its structured data is forwarded once") {
+  const std::string_view raw = R"({"flags":1,"resource":{"host.name":"web1"}} paid)";
+  const Record record{.raw = raw,
+                      .message = {static_cast<std::uint32_t>(raw.size() - 4), 4},
+                      .sd = R"({"resource":{"host.name":"web1"}})"};
+  std::string event;
+  make_format({.format = Format::kSyslog, .max_size = 2048}, "log")->append(event, 7, record);
+  CHECK(event.ends_with(R"("][resource host.name="web1"][fields@32473 flags="1"] paid)"));
+}
+
 TEST_CASE("max_size cuts a JSON event's message and fields, and says so") {
   const auto event = nlohmann::json::parse(event_for(Format::kJson, std::string(3000, 'x'), R"({"a":"b"})"));
   CHECK(event.at("message").get<std::string>().size() == 2048);

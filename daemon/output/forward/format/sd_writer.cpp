@@ -35,13 +35,6 @@ void append_element_id(std::string& out, std::string_view id) {
   append_sd_name(out, "relayed" + std::string(id.substr(ours.size())));
 }
 
-// The length of the JSON string that `text` starts with, quotes included.
-std::size_t json_string_length(std::string_view text) {
-  std::size_t end = 1;
-  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2U : 1U;
-  return std::min(end + 1, text.size());
-}
-
 // Splits a JSON object into the text of its members, each as "NAME":VALUE.
 std::vector<std::string_view> top_level_members(std::string_view json) {
   std::vector<std::string_view> members;
@@ -122,9 +115,7 @@ bool SdWriter::append_fields(std::string& out, const Record& record, std::size_t
     out += ']';
   }
 
-  Record without_sd = record;
-  without_sd.sd = {};
-  for_each_attached_field(without_sd, std::cref(add_other));
+  for_each_field_beside_sd(record, std::cref(add_other));
   if (!others.empty()) out.append("[").append(kFieldsElement).append(others).append("]");
   return out.size() - start <= room;
 }
