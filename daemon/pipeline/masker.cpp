@@ -4,8 +4,11 @@
 #include <cctype>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <vector>
 
 #include "daemon/pipeline/card_numbers.hpp"
+#include "schema/filter/fields.hpp"
+#include "schema/filter/json_members.hpp"
 
 namespace ratchetlog {
 namespace {
@@ -24,6 +27,45 @@ std::string_view hidden_part_of_card(std::string_view card) {
 bool is_word_byte(std::string_view text, std::size_t at) {
   return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
 }
+
+std::size_t start_in(std::string_view text, std::string_view part) {
+  return static_cast<std::size_t>(part.data() - text.data());
+}
+
+// The values that are strings, with their quotes, of the JSON objects in a text.
+std::vector<std::string_view> json_strings_in(std::string_view text) {
+  std::vector<std::string_view> strings;
+  for (std::size_t brace = text.find('{'); brace < text.size(); brace = text.find('{', brace)) {
+    const std::string_view object =
+        text.substr(brace, for_each_json_member(text.substr(brace), [](const RecordField&) {}));
+    brace += object.size();
+    if (!object.ends_with('}')) continue;
+    for (std::size_t at = object.find('"'); at < object.size(); at = object.find('"', at)) {
+      const std::string_view string = object.substr(at, json_string_length(object.substr(at)));
+      at = object.find_first_not_of(" \t\r\n", at + string.size());
+      if (at < object.size() && object[at] != ':') strings.push_back(string);
+    }
+  }
+  return strings;
+}
+
+// A masked number is no longer JSON. Quotes take the place of two of its asterisks, so that its length stays.
+void quote_masked_numbers(std::string& json) {
+  for (std::size_t at = json.find_first_of("\"*"); at < json.size(); at = json.find_first_of("\"*", at)) {
+    if (json[at] == '"') {
+      at += json_string_length(std::string_view(json).substr(at));
+      continue;
+    }
+    const std::size_t start = json.find_last_of("{[:,", at) + 1;
+    const std::size_t end = std::min(json.find_first_of(",]}", at), json.size());
+    if (json.compare(at, 2, "**") != 0) return;
+    json.replace(start, end - start, '"' + json.substr(start, end - start).erase(at - start, 2) + '"');
+    at = end;
+  }
+}
+
+// A match's groups, or all of it if the pattern has none.
+Pattern::Groups secrets_in(Pattern::Groups match) { return match.subspan(match.size() > 1 ? 1 : 0); }
 
 nlohmann::json with_each_text(const nlohmann::json& value,
                               const std::function<std::string(const std::string&)>& change) {
@@ -49,37 +91,78 @@ nlohmann::json with_each_text(const nlohmann::json& value,
 const Record& Masker::masked(const Record& record) {
   gave_up_ = false;
   // A device has signed its message as it is.
-  if (record.transport == Transport::kSaots || !mask(record.raw, raw_)) return record;
+  if (record.transport == Transport::kSaots) return record;
+  raw_.clear();
+  for (const auto& [source, pattern] : settings_.patterns) {
+    if (pattern.search(record.raw) != Pattern::Result::kNoMatch) mask_matches(pattern, record.raw);
+  }
+  if (settings_.cards) {
+    for_each_card_number(record.raw, [&](std::string_view card) {
+      const std::size_t start = start_in(record.raw, card);
+      hide(record.raw, start, start + hidden_part_of_card(card).size());
+    });
+  }
+  if (raw_.empty()) return record;
   record_ = record;
   record_.raw = raw_;
   if (!record.sd.empty()) mask_structured_data(record);
   return record_;
 }
 
-bool Masker::mask(std::string_view text, std::string& result) {
-  bool has_masked = false;
-  const auto hide = [&](std::string_view part) {
-    if (part.empty()) return;
-    if (!std::exchange(has_masked, true)) result = text;
-    const auto start = result.begin() + (part.data() - text.data());
-    std::replace_if(
-        start, start + std::ssize(part), [](char c) { return c != '\n'; }, '*');
-  };
-  const auto hide_groups = [&](Pattern::Groups groups) {
-    for (const auto& group : groups.subspan(groups.size() > 1 ? 1 : 0)) hide(group.value_or(""));
-    return true;
-  };
-  for (const auto& [source, pattern] : settings_.patterns) {
-    if (pattern.for_each_match(text, hide_groups) == Pattern::Result::kGaveUp) gave_up_ = true;
+// JSON needs no space after a value, so \S+ would run on over the fields that follow. Each string is
+// therefore searched alone first, and what matches there is blanked for the search of the whole.
+void Masker::mask_matches(const Pattern& pattern, std::string_view raw) {
+  std::string rest(raw);
+  for (const std::string_view string : json_strings_in(raw)) {
+    const auto between_quotes = [&](std::string_view part) {
+      const auto place = [&](std::size_t at) {
+        return start_in(raw, string) + std::clamp<std::size_t>(at, 1, string.size() - 1);
+      };
+      return std::pair(place(start_in(string, part)), place(start_in(string, part) + part.size()));
+    };
+    const Pattern::Result result = pattern.for_each_match(string, [&](Pattern::Groups match) {
+      for (const auto& secret : secrets_in(match)) {
+        const auto [start, end] = between_quotes(secret.value_or(string.substr(0, 0)));
+        hide(raw, start, end);
+      }
+      const auto [start, end] = between_quotes(match.front().value_or(string));
+      rest.replace(start, end - start, end - start, ' ');
+      return true;
+    });
+    if (result == Pattern::Result::kGaveUp) break;
   }
-  if (settings_.cards)
-    for_each_card_number(text, [&](std::string_view card) { hide(hidden_part_of_card(card)); });
-  return has_masked;
+  const Pattern::Result result = pattern.for_each_match(rest, [&](Pattern::Groups match) {
+    for (const auto& secret : secrets_in(match)) {
+      if (secret) hide(raw, start_in(rest, *secret), start_in(rest, *secret) + secret->size());
+    }
+    return true;
+  });
+  gave_up_ = gave_up_ || result == Pattern::Result::kGaveUp;
+}
+
+void Masker::hide(std::string_view raw, std::size_t start, std::size_t end) {
+  if (start < end && raw_.empty()) raw_ = raw;
+  for (std::size_t at = start; at < end; ++at) raw_[at] = raw[at] == '\n' ? '\n' : '*';
+}
+
+// Readers tell by its bytes that structured data repeats a part of the record, so the two are kept alike.
+void Masker::mask_structured_data(const Record& original) {
+  const std::string_view repeated = sd_within_raw(original);
+  const std::size_t start = repeated.empty() ? 0 : start_in(original.raw, repeated);
+  structured_data_.assign("{").append(raw_, start, repeated.size());
+  quote_masked_numbers(structured_data_);
+  if (nlohmann::json::accept(structured_data_)) {
+    std::ranges::copy(std::string_view(structured_data_).substr(1), &raw_[start]);
+  } else {
+    structured_data_ = structured_data_like_message(original);
+  }
+  record_.sd =
+      structured_data_.size() <= Record::kMaxStructuredData ? std::string_view(structured_data_) : "";
 }
 
 // The structured data repeats parts of the message, without the words around them that a pattern may need. So
 // each text in it takes the asterisks of wherever it stands in the message.
-void Masker::mask_structured_data(const Record& original) {
+std::string Masker::structured_data_like_message(const Record& original) const {
   const std::string_view raw = original.raw;
   const std::size_t most_searched = kMostSearches * (raw.size() + kCostOfHit);
   std::size_t searched = 0;
@@ -102,11 +185,8 @@ void Masker::mask_structured_data(const Record& original) {
     return text;
   };
   const auto parsed = nlohmann::json::parse(original.sd, nullptr, false);
-  structured_data_ = parsed.is_object() ? with_each_text(parsed, like_message)
-                                              .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)
-                                        : "";
-  record_.sd =
-      structured_data_.size() <= Record::kMaxStructuredData ? std::string_view(structured_data_) : "";
+  if (!parsed.is_object()) return "";
+  return with_each_text(parsed, like_message).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace ratchetlog

@@ -19,13 +19,14 @@ class Masker {
   bool gave_up() const { return gave_up_; }
 
  private:
-  // False if there is nothing to mask, and `result` is then left alone.
-  bool mask(std::string_view text, std::string& result);
+  void mask_matches(const Pattern& pattern, std::string_view raw);
+  void hide(std::string_view raw, std::size_t start, std::size_t end);
   void mask_structured_data(const Record& original);
+  std::string structured_data_like_message(const Record& original) const;
 
   const MaskConfig& settings_;
   Record record_;
-  std::string raw_;
+  std::string raw_;  // Empty until something is masked.
   std::string structured_data_;
   bool gave_up_ = false;
 };

@@ -6,6 +6,7 @@ import pytest
 
 from harness import raw, run
 from journals import Journal, exported
+from posting import ANY_HTTP, JSON, any_value, key_values, otlp_json, post
 
 MASKS = {"input.mask": json.dumps([r'password="?([^\s"]+)', r"sk-\w+"]), "input.mask_cards": "true"}
 
@@ -54,6 +55,51 @@ def test_card_numbers_keep_their_last_four_digits(log):
         "41 11 11 11 11 11 11 11",
     ]
     assert [raw(entry).decode() for entry in sealed(log, *cards, *others)] == [*cards.values(), *others]
+
+
+def test_a_mask_in_a_json_string_spares_the_fields_after_it(log):
+    lines = {
+        '{"url":"/?password=abc","user":"ann"}': '{"url":"/?password=***","user":"ann"}',
+        '{"url":"/?password=","user":"ann"}': '{"url":"/?password=","user":"ann"}',
+        r'{"a":["password=a\"b","password=c"]}': '{"a":["password=****","password=*"]}',
+        '<14>1 - - - - - - {"a":"password=a","b":1}': '<14>1 - - - - - - {"a":"password=*","b":1}',
+        '{"a":"password=a"} password=b"c': '{"a":"password=*"} password=***',
+        'stdout F {"a":"password=a","b":1}': 'stdout F {"a":"password=*","b":1}',
+        '{"token":"abc","user":"ann"}': '{"token":"***","user":"ann"}',
+        '{"name":"pin","value":"123"}': '{"name":"pin","value":"***"}',
+        # Neither is JSON, so a quote may be part of the secret.
+        '"GET /?password=a"b" 200': '"GET /?password=**** 200',
+        '{"a":"password=a"b"}': '{"a":"password=*****',
+    }
+    masks = [r"password=(\S+)", '"token":"([^"]*)"', r'pin","value":"(\d+)']
+    entries = sealed(log, *lines, settings={"input.mask": json.dumps(masks)})
+    assert [raw(entry).decode() for entry in entries] == list(lines.values())
+
+
+def sealed_by_otlp(log, pattern, attributes):
+    daemon = log.start(ANY_HTTP, settings={"input.mask": json.dumps([pattern]), "input.mask_cards": "true"})
+    record = {"body": any_value("paid"), "attributes": key_values(attributes)}
+    assert post(daemon, "/v1/logs", otlp_json([record], {"host.name": "web1"}), JSON).status == 200
+    [entry] = log.messages()
+    return entry
+
+
+def test_masking_one_attribute_leaves_the_others_as_they_came(log):
+    sent = {"url": "/?password=hunter2", "card": 4111111111111111, "user": "ann", "path": "C:\\temp"}
+    entry = sealed_by_otlp(log, r"password=(\S+)", sent)
+    attributes = sent | {"url": "/?password=*******", "card": "**********1111"}
+    expected = json.dumps(
+        {"resource": {"host.name": "web1"}, "attributes": attributes}, separators=(",", ":")
+    )
+    # Only if the two are alike does each attribute count as one field.
+    assert json.dumps(entry["sd"], separators=(",", ":")) == expected
+    assert raw(entry).decode() == expected + " paid"
+
+
+def test_a_mask_over_the_quotes_of_an_attribute_leaves_valid_structured_data(log):
+    entry = sealed_by_otlp(log, r'"pin":"\w+"', {"pin": "hunter2", "user": "ann"})
+    assert entry["sd"]["attributes"] == {"***": "*******", "user": "ann"}
+    assert b"hunter2" not in raw(entry)
 
 
 def test_a_pattern_that_gives_up_loses_no_message_and_says_so(log):

@@ -3,3 +3,4 @@ executable('fuzz_journal_entry', 'journal_entry.cpp', dependencies: input, link_
 executable('fuzz_relp', 'relp.cpp', dependencies: input, link_args: fuzzer_link_args)
 executable('fuzz_http_body', 'http_body.cpp', dependencies: input, link_args: fuzzer_link_args)
 executable('fuzz_http_stream', 'http_stream.cpp', dependencies: input, link_args: fuzzer_link_args)
+executable('fuzz_masker', 'masker.cpp', dependencies: pipeline, link_args: fuzzer_link_args)
