@@ -103,8 +103,11 @@ Filter::Answer Filter::judge(const Record& record) const {
   const Parsed& parsed = *parsed_;
   const auto holds = [&](const auto& condition) { return condition.holds_for(record); };
   const auto is_there = [&](const Word& word) { return word.is_in(record); };
+  // A redacted record is blank, and its transport only a default.
+  const bool is_blank = record.raw.empty() && record.peer.empty();
   if (!wants_host(record.text(record.host)) || !wants_app(record.text(record.app)) ||
-      (!options_.transports.empty() && !fits_any(options_.transports, name_of(record.transport))) ||
+      (!options_.transports.empty() &&
+       (is_blank || !fits_any(options_.transports, name_of(record.transport)))) ||
       (parsed.severities && !parsed.severities->contains(record)) ||
       (!parsed.peers.empty() && std::ranges::none_of(parsed.peers, holds))) {
     return Answer::kNo;

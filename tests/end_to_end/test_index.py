@@ -207,6 +207,7 @@ def test_a_redaction_reaches_it(new_log, index_of, officer, tmp_path):
     # A redacted record is empty, so it matches this, as no record of its block did before.
     of_no_host = ("--exclude-host", "?*", "--exclude-app", "?*")
     assert "redacted" in index.show(*of_no_host).stdout
+    assert index.show("--transport", "udp", exits=None).stdout == ""
     index.require_same_answers(searches=[of_no_host, (*of_no_host, "--time", "event", "--since", "1d")])
 
     index.update()

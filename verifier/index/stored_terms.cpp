@@ -66,7 +66,8 @@ Record record_of_term(std::string_view term) {
   if (term.size() <= kPriorityTermPrefix.size()) return {};
   const auto value = static_cast<std::uint8_t>(term.back());
   if (term.starts_with(kPriorityTermPrefix)) return {.priority = value};
-  return {.transport = std::min(static_cast<Transport>(value), Transport::kSelf)};
+  // With no text at all it would pass for a redacted record, which has no transport.
+  return {.transport = std::min(static_cast<Transport>(value), Transport::kSelf), .raw = "-"};
 }
 
 }  // namespace ratchetlog::indexing
