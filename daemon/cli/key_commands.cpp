@@ -6,6 +6,7 @@
 #include "daemon/retention/officer.hpp"
 #include "daemon/seal/create.hpp"
 #include "daemon/seal/pacer.hpp"
+#include "daemon/seal/step_file.hpp"
 #include "daemon/service/service.hpp"
 #include "schema/base/codecs.hpp"
 #include "schema/base/duration.hpp"
@@ -107,9 +108,11 @@ void start_afresh(const Target& target, const KeyOptions& options) {
   const PublicKeyFile first_key = load_public_key(target.folder.public_key());
   const Policy policy = choose_policy(options, first_key.policy);
   Host host;
-  if (!target.folder.passphrase && KeyFiles(target.folder, host).is_encrypted() == true) {
+  if (!target.folder.passphrase && KeyFiles(target.folder, host)
+                                       .is_encrypted()
+                                       .value_or(StepFile::has_room_for_encryption(target.folder))) {
     throw Error(
-        "{}: the key is encrypted; pass --passphrase-file with the passphrase that the fresh key is to have",
+        "{}: the key was encrypted; pass --passphrase-file with the passphrase that the fresh key is to have",
         target.folder.secret_key().string());
   }
   const auto file = install_fresh_key(*lock, host, first_key, policy,

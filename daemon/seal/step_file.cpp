@@ -23,6 +23,10 @@ bool StepFile::holds_key(const Folder& folder) {
   return std::ranges::any_of(file.expose(), [](std::uint8_t byte) { return byte != 0; });
 }
 
+bool StepFile::has_room_for_encryption(const Folder& folder) {
+  return size_of_file(folder.step_key()) == kEncryptedStepFileSize;
+}
+
 // Each copy shows by itself whether it is encrypted, as a crash can come while that changes. One that is torn
 // gives a key that no seal names.
 StepKey StepFile::key_in(Bytes copy) const {

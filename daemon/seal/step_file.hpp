@@ -22,6 +22,9 @@ class StepFile {
   // False after a clean stop. Throws Error if the file cannot be read.
   static bool holds_key(const Folder& folder);
 
+  // What is left to tell that a lost key was encrypted.
+  static bool has_room_for_encryption(const Folder& folder);
+
   // Null for none. Makes save() owed.
   void write_with(sign::PassphrasePtr passphrase) {
     for_writing_ = std::move(passphrase);

@@ -132,6 +132,14 @@ def test_a_fresh_key_carries_on_after_a_lost_passphrase(tmp_path):
         assert "submission-key-failed" in {entry["msgid"] for entry in log.show(*fresh)}
 
 
+def test_the_fresh_key_for_a_lost_encrypted_one_is_not_left_unencrypted(tmp_path):
+    with Log(tmp_path / "log").init(*FIRST) as log:
+        start(log).stop()
+        (log.folder / "secret.key").unlink()
+        assert "--passphrase-file" in log.ctl("rekey", "--fresh", exits=1).stderr
+        assert "is encrypted" in log.ctl("rekey", "--fresh", *SECOND).stdout
+
+
 def test_release_1_0_0_leaves_an_encrypted_key_alone_and_takes_a_decrypted_one(tmp_path):
     if not (RELEASE_BUILDS / "tests/built").exists():
         pytest.skip("release 1.0.0 is not built; ./dev test builds it if the checkout has its commit")
