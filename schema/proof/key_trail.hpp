@@ -23,6 +23,8 @@ class KeyTrail {
   Signer authenticate(Seal seal, Bytes signature) const;
 
  private:
+  bool is_given(const Digest& key) const;
+
   Digest log_;
   std::vector<LogKeyPtr> trusted_;
   const sign::Registry& registry_;

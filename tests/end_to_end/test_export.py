@@ -117,6 +117,7 @@ def test_a_proof_needs_only_the_public_key(history, new_log, tmp_path):
     assert json.loads(run(*check, "--output", "json").stdout) == entry
     assert f"period {entry['period']}" in run(*check).stdout
     run(*check, "--compromised-period", entry["period"] + 1)
+    assert "cannot judge a proof" in run(*check, "--compromised-at", "1h", exits=2).stderr
     assert run(*check, "--compromised-period", entry["period"], exits=3).stdout.startswith(
         "[post-compromise]"
     )

@@ -148,15 +148,16 @@ int run_check_of_bundle(const CheckProofOptions& options, std::string_view text)
 
 int run_check(const CheckProofOptions& options) {
   const CheckOptions& check = options.check;
-  if (!check.compromised_at.empty() && check.attest.witnesses.empty() && check.attest.tsa_roots.empty()) {
-    throw Error(
-        "--compromised-at needs --witness or --tsa-root here, as nothing else in a bundle or a proof dates "
-        "its periods. "
-        "Run 'show --compromised-at' on the whole log, and give the first period that is not trusted as "
-        "--compromised-period");
-  }
   const std::string text = read_small_file(options.proof, Proof::kMaxFile);
   const bool is_bundle = naming_in_errors(options.proof, [&] { return Bundle::is_in(text); });
+  const bool has_attesters = !check.attest.witnesses.empty() || !check.attest.tsa_roots.empty();
+  if (!check.compromised_at.empty() && !(is_bundle && has_attesters)) {
+    throw Error(
+        "--compromised-at {}. Run 'show --compromised-at' on the whole log, and give the first period that "
+        "is not trusted as --compromised-period",
+        is_bundle ? "needs --witness or --tsa-root here, as nothing else in a bundle dates its periods"
+                  : "cannot judge a proof, as nothing in one dates its period");
+  }
   return is_bundle ? run_check_of_bundle(options, text) : run_check_of_proof(options, text);
 }
 

@@ -96,4 +96,15 @@ TEST_CASE("a proof counts only under a key that was handed, or that such a key n
   CHECK_THAT(check_proof(forged, {fresh}, log.registry).refusal, mentions("no key given vouches"));
 }
 
+TEST_CASE("a proof by a key that a fresh one has replaced is refused, and names the fresh key") {
+  SampleLog log;
+  SampleLog twin;
+  const LogKeyPtr fresh = twin.load_key(twin.rekey_afresh());
+  log.start();
+  const std::vector keys{log.load_key(log.folder.public_key()), fresh};
+  CHECK(check_proof(prove(log, 6), keys, log.registry).refusal.empty());
+  CHECK_THAT(check_proof(prove(log, log.number("SELECT max(seq) FROM records")), keys, log.registry).refusal,
+             mentions("the fresh key " + to_hex(fresh->identity())));
+}
+
 }  // namespace ratchetlog::test
