@@ -169,8 +169,8 @@ void Mirror::count(WatchedLog& log, const Arrival& arrival, MirroredLog::Outcome
   counts_.records += seal.count;
   if (!seal.extensions.discontinuity) return;
   ++counts_.discontinuities;
-  options_.warn(fmt::format("alarm: discontinuity: {}: in seal {} it says that {:.300}", log.file_stem,
-                            seal.number, *seal.extensions.discontinuity));
+  options_.warn(fmt::format("discontinuity: {}: in seal {} it says that {:.300}", log.file_stem, seal.number,
+                            *seal.extensions.discontinuity));
 }
 
 void Mirror::stall(WatchedLog& log, std::string cause) {

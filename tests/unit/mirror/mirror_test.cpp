@@ -145,7 +145,7 @@ TEST_CASE("a host that has lost its store goes on beside its old history") {
   live_for(log, 5);
   bench.feed(shipment(log));
   CHECK(bench.alarms() == "fork");
-  CHECK_THAT(bench.said, mentions("alarm: discontinuity"));
+  CHECK_THAT(bench.said, mentions("discontinuity: "));
   CHECK(bench.check().entries == before.entries);
   CHECK(bench.check(".fork-1.db").entries == log.check().entries);
 }
