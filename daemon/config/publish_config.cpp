@@ -13,7 +13,7 @@ std::string read_http_url(const Assignment& url) {
   const bool is_http = text.starts_with("http://") || text.starts_with("https://");
   const std::size_t host = is_http ? text.find("//") + 2 : text.size();
   if (host == text.size() || text.find_first_of("/?#", host) == host ||
-      std::ranges::any_of(text, [](char each) { return each <= ' ' && each >= 0; })) {
+      std::ranges::any_of(text, [](char each) { return static_cast<unsigned char>(each) <= ' '; })) {
     url.reject("is not a URL that starts with https:// or http://");
   }
   return text;

@@ -60,7 +60,7 @@ share_with() {
     in_chroot "$1" update-ca-certificates >/dev/null
   fi
   as_root mkdir -p "$1$2/build-tools"
-  for rig in build-tools/{kafka,witness}; do
+  for rig in build-tools/{collector,kafka,witness}; do
     [[ ! -d $rig || -d $1$2/$rig ]] || as_root cp -rL "$rig" "$1$2/$rig"
   done
 }

@@ -127,8 +127,8 @@ ZoneOffsets load_zone(const std::string& name) {
 }
 
 [[noreturn]] void refuse_zone(std::string_view text, std::string_view zone) {
-  refuse_time(text, fmt::format("this machine knows no zone {}; check the name, install tzdata, or give an "
-                                "offset such as +01:00",
+  refuse_time(text, fmt::format("this machine knows no zone {}; check the name, install tzdata (for an old "
+                                "name, tzdata-legacy), or give an offset such as +01:00",
                                 printable(zone)));
 }
 

@@ -187,10 +187,13 @@ struct Audit {
     std::vector<std::pair<std::int64_t, std::int64_t>> spans;
     spans.reserve(stores.size());
     for (const KnownStore& store : stores) {
-      spans.push_back(UntrustedStore(store.path).read([](StoreQueries& queries) {
-        return std::pair(queries.oldest_seal()->seal.number, queries.newest_seal()->seal.number);
-      }));
+      const auto [oldest, newest] = UntrustedStore(store.path).read([](StoreQueries& queries) {
+        return std::pair(queries.oldest_seal(), queries.newest_seal());
+      });
+      // A cut can take every seal of a short store.
+      if (oldest && newest) spans.emplace_back(oldest->seal.number, newest->seal.number);
     }
+    if (spans.empty()) return true;
     std::ranges::sort(spans);
     std::int64_t reached = spans.front().first;
     return std::ranges::all_of(spans, [&](const auto& span) {

@@ -23,8 +23,10 @@ struct CommandResult {
 
 // The real program, by the real clock, for which every test log is old.
 inline CommandResult run_ratchetlog(const std::string& arguments) {
+  // In a cross build, Meson names the emulator in that variable.
+  const std::string command = fmt::format("$MESON_EXE_WRAPPER '{}' {} 2>&1", RATCHETLOG_PROGRAM, arguments);
   // NOLINTNEXTLINE(cert-env33-c): the tests choose every word.
-  FILE* program = popen(fmt::format("'{}' {} 2>&1", RATCHETLOG_PROGRAM, arguments).c_str(), "r");
+  FILE* program = popen(command.c_str(), "r");
   std::string output;
   for (int each = 0; (each = std::fgetc(program)) != EOF;) output += static_cast<char>(each);
   const int status = pclose(program);

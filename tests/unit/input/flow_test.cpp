@@ -12,7 +12,11 @@ const char* const kAnyTcp = "tcp://127.0.0.1:0";
 // Keeps a connection as full as the kernel allows, with lines of 1 KiB.
 class Flood {
  public:
-  explicit Flood(const std::string& url) : sender_(url) { top_up(); }
+  explicit Flood(const std::string& url, int send_buffer = 0) : sender_(url) {
+    if (send_buffer > 0)
+      setsockopt(sender_.descriptor(), SOL_SOCKET, SO_SNDBUF, &send_buffer, sizeof send_buffer);
+    top_up();
+  }
 
   void top_up() {
     while (const std::size_t taken = sender_.offer(std::string_view(lines_).substr(sent_ % 1024)))
@@ -118,7 +122,8 @@ TEST_CASE("a stop delivers all that was sent, with or without room") {
   const ScratchFolder folder;
   Rig rig({kAnyTcp, "udp://127.0.0.1:0", "unix://" + (folder / "s").string()});
   rig.sink.room = 0;
-  const std::size_t in_flight = Flood(rig.url(0)).lines_begun();
+  // Linux would let the sender's buffer grow to 4 MiB, which an emulator cannot read within a stop's grace.
+  const std::size_t in_flight = Flood(rig.url(0), 200 << 10).lines_begun();
   Sender lingering(rig.url(0));
   lingering.send("half a line");
   Sender(rig.url(1)).send("udp");

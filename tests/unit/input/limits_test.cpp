@@ -71,7 +71,7 @@ TEST_CASE("an idle connection is closed, unless the wait is the daemon's doing")
   CHECK(rig.sink.raws() == Strings{"unfinished", "waiting"});
 }
 
-TEST_CASE("every datagram is delivered or counted as dropped") {
+TEST_CASE("every datagram is delivered or counted as dropped", "[native]") {
   Rig rig({"udp://127.0.0.1:0?receive_buffer=4KiB"});
   const Sender sender(rig.url());
   for (int i = 0; i < 500; ++i) sender.send("burst");

@@ -192,7 +192,7 @@ TEST_CASE("a secret starts as zeros, even in a block that was used before") {
   CHECK(same_bytes(Secret(size).expose(), Buffer(size)));
 }
 
-TEST_CASE("secrets are locked and left out of core dumps") {
+TEST_CASE("secrets are locked and left out of core dumps", "[native]") {
   const Secret secret = Secret::random(GENERATE(as<std::size_t>(), 32, 20000));
   const std::string flags = mapping_flags(secret.expose().data());
   CHECK_THAT(flags, mentions(" dd"));

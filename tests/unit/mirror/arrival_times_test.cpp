@@ -51,14 +51,14 @@ TEST_CASE("arrival times raise trust only on the investigator's word") {
   host.ship_backdated();
   const Checked unasked = host.check(false);
   CHECK(unasked.messages(Trust::kSuspect) == Texts{"honest", "forged"});
-  CHECK_THAT(unasked.report.about_arrivals, Catch::Contains("pass --arrivals"));
+  CHECK_THAT(unasked.report.about_arrivals, mentions("pass --arrivals"));
 
   const Checked checked = host.check();
   CHECK(checked.outcome() == "exposed");
   CHECK(checked.messages(Trust::kTrusted) == Texts{"honest"});
   CHECK(checked.messages(Trust::kSuspect) == Texts{"forged"});
   CHECK(checked.report.trusted_by_arrival == 1);
-  CHECK_THAT(checked.report.notes.back(), Catch::Contains("1 record rests on arrival"));
+  CHECK_THAT(checked.report.notes.back(), mentions("1 record rests on arrival"));
 }
 
 TEST_CASE("a later fork takes no trust from what had arrived, and gets none from its number") {
@@ -77,7 +77,7 @@ TEST_CASE("a later fork takes no trust from what had arrived, and gets none from
     host.break_in += 5 * kSecond;
     const Checked refuted = host.check();
     CHECK(refuted.messages(Trust::kTrusted).empty());
-    CHECK_THAT(refuted.report.about_arrivals, Catch::Contains("may therefore have been earlier"));
+    CHECK_THAT(refuted.report.about_arrivals, mentions("may therefore have been earlier"));
   }
 }
 
@@ -89,7 +89,7 @@ TEST_CASE("a mirror's clock that steps dates no arrival too early") {
     if (restarts) host.feed.restart();
     host.ship_backdated();
     CHECK(host.check().messages(Trust::kTrusted) == Texts{"honest"});
-    CHECK_THAT(host.feed.said, Catch::Contains("the clock has gone back"));
+    CHECK_THAT(host.feed.said, mentions("the clock has gone back"));
   }
   SECTION("forward, having been slow") {
     std::filesystem::remove(host.feed.options.out / ".mirror/clock");
@@ -143,7 +143,7 @@ TEST_CASE("a damaged arrival time is not believed, and a torn one spoils no othe
   record_forward_step(out, {1500, 2500, 5});
   CHECK(ArrivalTimes(out).time_of(log, 8, Digest{8}) == 2015);
   std::ofstream(forward_steps_file_in(out)) << "1500 2500\n";
-  CHECK_THROWS_WITH(ArrivalTimes(out), Catch::Contains("clock-steps: line 1 is not three numbers"));
+  CHECK_THROWS_WITH(ArrivalTimes(out), mentions("clock-steps: line 1 is not three numbers"));
 }
 
 }  // namespace

@@ -149,7 +149,7 @@ TEST_CASE("packing stops at a gap, and goes on when that is filled") {
   bench.pack();
   CHECK(bench.segments() == 1);
   CHECK(bench.first_in_store() <= 5);
-  CHECK_THAT(bench.alarms(), Catch::Contains("seals 6 to 7 have not come"));
+  CHECK_THAT(bench.alarms(), mentions("seals 6 to 7 have not come"));
 
   bench.feed.ship(bench.log, 6);
   bench.log.wait(kHour);
@@ -214,7 +214,7 @@ TEST_CASE("nothing leaves a store that has a reader, and a crash before it does 
     fs::remove(*std::next(segments.begin(), GENERATE(0, 1, 2)));
     bench.log.wait(5 * kMinute);
     bench.feed.core->finish_packing();
-    CHECK_THAT(bench.feed.said, Catch::Contains("no segment has it"));
+    CHECK_THAT(bench.feed.said, mentions("no segment has it"));
   }
   SECTION("the note of what is packed was not written") {
     fs::remove(bench.folder() / ".packed-before");
@@ -328,7 +328,7 @@ TEST_CASE("a step-key finding keeps a log from being packed until it is accepted
   bench.pack();
   CHECK(bench.segments() == 0);
   const std::string alarm = bench.alarms();
-  REQUIRE_THAT(alarm, Catch::StartsWith("step-key"));
+  REQUIRE_THAT(alarm, Catch::Matchers::StartsWith("step-key"));
 
   bench.feed.options.keeping.accepted =
       mirror::KeepingOptions::of({.accepted = {alarm.substr(alarm.find("--accept ") + 9, 64)}}).accepted;

@@ -54,7 +54,7 @@ TEST_CASE("times are read as other programs print them") {
                            "March 4th, 2026 at 2:00\u202fp.m.",
                            "2026-03-04 14:00:00 +0100 CET",
                            "2026-03-04 18:30 asia/kolkata",
-                           "2026-03-04 08:00 US/Eastern",
+                           "2026-03-04 08:00 etc/gmt+5",
                            "2026-03-04 15:00 UTC+2",
                            "2pm YESTERDAY",
                            "today 13:00 UTC",
