@@ -181,6 +181,8 @@ class Broker:
         """A command that sends each line of its input, through any outage, and spreads them."""
         options = [
             "enable.idempotence=true",
+            # A restarted broker may find a second request out of order, and kcat then exits.
+            "max.in.flight=1",
             "sticky.partitioning.linger.ms=0",
             "reconnect.backoff.max.ms=500",
         ]

@@ -111,7 +111,7 @@ def until_mirrored(mirrors, logs):
 def steady_load(broker, topic):
     """Sends numbered messages until the block ends. The list then holds all that the broker has confirmed."""
     sent, done = [], threading.Event()
-    with subprocess.Popen(broker.producer(topic), stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as kcat:
+    with subprocess.Popen(broker.producer(topic), stdin=subprocess.PIPE) as kcat:
 
         def send():
             while not done.wait(0.05):
