@@ -65,7 +65,15 @@ def test_http(bench):
 
 def test_forward(bench):
     tables = bench("forward", "--skip", "live, relp")
-    assert list(tables["forwarding"])[2:] == ["backlog, tcp", "live, tcp", "backlog, relp"]
+    assert list(tables["forwarding"]) == [
+        "intake alone",
+        "rsyslog alone, given the same events",
+        "backlog, tcp",
+        "backlog, relp",
+        "backlog, to a receiver that only counts",
+        "live, tcp",
+        "live, to a receiver that only counts",
+    ]
     assert len(tables["target"]) == 2
 
 
