@@ -221,6 +221,11 @@ class Daemon:
             b"".join((line.encode() if isinstance(line, str) else line) + b"\n" for line in lines)
         )
 
+    def send_without_waiting(self, text: bytes) -> None:
+        """Over TCP, to a daemon that may pause. It then reads nothing, not even the connection's end."""
+        with socket.create_connection(self.address("tcp"), timeout=PATIENCE) as connection:
+            connection.sendall(text)
+
     def send_datagrams(self, scheme: str, datagrams: Iterable[bytes]) -> None:
         """By "udp" or "unix"."""
         target = self.socket_path() if scheme == "unix" else self.address(scheme)

@@ -72,7 +72,7 @@ def test_a_long_reader_is_warned_of_and_blamed_for_the_pause(new_disk, new_log, 
     sent = 0
     with long_reader(log):
         while (answer := ask(log, "flush")).startswith("ok"):
-            daemon.send_lines(["a quiet log rewrites its last pages for each line"])
+            daemon.send_without_waiting(b"a quiet log rewrites its last pages for each line\n")
             sent += 1
         assert "a reader of the store" in answer
         assert "max_size" not in answer

@@ -3,7 +3,6 @@
 import contextlib
 import random
 import re
-import socket
 import sys
 import threading
 import time
@@ -70,8 +69,7 @@ def test_at_max_size_intake_pauses_and_every_message_is_stored_or_counted(log, t
     if transport == "udp":
         daemon.send_datagrams("udp", [b"x" * 2000] * count)
     else:
-        with socket.create_connection(daemon.address("tcp")) as connection:
-            connection.sendall((b"x" * 2000 + b"\n") * count)
+        daemon.send_without_waiting((b"x" * 2000 + b"\n") * count)
     wait_for(lambda: log.status()["paused"], "intake to pause")
     assert "store.max_size" in log.ctl("flush", exits=1).stderr
     log.evolve()
@@ -92,7 +90,7 @@ def live_through_a_full_disk(disk):
         filler = disk / "another program's file"
         with contextlib.suppress(OSError):
             filler.write_bytes(bytes(8 << 20))
-        daemon.send_lines(["while full"])
+        daemon.send_without_waiting(b"while full\n")
         wait_for(lambda: log.status()["paused"], "intake to pause")
         period = log.status()["period"]
         wait_for(lambda: log.status()["period"] > period + 10, "the key to move on")
