@@ -49,9 +49,7 @@ bool take_label(Scanner& text) {
   for (const std::string_view label :
        {"# Time:", "#Date:", "Start-Date:", "End-Date:", "Log started:", "Log ended:", "time->", "http ",
         "https ", "h2 ", "ws ", "wss ", "grpcs "}) {
-    if (!text.rest().starts_with(label)) continue;
-    text.take_bytes(label.size());
-    return true;
+    if (text.take(label)) return true;
   }
   Scanner ahead = text;
   if (ahead.take('[')) {

@@ -46,10 +46,10 @@ class Scanner {
     return true;
   }
 
-  template <std::size_t Size>
-  bool take(const char (&literal)[Size]) {
-    if (rest().size() < Size - 1 || std::memcmp(next_, literal, Size - 1) != 0) return false;
-    next_ += Size - 1;
+  // Inlined, so that comparing with a literal takes no call.
+  [[gnu::always_inline]] bool take(std::string_view wanted) {
+    if (rest().size() < wanted.size() || std::memcmp(next_, wanted.data(), wanted.size()) != 0) return false;
+    next_ += wanted.size();
     return true;
   }
 

@@ -54,10 +54,8 @@ char take_local_half_of_day(Scanner& text) {
       {"上午", "下午"}, {"午前", "午後"},     {"오전", "오후"},    {"πμ", "μμ"},     {"π.μ.", "μ.μ."},
       {"ÖÖ", "ÖS"},     {"\u0635", "\u0645"}, {"vorm.", "nachm."}, {"dop.", "odp."}, {"ap.", "ip."}};
   for (const auto& [morning, afternoon] : kNames) {
-    const bool is_morning = text.rest().starts_with(morning);
-    if (!is_morning && !text.rest().starts_with(afternoon)) continue;
-    text.take_bytes((is_morning ? morning : afternoon).size());
-    return is_morning ? 'a' : 'p';
+    if (text.take(morning)) return 'a';
+    if (text.take(afternoon)) return 'p';
   }
   return 0;
 }
