@@ -76,7 +76,7 @@ Buffer plain_form(std::span<const Record> records) {
 [[gnu::flatten]] bool read_plain_form(ByteReader texts, std::size_t count, std::vector<Record>& records) {
   std::array<ByteReader, kNumberColumns> columns;
   for (ByteReader& column : columns) column = ByteReader(texts.sized());
-  ByteReader labels(texts.bytes(texts.varint()));
+  ByteReader labels(texts.sized());
   if (columns.back().rest().size() < count) return false;
 
   records.reserve(count);
